@@ -1,0 +1,121 @@
+# make [all | test | lint | demo | bench | install | clean]; see docs/install.md for the variables.
+
+MPICC ?= mpicc
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+VERSION := $(shell sed -n 's/.*FB_VERSION "\(.*\)"/\1/p' common/base/version.h)
+BIN := $(BUILD)/bin
+
+# --- What is at hand -------------------------------------------------------------------------------
+
+# The first of the prefixes $2 that has the file $1.
+first_with = $(patsubst %/$1,%,$(firstword $(wildcard $(addsuffix /$1,$2))))
+MPI_PREFIX := $(abspath $(dir $(shell command -v $(firstword $(MPICC))))..)
+UCX_HOME ?= $(call first_with,include/ucp/api/ucp.h,$(MPI_PREFIX) $(shell $(PKG_CONFIG) --variable=prefix ucx 2>/dev/null) /usr)
+CUDA_HOME ?= $(call first_with,include/cuda.h,$(abspath $(dir $(shell command -v nvcc))..) /usr/local/cuda /usr)
+UCX_INCLUDE := $(call first_with,ucp/api/ucp.h,$(addsuffix /include,$(UCX_HOME)))
+CUDA_INCLUDE := $(call first_with,cudaTypedefs.h,$(addsuffix /include,$(CUDA_HOME)) $(addsuffix /targets/*/include,$(CUDA_HOME)))
+
+# conda's compiler wrappers name a compiler that is often not installed.
+ifeq ($(origin CC),default)
+  ifneq ($(wildcard $(MPI_PREFIX)/conda-meta),)
+    export OMPI_CC ?= $(CC)
+    export MPICH_CC ?= $(CC)
+  endif
+else
+  export OMPI_CC ?= $(CC)
+  export MPICH_CC ?= $(CC)
+endif
+
+system_include = $(addprefix -isystem ,$(filter-out /usr/include,$1))
+package = $(shell $(PKG_CONFIG) $1 $2 2>/dev/null || echo $3)
+FB_CPPFLAGS := -D_GNU_SOURCE -Icommon $(call package,--cflags,jansson) $(CPPFLAGS)
+FB_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -pthread $(CFLAGS) $(SANITIZE) $(WERROR)
+MPI_CPPFLAGS = -Ibenchmarks $(call package,--cflags,hwloc) $(call system_include,$(UCX_INCLUDE) $(CUDA_INCLUDE)) \
+  $(if $(filter-out /usr,$(UCX_HOME)),-DFB_UCX_LIBRARY='"$(UCX_HOME)/lib/libucp.so.0"') $(file <$(BUILD)/mpi-features)
+CORE_LIBS := $(call package,--libs,jansson,-ljansson) -lm
+CLI_LIBS := $(call package,--libs,yaml-0.1,-lyaml) $(CORE_LIBS)
+MPI_LIBS := $(call package,--libs,hwloc,-lhwloc) $(CORE_LIBS) -ldl -lrt
+
+# --- Sources ---------------------------------------------------------------------------------------
+
+sources = $(sort $(wildcard $(addsuffix /*.c,$1)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+
+CORE := $(call sources,common/base common/stats common/results common/catalog)
+TOOL := $(call sources,analysis analysis/* cli cli/*)
+NEEDS_UCX := $(wildcard common/transport/ucx_*.c) $(call sources,benchmarks/ucp)
+NEEDS_CUDA := $(wildcard common/memory/cuda_*.c) $(call sources,benchmarks/gpu)
+MPI_ALL := $(call sources,common/memory common/transport common/harness benchmarks benchmarks/*)
+MEASURE := $(filter-out $(if $(UCX_INCLUDE),%/no_ucx.c,$(NEEDS_UCX)) $(if $(CUDA_INCLUDE),%/no_cuda.c,$(NEEDS_CUDA)),$(MPI_ALL))
+
+CATALOG := common/catalog/benchmarks.def
+names = $(shell grep -E '^BENCHMARK' $(CATALOG) | grep -vE '$1' | cut -d, -f1 | cut -c11-)
+LINKS := $(addprefix fb_,$(call names,^$$)) $(addprefix osu_,$(call names,FB_GPU|FB_FABRIC))
+DATA := $(wildcard plots/*.gp share/*.yaml)
+
+# --- Programs --------------------------------------------------------------------------------------
+
+.PHONY: all clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(BIN)/fabricbench $(BUILD)/links
+	$(if $(UCX_INCLUDE),,@echo "Left out, for want of UCX's headers (set UCX_HOME): the transport proof and --api ucp.")
+	$(if $(CUDA_INCLUDE),,@echo "Left out, for want of the CUDA Toolkit (set CUDA_HOME): device buffers and the GPU benchmarks.")
+
+ifndef V
+  Q := @
+  say = @printf '  %-4s %s\n' $1 $@
+endif
+
+# Rewritten only when a setting changes, which rebuilds everything.
+SETTINGS := $(CC) $(MPICC) $(MPI_PREFIX) $(UCX_INCLUDE) $(CUDA_INCLUDE) $(FB_CPPFLAGS) $(FB_CFLAGS) $(LDFLAGS)
+$(BUILD)/settings: FORCE
+	@mkdir -p $(@D)
+	@echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' >$@
+
+$(BUILD)/mpi-features: scripts/probe-mpi $(BUILD)/settings
+	@command -v $(firstword $(MPICC)) >/dev/null || { echo "$(MPICC) was not found: load an MPI, set MPICC, or run scripts/bootstrap." >&2; exit 1; }
+	$(Q)scripts/probe-mpi '$(MPICC)' >$@
+
+$(call objects,$(MEASURE)): $(BUILD)/obj/%.o: %.c $(BUILD)/mpi-features
+	@mkdir -p $(@D)
+	$(call say,CC)
+	$(Q)$(MPICC) $(FB_CPPFLAGS) $(MPI_CPPFLAGS) $(FB_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(call say,CC)
+	$(Q)$(CC) $(FB_CPPFLAGS) -I. $(FB_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(call objects,benchmarks/gpu/copier.c): benchmarks/gpu/copy.ptx
+
+# -rdynamic lets UCX find the tap, and backtraces find our names.
+$(BIN)/fabricbench-mpi: $(call objects,$(CORE) $(MEASURE))
+	@mkdir -p $(@D)
+	$(call say,LD)
+	$(Q)$(MPICC) $(FB_CFLAGS) -rdynamic $(LDFLAGS) -o $@ $^ $(MPI_LIBS)
+
+$(BUILD)/links: $(BIN)/fabricbench-mpi $(CATALOG)
+	@for name in $(LINKS); do ln -sf fabricbench-mpi $(BIN)/$$name; done
+	@touch $@
+
+$(BIN)/fabricbench: $(call objects,$(CORE) $(TOOL)) | $(BUILD)/data
+	@mkdir -p $(@D)
+	$(call say,LD)
+	$(Q)$(CC) $(FB_CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS)
+
+# The command finds its data in ../share/fabricbench, here as when installed.
+$(BUILD)/data: $(DATA)
+	@mkdir -p $(BUILD)/share/fabricbench
+	@cp $(DATA) $(BUILD)/share/fabricbench/
+	@touch $@
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(call objects,$(CORE) $(TOOL) $(MEASURE)))
+-include tests/tests.mk packaging/install.mk

@@ -1,0 +1,6 @@
+#include "coll/rules.h"
+
+FB_COLLECTIVE_CALL(Allgather, Iallgather, fb_source(t), t->count, t->type, t->recv, t->count,
+                   t->type, t->comm)
+
+const fb_pattern fb_allgather = {FB_ALLGATHER_RULES};

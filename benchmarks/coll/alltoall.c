@@ -1,0 +1,6 @@
+#include "coll/rules.h"
+
+FB_COLLECTIVE_CALL(Alltoall, Ialltoall, fb_source(t), t->count, t->type, t->recv, t->count, t->type,
+                   t->comm)
+
+const fb_pattern fb_alltoall = {FB_ALLTOALL_RULES};

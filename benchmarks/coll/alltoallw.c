@@ -1,0 +1,7 @@
+#include "coll/rules.h"
+
+FB_COLLECTIVE_CALL(Alltoallw, Ialltoallw, fb_source(t), fb_vectors(t)->counts,
+                   fb_vectors(t)->byte_starts, fb_vectors(t)->types, t->recv, fb_vectors(t)->counts,
+                   fb_vectors(t)->byte_starts, fb_vectors(t)->types, t->comm)
+
+const fb_pattern fb_alltoallw = {FB_ALLTOALL_RULES, FB_WITH_VECTORS};

@@ -1,0 +1,8 @@
+/* The check that no rank leaves a barrier before the last has entered. */
+#pragma once
+
+#include "harness/pattern.h"
+
+fb_blocks fb_no_blocks(const fb_trial *t);
+fb_status fb_check_barrier(fb_trial *t, void (*barrier)(fb_trial *, size_t), uint64_t round,
+                           fb_error *error);

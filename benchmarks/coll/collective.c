@@ -1,0 +1,88 @@
+#include "coll/collective.h"
+
+#include "base/alloc.h"
+
+#include <stdlib.h>
+
+static inline void start_and_wait(fb_trial *t)
+{
+    MPI_Start(t->requests);
+    MPI_Wait(t->requests, MPI_STATUS_IGNORE);
+}
+
+void fb_time_persistent(fb_trial *t, size_t iterations)
+{
+    fb_time_calls(t, iterations, start_and_wait);
+}
+
+void fb_collective_disarm(fb_trial *t)
+{
+    if (fb_has(t->settings, FB_PERSISTENT))
+        MPI_Request_free(t->requests);
+}
+
+void fb_allocate_vectors(fb_trial *t, int length)
+{
+    fb_vector_arguments *v = t->state = fb_alloc(1, sizeof *v);
+    v->length = length;
+    v->counts = fb_alloc((size_t)length, sizeof(int));
+    v->starts = fb_alloc((size_t)length, sizeof(int));
+    v->byte_starts = fb_alloc((size_t)length, sizeof(int));
+    v->addresses = fb_alloc((size_t)length, sizeof(MPI_Aint));
+    v->types = fb_alloc((size_t)length, sizeof(MPI_Datatype));
+}
+
+fb_status fb_open_vectors(fb_trial *t, FB_UNUSED fb_error *error)
+{
+    fb_allocate_vectors(t, t->ranks);
+    return FB_OK;
+}
+
+void fb_fill_vectors(fb_trial *t)
+{
+    const fb_vector_arguments *v = t->state;
+    for (int i = 0; i < v->length; i++) {
+        /* A reduce-scatter splits one vector, as evenly as it can; the others send a block to each.
+         */
+        v->counts[i] = fb_has(t->settings, FB_REDUCES)
+                           ? t->count / t->ranks + (i < t->count % t->ranks)
+                           : t->count;
+        v->starts[i] = i ? v->starts[i - 1] + v->counts[i - 1] : 0;
+        v->addresses[i] = (MPI_Aint)((size_t)i * t->size);
+        v->byte_starts[i] = (int)v->addresses[i];
+        v->types[i] = t->type;
+    }
+}
+
+void fb_close_vectors(fb_trial *t)
+{
+    fb_vector_arguments *v = t->state;
+    free(v->counts);
+    free(v->starts);
+    free(v->byte_starts);
+    free(v->addresses);
+    free(v->types);
+    free(v->sources);
+    free(v->source_blocks);
+    free(v);
+}
+
+fb_blocks fb_one_block_each(FB_UNUSED const fb_trial *t)
+{
+    return (fb_blocks){1, 1};
+}
+
+fb_content fb_term_in_place(const fb_trial *t, FB_UNUSED int block)
+{
+    return t->settings->in_place ? fb_term_of(t->rank) : FB_NOTHING;
+}
+
+double fb_one_block(const fb_trial *t)
+{
+    return t->ranks > 1 ? (double)t->size : 0;
+}
+
+double fb_block_per_peer(const fb_trial *t)
+{
+    return (double)t->size * (t->ranks - 1);
+}

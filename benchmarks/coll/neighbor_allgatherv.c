@@ -1,0 +1,6 @@
+#include "coll/rules.h"
+
+FB_COLLECTIVE_CALL(Neighbor_allgatherv, Ineighbor_allgatherv, t->send, t->count, t->type, t->recv,
+                   fb_vectors(t)->counts, fb_vectors(t)->starts, t->type, t->comm)
+
+const fb_pattern fb_neighbor_allgatherv = {FB_NEIGHBOR_RULES(allgather)};

@@ -1,0 +1,17 @@
+#include "coll/collective.h"
+
+FB_COLLECTIVE_CALL(Reduce, Ireduce, fb_rooted_source(t), t->recv, t->count, t->type, MPI_SUM,
+                   t->root, t->comm)
+
+static fb_blocks blocks(const fb_trial *t)
+{
+    return (fb_blocks){1, fb_may_be_root(t)};
+}
+
+static fb_content expect(const fb_trial *t, FB_UNUSED int block)
+{
+    return t->rank == t->root ? FB_THE_SUM : FB_NOTHING;
+}
+
+const fb_pattern fb_reduce = {FB_COLLECTIVE_RULES, .blocks = blocks, .preset = fb_term_in_place,
+                              .expect = expect, .bus_bytes = fb_one_block};

@@ -1,0 +1,19 @@
+/* Threads that each play ping-pong on their own lanes. A lane is a tag and a pair of buffers;
+ * there are as many as the larger side has threads, and an iteration uses each once. */
+#pragma once
+
+#include "p2p/pair.h"
+
+typedef void fb_exchange(fb_trial *t, int thread, int lane);
+
+int fb_lane_count(const fb_trial *t);
+fb_blocks fb_lane_blocks(const fb_trial *t);
+double fb_lane_messages(const fb_trial *t);
+/* Starts this side's threads and times them. One that has finished calls `idle`, unless that is
+ * NULL, until the others have too. */
+void fb_run_crew(fb_trial *t, size_t iterations, fb_exchange *exchange,
+                 void (*idle)(fb_trial *, int thread));
+
+#define FB_CREW_RULES \
+    .blocks = fb_lane_blocks, .expect = fb_peer_data, .messages = fb_lane_messages, \
+    .layout = FB_DISTINCT, .own_clock = true

@@ -1,0 +1,53 @@
+/* MPI's one-sided operations. Each serves as a latency and, with a window of them, as a bandwidth.
+ */
+#include "p2p/window.h"
+
+#define ACCESS(name) \
+    static inline void name(const fb_trial *t, FB_UNUSED int block, MPI_Aint at, MPI_Win window)
+
+ACCESS(put)
+{
+    MPI_Put(fb_send_block(t, block), t->count, t->type, t->peer, at, t->count, t->type, window);
+}
+
+ACCESS(get)
+{
+    MPI_Get(fb_recv_block(t, block), t->count, t->type, t->peer, at, t->count, t->type, window);
+}
+
+ACCESS(accumulate)
+{
+    MPI_Accumulate(t->send, t->count, t->type, t->peer, at, t->count, t->type, MPI_SUM, window);
+}
+
+ACCESS(get_accumulate)
+{
+    MPI_Get_accumulate(t->send, t->count, t->type, fb_recv_block(t, FB_RESULT), t->count, t->type,
+                       t->peer, at, t->count, t->type, MPI_SUM, window);
+}
+
+ACCESS(fetch_and_op)
+{
+    MPI_Fetch_and_op(t->send, fb_recv_block(t, FB_RESULT), t->type, t->peer, at, MPI_SUM, window);
+}
+
+ACCESS(compare_and_swap)
+{
+    MPI_Compare_and_swap(t->send, fb_recv_block(t, FB_COMPARAND), fb_recv_block(t, FB_RESULT),
+                         t->type, t->peer, at, window);
+}
+
+#define PATTERN(access, exposure, ...) \
+    FB_WINDOW_LOOP(run_##access, access) \
+    const fb_pattern fb_##access = {.run = run_##access, \
+                                    .own_clock = true, \
+                                    .expose = exposure, \
+                                    .close = fb_close_window, \
+                                    __VA_ARGS__}
+
+PATTERN(put, fb_expose_recv, FB_PUT_RULES);
+PATTERN(get, fb_expose_send, FB_GET_RULES);
+PATTERN(accumulate, fb_expose_recv, FB_ADD_RULES, .blocks = fb_add_blocks);
+PATTERN(get_accumulate, fb_expose_recv, FB_ADD_RULES, .blocks = fb_fetch_blocks);
+PATTERN(fetch_and_op, fb_expose_recv, FB_ADD_RULES, .blocks = fb_fetch_blocks);
+PATTERN(compare_and_swap, fb_expose_recv, FB_SWAP_RULES);

@@ -1,0 +1,32 @@
+#include "p2p/pair.h"
+
+#include "catalog/present.h"
+
+fb_blocks fb_pair_blocks(const fb_trial *t)
+{
+    return (fb_blocks){fb_sends(t) ? (size_t)t->window : 0, fb_receives(t) ? (size_t)t->window : 0};
+}
+
+fb_content fb_peer_data(const fb_trial *t, int block)
+{
+    return t->peer == MPI_PROC_NULL ? FB_NOTHING : fb_message_from(t->peer, block);
+}
+
+double fb_pair_messages(const fb_trial *t)
+{
+    if (t->ranks == 1)
+        return t->window;
+    if (!fb_has(t->settings, FB_BANDWIDTH))
+        return 2;
+    return (double)t->window * fb_pair_count(t->settings, t->ranks) *
+           (fb_has(t->settings, FB_TWO_WAY) ? 2 : 1);
+}
+
+void fb_acknowledge(const fb_trial *t, int peer, bool is_sender)
+{
+    char token = 0;
+    if (is_sender)
+        MPI_Recv(&token, 1, MPI_CHAR, peer, FB_ACK_TAG, t->comm, MPI_STATUS_IGNORE);
+    else
+        MPI_Send(&token, 1, MPI_CHAR, peer, FB_ACK_TAG, t->comm);
+}

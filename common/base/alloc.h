@@ -1,0 +1,31 @@
+/* Allocation that ends the program when memory runs out, and arrays that grow. */
+#pragma once
+
+#include <stddef.h>
+
+#define FB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define FB_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define FB_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define FB_CLAMP(value, low, high) FB_MAX(low, FB_MIN(value, high))
+
+/* Zeroed, and never NULL. */
+void *fb_alloc(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
+void *fb_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Makes room for one more item. The capacity is implied by the count, so none is stored. */
+void *fb_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+#define FB_PUSH(items, count, ...) \
+    do { \
+        (items) = fb_grow(items, count, sizeof((items)[0])); \
+        (items)[count] = __VA_ARGS__; \
+        (count)++; \
+    } while (0)
+
+/* qsort that accepts an empty array. */
+void fb_sort(void *items, size_t count, size_t size, int (*order)(const void *, const void *));
+#define FB_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline size_t fb_round_up(size_t value, size_t unit)
+{
+    return (value + unit - 1) / unit * unit;
+}

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <time.h>
+
+/* Seconds on the monotonic clock. */
+static inline double fb_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* Safe in signal handlers, and not cut short by them. */
+static inline void fb_sleep(double seconds)
+{
+    struct timespec left = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
+    while (seconds > 0 && nanosleep(&left, &left) != 0)
+        continue;
+}

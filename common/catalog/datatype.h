@@ -1,0 +1,40 @@
+/* Element types (-T) and derived datatypes (-D), described without MPI. */
+#pragma once
+
+#include "base/text.h"
+
+#define FB_ELEMENTS "mpi_char|mpi_int|mpi_float|mpi_long|mpi_double"
+typedef enum fb_element {
+    FB_CHAR,
+    FB_INT,
+    FB_FLOAT,
+    FB_LONG,
+    FB_DOUBLE,
+    FB_ELEMENT_KINDS
+} fb_element;
+
+size_t fb_element_size(fb_element element);
+const char *fb_element_name(fb_element element);
+
+typedef struct fb_int_pair {
+    int first, second;
+} fb_int_pair;
+
+/* Reads lines of two whole numbers, such as "2, 10". Comments and a heading are passed over. */
+fb_status fb_read_pairs_file(const char *path, fb_int_pair **pairs, size_t *count, fb_error *error);
+
+/* Which elements of a buffer a message consists of. */
+typedef struct fb_shape {
+    enum { FB_PLAIN, FB_CONTIGUOUS, FB_VECTOR, FB_INDEXED } kind;
+    int64_t stride, block;
+    fb_int_pair *pieces; /* displacement and length, in the order in which they are sent */
+    fb_int_pair *sorted;
+    size_t piece_count;
+    char name[64];
+} fb_shape;
+
+fb_status fb_parse_shape(const char *text, fb_shape *shape, fb_error *error);
+void fb_shape_free(fb_shape *shape);
+/* How many of a buffer's `elements` are sent; 0 if the shape does not fit in it. */
+uint64_t fb_shape_count(const fb_shape *shape, uint64_t elements);
+bool fb_shape_covers(const fb_shape *shape, uint64_t elements, uint64_t index);

@@ -1,0 +1,266 @@
+/* The benchmarks' option table, and the readers that only it needs. */
+#include "base/alloc.h"
+#include "base/units.h"
+#include "catalog/sizes.h"
+
+#include <limits.h>
+#include <stddef.h>
+#include <string.h>
+#include <strings.h>
+
+#define READER(name) \
+    static fb_status name(FB_UNUSED const fb_option *option, FB_UNUSED const char *value, \
+                          FB_UNUSED void *field, FB_UNUSED fb_error *error)
+
+READER(read_range)
+{
+    return fb_parse_size_range(value, field, error);
+}
+
+READER(read_size_list)
+{
+    return fb_parse_size_list(value, field, error);
+}
+
+READER(read_selection)
+{
+    return fb_parse_selection(value, field, error);
+}
+
+READER(read_shape)
+{
+    return fb_parse_shape(value, field, error);
+}
+
+READER(read_topology)
+{
+    return fb_parse_topology(value, field, error);
+}
+
+READER(read_validation)
+{
+    fb_settings *settings = field;
+    if (value && !fb_starts_with(value, "log:"))
+        return fb_fail(error, FB_USAGE, "it takes no value, but got '%s'; write each flag apart",
+                       value);
+    if (value)
+        return fb_fail(error, FB_USAGE,
+                       "validation logs are not supported: plain -c names the place and the bytes "
+                       "of a fault, and --output keeps them");
+    settings->full_validation = true;
+    return FB_OK;
+}
+
+READER(read_tails)
+{
+    fb_settings *settings = field;
+    fb_strings pieces = fb_split(value ? value : "50,90,99", ",");
+    bool good = pieces.count && pieces.count <= FB_MAX_TAILS;
+    for (size_t i = 0; good && i < pieces.count; i++)
+        good = fb_parse_number(pieces.items[i], &settings->tails[i]) && settings->tails[i] > 0 &&
+               settings->tails[i] <= 100;
+    settings->tail_count = good ? pieces.count : 0;
+    fb_strings_free(&pieces);
+    return good ? FB_OK
+                : fb_fail(error, FB_USAGE,
+                          "list 1 to %d percentiles above 0 and up to 100, as in -z50,99.9",
+                          FB_MAX_TAILS);
+}
+
+READER(read_element)
+{
+    int index;
+    FB_TRY(fb_parse_choice(value, FB_ELEMENTS "|all", &index, error));
+    *(unsigned *)field |=
+        index < FB_ELEMENT_KINDS ? 1U << index : 1U << FB_CHAR | 1U << FB_INT | 1U << FB_FLOAT;
+    return FB_OK;
+}
+
+READER(read_root)
+{
+    if (!strncasecmp(value, "fixed:", 6))
+        return fb_parse_count(value + 6, 0, INT_MAX, field, error);
+    if (strcasecmp(value, "rotate") != 0)
+        return fb_fail(error, FB_USAGE, "'%s' is not fixed:RANK or rotate", value);
+    *(int64_t *)field = FB_ROTATE;
+    return FB_OK;
+}
+
+READER(read_helpers)
+{
+    int64_t *counts = field;
+    char sender[32];
+    const char *colon = strchr(value, ':');
+    if (colon) {
+        snprintf(sender, sizeof sender, "%.*s", (int)(colon - value), value);
+        FB_TRY(fb_parse_count(sender, 1, FB_MAX_THREADS, &counts[0], error));
+    }
+    return fb_parse_count(colon ? colon + 1 : value, 1, FB_MAX_THREADS, &counts[1], error);
+}
+
+READER(read_idle_test_calls)
+{
+    fb_settings *settings = field;
+    int64_t count;
+    fb_strings_add_once(&settings->warnings,
+                        "-t has no effect on a bandwidth test, here as in OSU");
+    return fb_parse_count(value, 0, INT_MAX, &count, error);
+}
+
+READER(read_accelerator)
+{
+    if (!strcasecmp(value, "rocm") || !strcasecmp(value, "openacc") || !strcasecmp(value, "sycl"))
+        return fb_fail(error, FB_USAGE, "%s is not supported; device buffers are cuda or managed",
+                       value);
+    return fb_read_choice(option, value, field, error);
+}
+
+READER(read_compute_target)
+{
+    if (strcasecmp(value, "cpu") != 0)
+        return fb_fail(error, FB_USAGE,
+                       "computing on '%s' is not supported; the overlap is measured with the cpu",
+                       value);
+    return FB_OK;
+}
+
+READER(refuse_array_size)
+{
+    return fb_fail(error, FB_USAGE,
+                   "computing on the GPU is not supported, so there is no array to size");
+}
+
+READER(refuse_papi)
+{
+    return fb_fail(error, FB_USAGE,
+                   "PAPI counters are not supported; run the benchmark under 'perf stat'");
+}
+
+READER(refuse_graph)
+{
+    return fb_fail(
+        error, FB_USAGE,
+        "graphs from the benchmark are not supported; use --output and 'fabricbench plot'");
+}
+
+#define AT(member) .offset = offsetof(fb_settings, member)
+#define TIMED .except = FB_STARTUP
+#define MESSAGES (FB_P2P | FB_ONE_SIDED | FB_COLLECTIVE)
+
+const fb_option fb_benchmark_options[] = {
+    {"transport", 0, "LIST",
+     "Measure over these transports, named as in UCX_TLS, and prove it: self, shm, rc, ud, dc, "
+     "tcp, cuda_ipc, or several such as self,shm,rc.",
+     read_selection, AT(transport), .except = FB_COPIES},
+    {"device", 0, "LIST|nearest",
+     "Use these network devices, such as mlx5_0:1, or the adapter nearest to each rank.",
+     fb_read_string, AT(device), .except = FB_COPIES},
+    {"api", 0, FB_APIS,
+     "Send through MPI (the default), straight on UCP, or through bare shared memory.",
+     fb_read_choice, AT(api)},
+    {"message-size", 'm', "MAX|MIN:MAX",
+     "Sizes, doubling from MIN. Also MIN:, MIN:MAX:FACTOR or a list with commas. 1K is 1024 and "
+     "1kB is 1000.",
+     read_range, AT(sizes), TIMED},
+    {"sizes", 0, "LIST", "Exactly these sizes, such as 8,25MB.", read_size_list, AT(sizes),
+     .except = FB_SIZELESS},
+    {"iterations", 'i', "N", "Time exactly N iterations per size. By default the count adapts.",
+     fb_read_count, AT(iterations), 1, (int64_t)1e12, TIMED},
+    {"warmup", 'x', "N", "Warm up for exactly N iterations. By default, until the time is steady.",
+     fb_read_count, AT(warmup), 0, (int64_t)1e12, TIMED},
+    {"precision", 0, "PERCENT", "Stop a size once its interval is this narrow (2).",
+     fb_read_percent, AT(precision), TIMED},
+    {"budget", 0, "TIME", "Or once it has taken this long (20ms).", fb_read_seconds, AT(budget),
+     TIMED},
+    {"validation", 'c', "[log:DIR]",
+     "Validate as many iterations as are timed. A shorter pass is always made. The log: form is "
+     "refused.",
+     read_validation, TIMED},
+    {"validation-warmup", 'u', "N", "Validate N more iterations.", fb_read_count, AT(extra_rounds),
+     0, 1000, TIMED},
+    {"tail-lat", 'z', "[LIST]", "Show these percentiles (50,90,99), counted from the fast end.",
+     read_tails, TIMED},
+    {"full", 'f', NULL, "Show the fastest and the slowest rank too.", fb_read_switch, AT(full),
+     .only = FB_COLLECTIVE},
+    {"type", 'T', "TYPE",
+     "Elements: mpi_char (the default), mpi_int, mpi_float, mpi_long, mpi_double, or all for the "
+     "first three. Repeat it for several tables.",
+     read_element, AT(elements), .only = MESSAGES},
+    {"ddt", 'D', "SHAPE", "Send a derived datatype: cont, vect:STRIDE:BLOCK or indx:FILE.",
+     read_shape, AT(shape), .only = FB_P2P | FB_COLLECTIVE,
+     .except = FB_REDUCES | FB_SIZELESS | FB_PARTITIONED},
+    {"window-size", 'W', "N", "Messages in flight (64).", fb_read_count, AT(window), 1, 1 << 20,
+     .only = FB_BANDWIDTH},
+    {"buffer-num", 'b', FB_BUFFER_MODES,
+     "One buffer for all messages in flight (the default), or one each.", fb_read_choice,
+     AT(buffers), .only = FB_P2P},
+    {"num-pairs", 'p', "N", "Pairs that communicate (half the ranks).", fb_read_count, AT(pairs), 1,
+     INT_MAX, .only = FB_PAIRS},
+    {"print-rate", 'R', "0|1", "Show messages per second (1).", fb_read_count, AT(print_rate), 0, 1,
+     .only = FB_RATE},
+    {"vary-window", 'V', NULL, "Measure with windows of 1, 2, 4, ... 128.", fb_read_switch,
+     AT(vary_window), .only = FB_RATE},
+    {"num-threads", 't', "R|S:R", "Threads of the sender and of the receiver (1:2).", read_helpers,
+     AT(helpers), .only = FB_THREADS},
+    {"num-processes", 't', "R|S:R", "Processes forked by the sender and by the receiver (2:2).",
+     read_helpers, AT(helpers), .only = FB_FORKS},
+    {"num-test-calls", 0, "R|S:R", NULL, read_helpers, AT(helpers), .only = FB_THREADS | FB_FORKS},
+    {"num-test-calls", 't', "N", "Calls of MPI_Test during the computation (0).", fb_read_count,
+     AT(test_calls), 0, 1000000, .only = FB_NONBLOCKING},
+    {"num-test-calls", 't', "N", NULL, read_idle_test_calls, .only = FB_BANDWIDTH},
+    {"partitions", 'q', "N", "Partitions per message (8).", fb_read_count, AT(partitions), 1,
+     1 << 20, .only = FB_PARTITIONED},
+    {"win-options", 'w', FB_WINDOW_KINDS, "How the window is made.", fb_read_choice,
+     AT(window_kind), .only = FB_ONE_SIDED},
+    {"sync-option", 's', FB_SYNC_MODES, "How operations are completed.", fb_read_choice, AT(sync),
+     .only = FB_ONE_SIDED},
+    {"mem-limit", 'M', "SIZE", "Leave out sizes whose buffer is larger than this (512M).",
+     fb_read_size, AT(memory_limit), 1 << 20, .only = FB_COLLECTIVE},
+    {"in-place", 'l', NULL, "Use MPI_IN_PLACE.", fb_read_switch, AT(in_place), .only = FB_IN_PLACE},
+    {"root-rank", 'k', "fixed:R|rotate", "The root (fixed:0).", read_root, AT(root),
+     .only = FB_ROOTED},
+    {"nhbr", 'N', "TOPOLOGY", "Neighbours: cart:DIMENSIONS:RADIUS (cart:1:1) or graph:FILE.",
+     read_topology, AT(topology), .only = FB_NEIGHBORS},
+    {"session", 'I', NULL, "Start MPI with a session instead of MPI_Init.", fb_read_switch,
+     AT(session)},
+    {"messages", 0, FB_MESSAGE_KINDS, "With --api ucp: tagged (the default) or active messages.",
+     fb_read_choice, AT(messages), .only = FB_P2P, .except = FB_THREADS},
+    {"workers", 0, FB_WORKER_MODES,
+     "With --api ucp: a worker for each thread (the default), or one for all.", fb_read_choice,
+     AT(workers), .only = FB_THREADS},
+    {"progress-thread", 0, NULL, "Drive communication from one more thread.", fb_read_switch,
+     AT(progress_thread), .only = FB_HAS_UCP | FB_STREAM},
+    {"accelerator", 'd', "cuda|managed", "Keep the buffers on a GPU.", read_accelerator,
+     AT(accelerator), .except = FB_STARTUP | FB_COPIES},
+    {"allocator", 0, FB_ALLOCATORS, "How device buffers are allocated (malloc).", fb_read_choice,
+     AT(allocator), .except = FB_SIZELESS},
+    {"gpu", 0, "LIST",
+     "The GPU of each local rank, such as 0,3. By default, the local rank's number.",
+     fb_read_string, AT(gpus), .except = FB_SIZELESS},
+    {"assume-cuda-aware", 0, NULL,
+     "Hand device buffers to an MPI that does not claim to support them.", fb_read_switch,
+     AT(trust_cuda), .except = FB_SIZELESS | FB_COPIES},
+    {"engine", 0, FB_ENGINES, "Copy with a copy engine (the default) or with a kernel.",
+     fb_read_choice, AT(engine), .only = FB_COPIES},
+    {"cuda-target", 'r', "cpu", NULL, read_compute_target, .only = FB_NONBLOCKING},
+    {"array-size", 'a', "N", NULL, refuse_array_size, .only = FB_NONBLOCKING},
+    {"papi", 'P', "EVENTS", NULL, refuse_papi, TIMED},
+    {"graph", 'G', "KINDS", NULL, refuse_graph, TIMED},
+    {"format", 0, FB_FORMATS, "What standard output shows.", fb_read_choice, AT(format)},
+    {"output", 0, "FILE", "Append the records to FILE, as JSON Lines.", fb_read_string, AT(output)},
+    {"label", 0, "KEY=VALUE", "Tag the run. Runs with different labels are never pooled.",
+     fb_read_pair, AT(labels)},
+    {"timeout", 0, "TIME", "Give up after this long without progress (120s; 0 for never).",
+     fb_read_seconds, AT(timeout)},
+    {"no-probe", 0, NULL, "Skip the proof, and report the transport as unknown.", fb_read_switch,
+     AT(no_probe)},
+    {"with", 0, "BENCHMARK", "Also run this benchmark in the same launch, with the same flags.",
+     fb_read_list, AT(companions)},
+    {"expect-ucx", 0, "PREFIX", "Fail unless every rank runs on the UCX installed there.",
+     fb_read_string, AT(expected_ucx)},
+    {"expect-env", 0, "NAME=VALUE", "Fail unless every rank has this setting.", fb_read_pair,
+     AT(expected_environment)},
+    {"help", 'h', NULL, "Show this help.", fb_read_switch, AT(help)},
+    {"version", 'v', NULL, "Show the version.", fb_read_switch, AT(version)},
+    {0},
+};

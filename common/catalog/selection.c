@@ -1,0 +1,135 @@
+#include "catalog/selection.h"
+
+#include "base/alloc.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define MAPPED "posix,sysv,xpmem"
+#define SHARED MAPPED ",cma,knem"
+#define RDMA "rc_verbs,rc_mlx5,ud_verbs,ud_mlx5,dc_mlx5,gga_mlx5,srd"
+#define STAGING "cuda_copy,gdr_copy"
+#define ALL "self," SHARED "," RDMA ",tcp,cuda_ipc," STAGING
+
+static const struct alias {
+    const char *name, *members;
+    bool is_family;
+} aliases[] = {
+    {"shm", SHARED, true},
+    {"rc", "rc_verbs,rc_mlx5", true},
+    {"ud", "ud_verbs,ud_mlx5", true},
+    {"dc", "dc_mlx5", true},
+    {"sm", SHARED, false},
+    {"mm", MAPPED, false},
+    {"ib", RDMA, false},
+    {"rc_v", "rc_verbs", false},
+    {"rc_x", "rc_mlx5", false},
+    {"ud_v", "ud_verbs", false},
+    {"ud_x", "ud_mlx5", false},
+    {"dc_x", "dc_mlx5", false},
+    {"cuda", "cuda_ipc," STAGING, false},
+    {"all", ALL, false},
+};
+
+static fb_status add_members(const char *name, fb_strings *members, fb_error *error)
+{
+    const char *list = fb_list_has(ALL, name) ? name : NULL;
+    for (size_t i = 0; i < FB_COUNT(aliases); i++)
+        if (!strcmp(name, aliases[i].name))
+            list = aliases[i].members;
+    if (!list)
+        return fb_fail(error, FB_USAGE,
+                       "'%s' is not a transport; list those you want from self, shm, rc, ud, dc, "
+                       "tcp, cuda_ipc and UCX's finer names%s",
+                       name, fb_suggest(name, "shm,rc,ud,dc," ALL).text);
+    fb_strings pieces = fb_split(list, ",");
+    for (size_t i = 0; i < pieces.count; i++)
+        fb_strings_add_once(members, pieces.items[i]);
+    fb_strings_free(&pieces);
+    return FB_OK;
+}
+
+static void join_into(char *buffer, size_t capacity, fb_strings *list)
+{
+    fb_text text = {0};
+    for (size_t i = 0; i < list->count; i++)
+        fb_text_join(&text, ",", "%s", list->items[i]);
+    fb_copy_into(buffer, capacity, fb_text_get(&text));
+    fb_text_free(&text);
+    fb_strings_free(list);
+}
+
+fb_status fb_parse_selection(const char *text, fb_selection *selection, fb_error *error)
+{
+    fb_strings names = fb_split(text, ","), members = {0};
+    fb_status status = FB_OK;
+    if (!names.count || strlen(text) >= sizeof selection->text)
+        status = fb_fail(error, FB_USAGE,
+                         "give 1 to 127 characters of transport names, such as shm or self,shm,rc");
+    for (size_t i = 0; !status && i < names.count; i++) {
+        for (char *at = names.items[i]; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+        status = add_members(names.items[i], &members, error);
+    }
+    join_into(selection->text, sizeof selection->text, &names);
+    join_into(selection->members, sizeof selection->members, &members);
+    return status;
+}
+
+bool fb_selection_has(const fb_selection *selection, const char *transport)
+{
+    return fb_list_has(selection->members, transport);
+}
+
+static bool has_any(const fb_selection *selection, const char *list)
+{
+    fb_strings wanted = fb_split(list, ",");
+    bool found = false;
+    for (size_t i = 0; i < wanted.count; i++)
+        found |= fb_selection_has(selection, wanted.items[i]);
+    fb_strings_free(&wanted);
+    return found;
+}
+
+bool fb_selection_leaves_node(const fb_selection *selection)
+{
+    return has_any(selection, RDMA ",tcp");
+}
+
+bool fb_selection_joins_hosts(const fb_selection *selection)
+{
+    return has_any(selection, SHARED "," RDMA ",tcp");
+}
+
+bool fb_selection_is_self(const fb_selection *selection)
+{
+    return !strcmp(selection->members, "self");
+}
+
+bool fb_is_rdma(const char *transport)
+{
+    return fb_list_has(RDMA, transport);
+}
+
+bool fb_is_network(const char *transport)
+{
+    return fb_list_has(RDMA ",tcp", transport);
+}
+
+bool fb_is_shared_memory(const char *transport)
+{
+    return fb_list_has(SHARED, transport);
+}
+
+bool fb_is_staging(const char *transport)
+{
+    return fb_list_has(STAGING, transport);
+}
+
+const char *fb_transport_family(const char *transport)
+{
+    for (size_t i = 0; aliases[i].is_family; i++)
+        if (fb_list_has(aliases[i].members, transport))
+            return aliases[i].name;
+    return transport;
+}

@@ -1,0 +1,24 @@
+/* A choice of transports, spelled as in UCX_TLS. Names such as "rc_verbs" are UCX's own. */
+#pragma once
+
+#include "base/text.h"
+
+typedef struct fb_selection {
+    char text[128];    /* as asked for, in lower case; empty for no choice */
+    char members[512]; /* every UCX transport that this allows, with commas between */
+} fb_selection;
+
+fb_status fb_parse_selection(const char *text, fb_selection *selection, fb_error *error);
+bool fb_selection_has(const fb_selection *selection, const char *transport);
+bool fb_selection_leaves_node(const fb_selection *selection);
+/* Whether it has a transport that moves host memory between two processes. */
+bool fb_selection_joins_hosts(const fb_selection *selection);
+bool fb_selection_is_self(const fb_selection *selection);
+
+bool fb_is_network(const char *transport);
+bool fb_is_rdma(const char *transport);
+bool fb_is_shared_memory(const char *transport);
+/* These copy between a GPU and its own host, never to a peer. */
+bool fb_is_staging(const char *transport);
+/* What users call it: "shm" for sysv, "rc" for rc_verbs. */
+const char *fb_transport_family(const char *transport);

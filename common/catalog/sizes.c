@@ -1,0 +1,164 @@
+#include "catalog/sizes.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static fb_status parse_bound(const char *text, int64_t *bound, fb_error *error)
+{
+    uint64_t bytes;
+    if (!*text)
+        return FB_OK;
+    FB_TRY(fb_parse_size(text, &bytes, error));
+    *bound = (int64_t)bytes;
+    return FB_OK;
+}
+
+fb_status fb_parse_size_list(const char *text, fb_size_request *request, fb_error *error)
+{
+    fb_strings pieces = fb_split(text, ",");
+    fb_status status = FB_OK;
+    request->list.count = 0;
+    if (!pieces.count || pieces.count > FB_MAX_SIZES)
+        status = fb_fail(error, FB_USAGE, "list 1 to %d sizes, such as 8,4K,25MB", FB_MAX_SIZES);
+    for (size_t i = 0; !status && i < pieces.count; i++)
+        status = parse_bound(pieces.items[i], &request->list.values[request->list.count++], error);
+    fb_strings_free(&pieces);
+    return status;
+}
+
+fb_status fb_parse_size_range(const char *text, fb_size_request *request, fb_error *error)
+{
+    char copy[128], *rest = copy;
+    *request = (fb_size_request){.min = FB_UNSET, .max = FB_UNSET, .factor = FB_UNSET};
+    if (strchr(text, ','))
+        return fb_parse_size_list(text, request, error);
+    FB_SET_TEXT(copy, text);
+    const char *first = strsep(&rest, ":"), *second = strsep(&rest, ":");
+    FB_TRY(parse_bound(first, second ? &request->min : &request->max, error));
+    if (second)
+        FB_TRY(parse_bound(second, &request->max, error));
+    if (rest)
+        FB_TRY(fb_parse_count(rest, 2, 1 << 20, &request->factor, error));
+    if (request->min == FB_UNSET && request->max == FB_UNSET)
+        return fb_fail(error, FB_USAGE, "give a size: MAX, MIN:, MIN:MAX or a list");
+    if (request->max != FB_UNSET && request->min > request->max)
+        return fb_fail(error, FB_USAGE, "in '%s' the first size is above the second; write MIN:MAX",
+                       text);
+    return FB_OK;
+}
+
+static void default_range(const fb_settings *settings, int64_t *min, int64_t *max)
+{
+    *min = 1;
+    *max = (int64_t)(fb_has(settings, FB_COLLECTIVE) ? FB_MIB : 4 * FB_MIB);
+    if (fb_has(settings, FB_COPIES) && fb_has(settings, FB_BANDWIDTH))
+        *max = (int64_t)(64 * FB_MIB);
+    if (fb_has(settings, FB_ALONE))
+        *min = *max;
+    if (fb_has(settings, FB_FABRIC))
+        *min = *max = (int64_t)(fb_has(settings, FB_BANDWIDTH) ? FB_MIB : 8);
+}
+
+static fb_sizes requested_sizes(const fb_settings *settings)
+{
+    const fb_size_request *request = &settings->sizes;
+    fb_sizes sizes = request->list;
+    int64_t min, max, factor = request->factor == FB_UNSET ? 2 : request->factor;
+    if (sizes.count)
+        return sizes;
+    default_range(settings, &min, &max);
+    if (request->max != FB_UNSET) {
+        min = min == max ? request->max : FB_MIN(min, request->max);
+        max = request->max;
+    }
+    if (request->min != FB_UNSET)
+        min = request->min;
+    for (int64_t size = min; size <= FB_MAX(min, max); size = size ? size * factor : 1)
+        sizes.values[sizes.count++] = size;
+    return sizes;
+}
+
+uint64_t fb_transmit_size(const fb_settings *settings, fb_element element, uint64_t size)
+{
+    return fb_shape_count(&settings->shape, size / fb_element_size(element)) *
+           fb_element_size(element);
+}
+
+/* Why `size` cannot be measured, or NULL. */
+static const char *obstacle(const fb_settings *settings, fb_element element, uint64_t size)
+{
+    if (!size)
+        return fb_has(settings, FB_BANDWIDTH | FB_GPU | FB_PARTITIONED)
+                   ? "it needs at least one byte"
+                   : NULL;
+    if (size < fb_element_size(element))
+        return "each is smaller than one element of the datatype";
+    if (!fb_transmit_size(settings, element, size))
+        return "the derived datatype does not fit in any of them";
+    if (fb_has(settings, FB_PARTITIONED) &&
+        size / fb_element_size(element) % (uint64_t)settings->partitions)
+        return "none divides into the partitions of -q";
+    return NULL;
+}
+
+/* Other large messages are sent as one derived element, which these calls do not allow. */
+static fb_status check_count(const fb_settings *settings, fb_element element, uint64_t size,
+                             int ranks, fb_error *error)
+{
+    bool counted =
+        fb_has(settings, FB_REDUCES | FB_PARTITIONED) || settings->shape.kind != FB_PLAIN;
+    if (counted && size / fb_element_size(element) > INT_MAX)
+        return fb_fail(error, FB_USAGE,
+                       "%s is more elements than this MPI call can count; use a wider type, such "
+                       "as -T mpi_double",
+                       fb_size_word(size).text);
+    if (strstr(settings->benchmark->name, "alltoallw") && !fb_has(settings, FB_NEIGHBORS) &&
+        size * (uint64_t)(ranks - 1) > INT_MAX)
+        return fb_fail(error, FB_USAGE,
+                       "MPI_Alltoallw cannot address %d blocks of %s; use alltoallv", ranks,
+                       fb_size_word(size).text);
+    return FB_OK;
+}
+
+fb_status fb_plan_sizes(const fb_settings *settings, fb_element element, int ranks, fb_sizes *sizes,
+                        fb_strings *warnings, fb_error *error)
+{
+    if (fb_has(settings, FB_SIZELESS | FB_ELEMENT)) {
+        *sizes = (fb_sizes){
+            {fb_has(settings, FB_SIZELESS) ? FB_NO_SIZE : (int64_t)fb_element_size(element)}, 1};
+        return FB_OK;
+    }
+    fb_sizes requested = requested_sizes(settings);
+    uint64_t cap =
+        fb_has(settings, FB_COLLECTIVE)
+            ? settings->memory_limit / (fb_has(settings, FB_PER_PEER) ? (uint64_t)ranks : 1)
+            : FB_MAX_SIZE;
+    const char *reason = "";
+    bool capped = false;
+    sizes->count = 0;
+    for (size_t i = 0; i < requested.count; i++) {
+        uint64_t size = (uint64_t)requested.values[i];
+        const char *why = size > cap ? "they are above the memory limit, which -M raises"
+                                     : obstacle(settings, element, size);
+        capped |= size > cap;
+        size -= size % fb_element_size(element);
+        if (why) {
+            reason = why;
+        } else if (!sizes->count || sizes->values[sizes->count - 1] != (int64_t)size) {
+            FB_TRY(check_count(settings, element, size, ranks, error));
+            sizes->values[sizes->count++] = (int64_t)size;
+        }
+    }
+    if (!sizes->count)
+        return fb_fail(error, FB_USAGE, "%s cannot measure any of these sizes: %s",
+                       settings->benchmark->name, reason);
+    if (capped && warnings)
+        fb_strings_add(warnings,
+                       "sizes over the memory limit of %s per rank are left out; -M raises it",
+                       fb_size_word(settings->memory_limit).text);
+    return FB_OK;
+}

@@ -1,0 +1,15 @@
+/* Which message sizes a run measures. */
+#pragma once
+
+#include "catalog/settings.h"
+
+/* MAX, MIN:, :MAX, MIN:MAX, MIN:MAX:FACTOR, or a list with commas. */
+fb_status fb_parse_size_range(const char *text, fb_size_request *request, fb_error *error);
+fb_status fb_parse_size_list(const char *text, fb_size_request *request, fb_error *error);
+
+/* Fails rather than leave no size. Sizes dropped for the memory limit are noted in `warnings`, if
+ * given. */
+fb_status fb_plan_sizes(const fb_settings *settings, fb_element element, int ranks, fb_sizes *sizes,
+                        fb_strings *warnings, fb_error *error);
+/* The bytes of a `size`-byte buffer that are really sent. */
+uint64_t fb_transmit_size(const fb_settings *settings, fb_element element, uint64_t size);

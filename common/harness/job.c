@@ -1,0 +1,149 @@
+#include "harness/job.h"
+
+#include "base/alloc.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* By host name rather than MPI_COMM_TYPE_SHARED, which MPICH answers with one rank per node once it
+ * is told to use UCX within nodes. Two splits use 62 bits of the hash. */
+static MPI_Comm split_by_host(const fb_job *job, const char *host)
+{
+    uint64_t hash = fb_hash(host, strlen(host));
+    MPI_Comm coarse, node;
+    PMPI_Comm_split(job->control, (int)(hash >> 33), job->rank, &coarse);
+    PMPI_Comm_split(coarse, (int)(hash & 0x7fffffff), job->rank, &node);
+    PMPI_Comm_free(&coarse);
+    return node;
+}
+
+void fb_job_open(fb_job *job, MPI_Comm comm)
+{
+    char host[256] = "";
+    *job = (fb_job){.comm = comm};
+    gethostname(host, sizeof host - 1);
+    FB_SET_TEXT(job->host, host);
+    fb_catch_errors(comm);
+    PMPI_Comm_dup(comm, &job->control);
+    PMPI_Comm_rank(comm, &job->rank);
+    PMPI_Comm_size(comm, &job->ranks);
+    job->node = split_by_host(job, host);
+    PMPI_Comm_rank(job->node, &job->local_rank);
+    PMPI_Comm_size(job->node, &job->local_ranks);
+
+    int leads = job->local_rank == 0, leaders_so_far;
+    PMPI_Scan(&leads, &leaders_so_far, 1, MPI_INT, MPI_SUM, job->control);
+    job->node_index = leaders_so_far - 1;
+    PMPI_Bcast(&job->node_index, 1, MPI_INT, 0, job->node);
+    PMPI_Allreduce(&leads, &job->nodes, 1, MPI_INT, MPI_SUM, job->control);
+}
+
+void fb_job_close(fb_job *job)
+{
+    PMPI_Comm_free(&job->node);
+    PMPI_Comm_free(&job->control);
+}
+
+/* Once every rank is here, nobody is waiting on the other library, so blocking calls are safe. */
+static void settle(const fb_job *job)
+{
+    MPI_Request request;
+    int done = !job->progress;
+    if (job->progress)
+        PMPI_Ibarrier(job->control, &request);
+    while (!done) {
+        for (int i = 0; i < 32; i++)
+            job->progress(job->progress_state);
+        PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    }
+}
+
+void fb_job_barrier(const fb_job *job)
+{
+    settle(job);
+    PMPI_Barrier(job->control);
+}
+
+void fb_job_reduce(const fb_job *job, void *values, int count, MPI_Datatype type, MPI_Op op)
+{
+    settle(job);
+    PMPI_Allreduce(MPI_IN_PLACE, values, count, type, op, job->control);
+}
+
+bool fb_job_any(const fb_job *job, bool condition)
+{
+    int any = condition;
+    fb_job_reduce(job, &any, 1, MPI_INT, MPI_MAX);
+    return any;
+}
+
+fb_status fb_job_agree(const fb_job *job, fb_status status, fb_error *error)
+{
+    int first = status ? job->rank : job->ranks;
+    fb_job_reduce(job, &first, 1, MPI_INT, MPI_MIN);
+    if (first == job->ranks)
+        return FB_OK;
+    PMPI_Bcast(error, sizeof *error, MPI_BYTE, first, job->control);
+    return error->status;
+}
+
+fb_strings fb_gather_text(MPI_Comm comm, const char *text)
+{
+    fb_strings all = {0};
+    int rank, ranks, length = text ? (int)strlen(text) + 1 : 0, total = 0;
+    PMPI_Comm_rank(comm, &rank);
+    PMPI_Comm_size(comm, &ranks);
+    size_t receivers = rank == 0 ? (size_t)ranks : 0;
+    int *lengths = fb_alloc(receivers, sizeof(int)), *starts = fb_alloc(receivers, sizeof(int));
+    PMPI_Gather(&length, 1, MPI_INT, lengths, 1, MPI_INT, 0, comm);
+    for (size_t i = 0; i < receivers; total += lengths[i++])
+        starts[i] = total;
+    char *joined = fb_alloc((size_t)total, 1);
+    PMPI_Gatherv(text ? text : "", length, MPI_CHAR, joined, lengths, starts, MPI_CHAR, 0, comm);
+    for (size_t i = 0; i < receivers; i++)
+        if (lengths[i])
+            fb_strings_add(&all, "%s", joined + starts[i]);
+    free(joined);
+    free(starts);
+    free(lengths);
+    return all;
+}
+
+_Noreturn static void die_of(int code)
+{
+    char text[MPI_MAX_ERROR_STRING] = "";
+    int length, class = 0;
+    PMPI_Error_string(code, text, &length);
+    PMPI_Error_class(code, &class);
+    text[strcspn(text, "\n")] = '\0';
+    fb_die(class == MPI_ERR_UNSUPPORTED_OPERATION ? FB_UNAVAILABLE : FB_ERROR,
+           "an MPI call failed: %s; any line from UCX or the MPI above says more", text);
+}
+
+static void on_comm_error(FB_UNUSED MPI_Comm *comm, int *code, ...)
+{
+    die_of(*code);
+}
+
+static void on_window_error(FB_UNUSED MPI_Win *window, int *code, ...)
+{
+    die_of(*code);
+}
+
+void fb_catch_errors(MPI_Comm comm)
+{
+    MPI_Errhandler handler;
+    PMPI_Comm_create_errhandler(on_comm_error, &handler);
+    PMPI_Comm_set_errhandler(comm, handler);
+    PMPI_Errhandler_free(&handler);
+}
+
+void fb_catch_window_errors(MPI_Win window)
+{
+    MPI_Errhandler handler;
+    PMPI_Win_create_errhandler(on_window_error, &handler);
+    PMPI_Win_set_errhandler(window, handler);
+    PMPI_Errhandler_free(&handler);
+}

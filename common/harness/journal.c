@@ -1,0 +1,180 @@
+#include "harness/journal.h"
+
+#include "catalog/present.h"
+#include "harness/describe.h"
+#include "harness/witness.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool writes(const fb_journal *journal)
+{
+    return journal->launch->job.rank == 0;
+}
+
+static void set_last_words(const fb_journal *journal, bool any)
+{
+    const fb_output *output = &journal->launch->output;
+    if (!writes(journal))
+        return;
+    char *run = journal->begun ? fb_copy("") : fb_json_line(journal->run);
+    char *words = fb_format("%s{\"type\":\"end\",\"run\":\"%s\",\"status\":\"", run,
+                            fb_json_get(journal->run, "run"));
+    fb_set_last_words((int[]){output->file, journal->style.format == FB_JSON ? output->stream : -1},
+                      any ? words : NULL);
+    free(words);
+    free(run);
+}
+
+void fb_journal_open(fb_journal *journal, fb_launch *launch, const fb_settings *settings,
+                     fb_variant variant)
+{
+    fb_enter_phase("set-up", FB_NO_SIZE);
+    *journal = (fb_journal){.launch = launch,
+                            .settings = settings,
+                            .style = fb_style_for(settings, variant, launch->job.ranks)};
+    journal->run = fb_describe_run(launch, settings, variant);
+    fb_strings_add_all(&journal->warnings, &settings->warnings);
+    fb_strings_add_all(&journal->warnings, &launch->steering.warnings);
+    fb_strings_add_all(&journal->warnings, &launch->warnings);
+    if (launch->job.crowded)
+        fb_strings_add(
+            &journal->warnings,
+            "ranks share a core, so the figures show the scheduler more than the transport");
+    else if (launch->job.unbound)
+        fb_strings_add(&journal->warnings, "ranks are not bound to cores, so the figures may "
+                                           "wander; pass --bind-to core to the launcher");
+    fb_port_watch_start(&journal->ports, &launch->job);
+    set_last_words(journal, true);
+}
+
+static void add_each_once(fb_strings *all, const char *list)
+{
+    fb_strings pieces = fb_split(list, ",");
+    for (size_t i = 0; i < pieces.count; i++)
+        fb_strings_add_once(all, pieces.items[i]);
+    fb_strings_free(&pieces);
+}
+
+void fb_journal_note_route(fb_journal *journal, const fb_point *point, const char *note)
+{
+    json_t *transport = json_object_get(journal->run, "transport");
+    add_each_once(&journal->transports, point->transport);
+    add_each_once(&journal->devices, point->devices);
+    json_object_set_new(transport, "used", fb_json_strings(&journal->transports));
+    if (journal->devices.count)
+        json_object_set_new(transport, "devices", fb_json_strings(&journal->devices));
+    fb_json_put_flag(transport, "loopback", point->loopback);
+    if (fb_list_has(point->transport, "not-ucx") || fb_list_has(point->transport, "offloaded"))
+        fb_json_put(transport, "component", note);
+    if (!strcmp(point->transport, "unknown") &&
+        (*journal->settings->transport.text || !journal->settings->no_probe)) {
+        char *warning = fb_format("the transport is not proven: %s", note);
+        fb_strings_add_once(&journal->warnings, warning);
+        free(warning);
+    }
+    /* OSU's table has no column for it. */
+    if (point->staged && journal->style.format == FB_OSU)
+        fb_strings_add_once(
+            &journal->warnings,
+            "some or all sizes are staged through host memory; --format table marks which");
+}
+
+static fb_status begin(fb_journal *journal, bool measured, fb_error *error)
+{
+    const fb_job *job = &journal->launch->job;
+    json_t *ports =
+        fb_port_watch_describe(&journal->ports, job, &journal->devices, &journal->warnings);
+    fb_status status = FB_OK;
+    if (json_array_size(ports))
+        json_object_set(journal->run, "ports", ports);
+    json_decref(ports);
+    if (journal->warnings.count)
+        json_object_set_new(journal->run, "warnings", fb_json_strings(&journal->warnings));
+    journal->begun = true;
+    set_last_words(journal, true);
+    if (writes(journal))
+        status = fb_output_begin(&journal->launch->output, journal->run, &journal->style, measured,
+                                 error);
+    return fb_job_agree(job, status, error);
+}
+
+fb_status fb_journal_begin(fb_journal *journal, fb_error *error)
+{
+    return begin(journal, true, error);
+}
+
+/* In MB/s, over the first node's ports that this point used; 0 if there are none. */
+static double line_rate(const fb_journal *journal, const fb_point *point)
+{
+    const fb_settings *settings = journal->settings;
+    bool one_each = settings->device && !strcmp(settings->device, "nearest") &&
+                    !fb_has(settings, FB_PAIRS | FB_FAN);
+    double rate = 0;
+    json_t *port;
+    size_t index;
+    json_array_foreach (json_object_get(journal->run, "ports"), index, port) {
+        double own = fb_json_get_real(port, "rate_gbps") * 1000 / 8;
+        if (own > 0 && !strcmp(fb_json_get(port, "host"), journal->launch->job.host) &&
+            fb_list_has(point->devices, fb_json_get(port, "device")))
+            rate = one_each ? fmax(rate, own) : rate + own;
+    }
+    return fb_has(settings, FB_TWO_WAY) ? 2 * rate : rate;
+}
+
+fb_status fb_journal_point(fb_journal *journal, fb_point *point, fb_error *error)
+{
+    const fb_job *job = &journal->launch->job;
+    fb_status status = FB_OK;
+    if (writes(journal)) {
+        double rate = line_rate(journal, point);
+        if (journal->style.bandwidth && rate > 0 &&
+            (job->nodes <= 2 || fb_has(journal->settings, FB_FAN)))
+            point->line_rate_share = point->mean / rate;
+        status = fb_output_point(&journal->launch->output, point, error);
+    }
+    return fb_job_agree(job, status, error);
+}
+
+static fb_status write_end(fb_journal *journal, const fb_error *outcome, json_t *ports,
+                           const fb_strings *warnings, fb_error *error)
+{
+    fb_output *output = &journal->launch->output;
+    json_t *details = json_object();
+    for (size_t i = 0; i < warnings->count; i++) {
+        char *line = fb_format("Warning: %s", warnings->items[i]);
+        fb_output_comment(output, line, error);
+        free(line);
+    }
+    if (json_array_size(ports))
+        json_object_set(details, "ports", ports);
+    if (warnings->count)
+        json_object_set_new(details, "warnings", fb_json_strings(warnings));
+    fb_status status = fb_output_end(output, outcome, details, error);
+    json_decref(details);
+    return status;
+}
+
+fb_status fb_journal_close(fb_journal *journal, fb_status status, fb_error *error)
+{
+    const fb_job *job = &journal->launch->job;
+    fb_error outcome = status ? *error : (fb_error){0}, later;
+    fb_strings warnings = {0};
+    if (!journal->begun)
+        begin(journal, false, &later);
+    json_t *ports = fb_port_watch_finish(&journal->ports, job, &warnings);
+    set_last_words(journal, false);
+    fb_status written =
+        writes(journal) ? write_end(journal, &outcome, ports, &warnings, &later) : FB_OK;
+    written = fb_job_agree(job, written, &later);
+    if (written && !status)
+        *error = later;
+    json_decref(ports);
+    json_decref(journal->run);
+    fb_strings_free(&warnings);
+    fb_strings_free(&journal->warnings);
+    fb_strings_free(&journal->devices);
+    fb_strings_free(&journal->transports);
+    return status ? status : written;
+}

@@ -1,0 +1,26 @@
+/* One run's way to the output. Every rank calls these; rank 0 writes, and all learn if it could
+ * not. */
+#pragma once
+
+#include "harness/launch.h"
+#include "harness/port_watch.h"
+
+typedef struct fb_journal {
+    fb_launch *launch;
+    const fb_settings *settings;
+    fb_style style;
+    json_t *run;
+    fb_strings transports, devices, warnings;
+    fb_port_watch ports;
+    bool begun;
+} fb_journal;
+
+void fb_journal_open(fb_journal *journal, fb_launch *launch, const fb_settings *settings,
+                     fb_variant variant);
+/* Not collective. Adds a proven point's transport to the run's. `note` is fb_prove's. */
+void fb_journal_note_route(fb_journal *journal, const fb_point *point, const char *note);
+/* Writes the run record and the heading. */
+fb_status fb_journal_begin(fb_journal *journal, fb_error *error);
+fb_status fb_journal_point(fb_journal *journal, fb_point *point, fb_error *error);
+/* Writes the end record and frees the journal. Returns `status`, or else any failure to write. */
+fb_status fb_journal_close(fb_journal *journal, fb_status status, fb_error *error);

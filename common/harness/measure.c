@@ -1,0 +1,121 @@
+#include "harness/measure.h"
+
+#include "catalog/sizes.h"
+#include "harness/contents.h"
+#include "harness/timing.h"
+#include "harness/validate.h"
+#include "stats/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Converts seconds per iteration. */
+typedef struct scale {
+    double messages, bytes; /* per iteration; `bytes` is 0 for a latency */
+} scale;
+
+static double figure(scale unit, double seconds)
+{
+    return unit.bytes > 0 ? unit.bytes / seconds / 1e6 : seconds / unit.messages * 1e6;
+}
+
+static void set_figures(const fb_trial *t, const fb_timing *timing, scale unit, fb_point *point)
+{
+    bool inverse = unit.bytes > 0;
+    point->mean = figure(unit, timing->mean);
+    point->median = figure(unit, timing->median);
+    point->low = figure(unit, inverse ? timing->high : timing->low);
+    point->high = figure(unit, inverse ? timing->low : timing->high);
+    point->p50 = figure(unit, fb_percentile(timing->samples, timing->sample_count, 50));
+    point->p90 = figure(unit, fb_percentile(timing->samples, timing->sample_count, 90));
+    point->p99 = figure(unit, fb_percentile(timing->samples, timing->sample_count, 99));
+    point->worst = figure(unit, fb_percentile(timing->samples, timing->sample_count, 100));
+    for (size_t i = 0; i < t->settings->tail_count; i++)
+        point->tails[i] = figure(
+            unit, fb_percentile(timing->samples, timing->sample_count, t->settings->tails[i]));
+    point->iterations = timing->iterations;
+    point->warmup = timing->warmup;
+    point->batches = timing->batches;
+    point->samples = timing->sample_count;
+    point->converged = timing->converged;
+    point->floor = timing->floor * 1e6;
+    if (fb_has(t->settings, FB_RATE))
+        point->message_rate = unit.messages / timing->mean;
+}
+
+static void set_rank_extremes(const fb_trial *t, const fb_timing *timing, scale unit,
+                              fb_point *point)
+{
+    double own = t->counted ? timing->own[FB_TOTAL] : NAN;
+    struct {
+        double value;
+        int rank;
+    } extremes[2] = {{isnan(own) ? -INFINITY : own, t->rank},
+                     {isnan(own) ? -INFINITY : -own, t->rank}};
+    fb_job_reduce(t->job, extremes, 2, MPI_DOUBLE_INT, MPI_MAXLOC);
+    point->min = fmin(figure(unit, extremes[0].value), figure(unit, -extremes[1].value));
+    point->max = fmax(figure(unit, extremes[0].value), figure(unit, -extremes[1].value));
+    point->slowest_rank = extremes[0].rank;
+    FB_SET_TEXT(point->slowest_host, t->job->host);
+    PMPI_Bcast(point->slowest_host, sizeof point->slowest_host, MPI_CHAR, point->slowest_rank,
+               t->job->control);
+}
+
+static void set_overlap(const fb_trial *t, const fb_timing *timing, fb_point *point)
+{
+    double means[FB_CLOCKS], pure[2] = {timing->own[FB_PURE] * 1e6, -timing->own[FB_PURE] * 1e6};
+    for (int c = 0; c < FB_CLOCKS; c++)
+        means[c] = timing->own[c] * 1e6 / t->ranks;
+    fb_job_reduce(t->job, means, FB_CLOCKS, MPI_DOUBLE, MPI_SUM);
+    fb_job_reduce(t->job, pure, 2, MPI_DOUBLE, MPI_MAX);
+    point->overlap = (fb_overlap){
+        .compute = means[FB_COMPUTE],
+        .start = means[FB_START],
+        .test = means[FB_TEST],
+        .wait = means[FB_WAIT],
+        .pure = means[FB_PURE],
+        .pure_min = -pure[1],
+        .pure_max = pure[0],
+        .percent = fmax(0, 100 - 100 * (means[FB_TOTAL] - means[FB_COMPUTE]) / means[FB_PURE]),
+    };
+}
+
+static void summarise(const fb_rig *rig, const fb_timing *timing, fb_point *point)
+{
+    const fb_trial *t = &rig->trial;
+    scale unit = {rig->pattern->messages ? rig->pattern->messages(t) : 1, 0};
+    point->transmit_size = point->size < 0 ? 0 : fb_transmit_size(t->settings, t->element, t->size);
+    if (fb_has(t->settings, FB_BANDWIDTH))
+        unit.bytes = unit.messages * (double)point->transmit_size;
+    set_figures(t, timing, unit, point);
+    if (fb_has(t->settings, FB_COLLECTIVE | FB_STARTUP | FB_PAIRS))
+        set_rank_extremes(t, timing, unit, point);
+    if (fb_has(t->settings, FB_NONBLOCKING))
+        set_overlap(t, timing, point);
+    if (rig->pattern->bus_bytes && t->size) {
+        double microseconds =
+            fb_has(t->settings, FB_NONBLOCKING) ? point->overlap.pure : point->mean;
+        point->bus_bandwidth = rig->pattern->bus_bytes(t) * (double)point->transmit_size /
+                               (double)t->size / microseconds;
+    }
+}
+
+fb_status fb_measure(fb_rig *rig, fb_point *point, fb_error *error)
+{
+    fb_trial *t = &rig->trial;
+    fb_timing timing;
+    fb_rig_arm(rig, point->size, FB_FOR_TIMING);
+    bool repeatable =
+        fb_fill_blocks(rig, 0) && t->settings->root != FB_ROTATE && !fb_has(t->settings, FB_FAN);
+    fb_time(rig, point->size, &timing);
+    summarise(rig, &timing, point);
+    free(timing.samples);
+    /* The last timed messages are still in the buffers, so they are checked too. */
+    fb_status status = repeatable ? fb_check_blocks(rig, 0, error) : FB_OK;
+    status = fb_job_agree(t->job, status, error);
+    fb_rig_disarm(rig);
+    FB_TRY(status);
+    FB_TRY(fb_validate(rig, point->size, timing.iterations, error));
+    point->validated = true;
+    return FB_OK;
+}

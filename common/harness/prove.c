@@ -1,0 +1,122 @@
+#include "harness/prove.h"
+
+#include "harness/contents.h"
+#include "harness/witness.h"
+#include "transport/route.h"
+
+#include <string.h>
+
+static void merge_routes(void *from, void *into, int *count, FB_UNUSED MPI_Datatype *type)
+{
+    for (int i = 0; i < *count; i++)
+        fb_route_merge((fb_route *)into + i, (const fb_route *)from + i);
+}
+
+static void merge_over_job(const fb_job *job, fb_route *route)
+{
+    MPI_Datatype type;
+    MPI_Op op;
+    PMPI_Type_contiguous(sizeof *route, MPI_BYTE, &type);
+    PMPI_Type_commit(&type);
+    PMPI_Op_create(merge_routes, 0, &op);
+    fb_job_reduce(job, route, 1, type, op);
+    PMPI_Op_free(&op);
+    PMPI_Type_free(&type);
+}
+
+static bool is_paired(const fb_trial *t)
+{
+    return fb_has(t->settings, FB_P2P | FB_ONE_SIDED) && !fb_has(t->settings, FB_FAN);
+}
+
+static bool peers_are_local(const fb_trial *t)
+{
+    int theirs = -1;
+    if (t->job->nodes == 1 || !is_paired(t))
+        return t->job->nodes == 1;
+    fb_job_barrier(t->job);
+    PMPI_Sendrecv(&t->job->node_index, 1, MPI_INT, t->peer, 0, &theirs, 1, MPI_INT, t->peer, 0,
+                  t->job->control, MPI_STATUS_IGNORE);
+    return theirs == t->job->node_index;
+}
+
+static fb_route observe(fb_rig *rig, int64_t size)
+{
+    fb_trial *t = &rig->trial;
+    fb_traffic traffic;
+    fb_rig_arm(rig, size, FB_FOR_PROOF);
+    /* The first message to a peer also sets up the connection, over other lanes. */
+    for (int pass = t->proven ? 1 : 0; pass < 2; pass++) {
+        fb_job_barrier(t->job);
+        fb_tap_start(&t->send_buffer, &t->recv_buffer);
+        rig->pattern->run(t, 1);
+        fb_tap_stop(&traffic);
+        fb_tick();
+    }
+    t->proven = true;
+    fb_job_barrier(t->job);
+    fb_rig_disarm(rig);
+    fb_route route = fb_route_of(&traffic, size < 0 ? 0 : (size_t)size, is_paired(t) && t->leads,
+                                 peers_are_local(t));
+    merge_over_job(t->job, &route);
+    return route;
+}
+
+/* Whether the MPI has no reason to send anything. */
+static bool is_silent(const fb_trial *t, int64_t size)
+{
+    return (t->ranks == 1 && fb_has(t->settings, FB_COLLECTIVE | FB_STARTUP)) ||
+           (size == 0 && fb_has(t->settings, FB_COLLECTIVE | FB_ONE_SIDED));
+}
+
+/* For a probe in which UCX was never called. */
+static const char *explain_absence(const fb_rig *rig, fb_name *note)
+{
+    const fb_trial *t = &rig->trial;
+    if (rig->pattern->bus_bytes && !fb_job_any(t->job, rig->pattern->bus_bytes(t) > 0))
+        return "none";
+    fb_name collective =
+        fb_has(t->settings, FB_COLLECTIVE) ? fb_mpi_collective_component() : (fb_name){""};
+    if (*collective.text)
+        *note = collective;
+    return fb_list_has("coll/hcoll,coll/ucc,coll/portals4", collective.text) ? "offloaded"
+                                                                             : "not-ucx";
+}
+
+static void name_carrier(fb_rig *rig, fb_point *point, fb_name *note)
+{
+    fb_trial *t = &rig->trial;
+    const char *obstacle = t->settings->no_probe ? "--no-probe was given" : fb_tap_obstacle();
+    *note = *t->component.text ? t->component : fb_mpi_messenger();
+    /* A window's synchronisation may use UCX while its data does not. */
+    bool off_ucx = t->settings->api == FB_MPI && !t->settings->no_probe &&
+                   (fb_list_has("osc/sm,osc/rdma", note->text) ||
+                    (obstacle && *note->text && !strstr(fb_mpi_messenger().text, "ucx") &&
+                     !strstr(note->text, "ucx")));
+    if (t->carrier) {
+        FB_SET_TEXT(point->transport, t->carrier);
+    } else if (is_silent(t, point->size)) {
+        FB_SET_TEXT(point->transport, "none");
+    } else if (fb_job_any(t->job, off_ucx)) {
+        FB_SET_TEXT(point->transport, "not-ucx");
+    } else if (fb_job_any(t->job, obstacle != NULL)) {
+        FB_SET_TEXT(point->transport, "unknown");
+        FB_SET_TEXT(note->text, obstacle ? obstacle : "the proof cannot see UCX on some ranks");
+    } else {
+        fb_route route = observe(rig, point->size);
+        if (route.count)
+            fb_route_describe(&route, fb_uses_device_memory(t->settings) && point->size > 0, point);
+        else
+            FB_SET_TEXT(point->transport, explain_absence(rig, note));
+    }
+}
+
+fb_status fb_prove(fb_rig *rig, fb_point *point, fb_name *note, fb_error *error)
+{
+    fb_enter_phase("proof", point->size);
+    name_carrier(rig, point, note);
+    if (fb_has(rig->trial.settings, FB_ONE_SIDED))
+        point->protocol = NULL;
+    return fb_job_agree(rig->trial.job,
+                        fb_route_check(rig->trial.settings, point, note->text, error), error);
+}

@@ -1,0 +1,7 @@
+/* One run: prove every size, then time, validate and report each. */
+#pragma once
+
+#include "harness/launch.h"
+
+fb_status fb_sweep(fb_launch *launch, const fb_settings *settings, const fb_pattern *pattern,
+                   fb_variant variant, fb_error *error);

@@ -1,0 +1,147 @@
+#include "harness/witness.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define HEAD_START 1.2
+enum {
+    MAX_FRAMES = 24,
+    OWN_FRAMES = 3
+}; /* fb_print_backtrace, the handler, the kernel's trampoline */
+
+static struct {
+    atomic_int rank;
+    char host[256];
+    _Atomic(const char *) phase;
+    _Atomic int64_t size;
+    _Atomic uint64_t ticks;
+    _Atomic(char *) last_words;
+    int fds[2];
+    atomic_bool ending;
+    _Atomic fb_status settled;
+} witness;
+
+static void on_death(const fb_error *error)
+{
+    fb_safe_line line = {0};
+    fb_safe_add(&line, error->text, " (", NULL);
+    fb_add_whereabouts(&line);
+    fb_safe_add(&line, ")", NULL);
+    fb_give_up(error->status, line.text);
+}
+
+void fb_witness_start(int rank)
+{
+    void *frame;
+    backtrace(&frame, 1); /* loads the unwinder now, not inside a handler */
+    gethostname(witness.host, sizeof witness.host - 1);
+    witness.rank = rank;
+    fb_enter_phase("start-up", -1);
+    fb_on_death(on_death);
+}
+
+void fb_witness_set_rank(int rank)
+{
+    witness.rank = rank;
+}
+
+int fb_witness_rank(void)
+{
+    return witness.rank;
+}
+
+void fb_enter_phase(const char *phase, int64_t size)
+{
+    witness.phase = phase;
+    witness.size = size;
+    fb_tick();
+}
+
+void fb_tick(void)
+{
+    atomic_fetch_add_explicit(&witness.ticks, 1, memory_order_relaxed);
+}
+
+uint64_t fb_ticks(void)
+{
+    return witness.ticks;
+}
+
+void fb_add_whereabouts(fb_safe_line *line)
+{
+    int64_t size = witness.size;
+    fb_safe_add(line, "rank ", NULL);
+    fb_safe_add_number(line, (uint64_t)witness.rank);
+    fb_safe_add(line, " on ", witness.host, ", phase ", witness.phase, size >= 0 ? ", size " : "",
+                NULL);
+    if (size >= 0)
+        fb_safe_add_number(line, (uint64_t)size);
+}
+
+__attribute__((noinline)) void fb_print_backtrace(void)
+{
+    void *frames[OWN_FRAMES + MAX_FRAMES];
+    int count = backtrace(frames, OWN_FRAMES + MAX_FRAMES);
+    /* Each line names its rank, since the launcher interleaves them. */
+    for (int i = OWN_FRAMES; i < count; i++) {
+        fb_safe_line line = {0};
+        Dl_info info = {.dli_fname = "?"};
+        dladdr(frames[i], &info);
+        fb_safe_add(&line, "fabricbench: frame: rank ", NULL);
+        fb_safe_add_number(&line, (uint64_t)witness.rank);
+        fb_safe_add(&line, " ", fb_base_name(info.dli_fname ? info.dli_fname : "?"), "(",
+                    info.dli_sname ? info.dli_sname : "", ") +", NULL);
+        fb_safe_add_number(&line, (uint64_t)((char *)frames[i] - (char *)info.dli_fbase));
+        fb_safe_write(&line, STDERR_FILENO);
+    }
+}
+
+void fb_set_last_words(const int fds[2], const char *opening)
+{
+    free(atomic_exchange(&witness.last_words, NULL));
+    memcpy(witness.fds, fds, sizeof witness.fds);
+    witness.last_words = opening ? fb_copy(opening) : NULL;
+}
+
+void fb_say_last_words(const char *status)
+{
+    const char *opening = atomic_exchange(&witness.last_words, NULL);
+    for (int i = 0; opening && i < 2; i++)
+        if (witness.fds[i] >= 0 && fb_write_all(witness.fds[i], opening, strlen(opening)) &&
+            fb_write_all(witness.fds[i], status, strlen(status)))
+            fb_write_all(witness.fds[i], "\"}\n", 3);
+}
+
+void fb_settle_on_status(fb_status status)
+{
+    witness.settled = status;
+}
+
+fb_status fb_settled_status(void)
+{
+    return witness.settled;
+}
+
+void fb_give_up(fb_status status, const char *text)
+{
+    fb_safe_line line = {0};
+    if (witness.settled)
+        _exit((int)witness.settled);
+    if (atomic_exchange(&witness.ending, true))
+        for (;;)
+            pause(); /* the first error wins */
+    if (witness.rank != 0)
+        fb_sleep(HEAD_START);
+    fb_safe_add(&line, program_invocation_short_name, ": error: ", text, NULL);
+    fb_safe_write(&line, STDERR_FILENO);
+    fb_say_last_words(fb_status_name(status));
+    _exit((int)status);
+}

@@ -1,0 +1,30 @@
+/* Shorthands over Jansson. Getters give a neutral value for a missing or mistyped field. */
+#pragma once
+
+#include "base/text.h"
+
+#include <jansson.h>
+
+/* Never fails on bytes that are not UTF-8. */
+json_t *fb_json_string(const char *string);
+json_t *fb_json_strings(const fb_strings *list);
+/* An array of the pieces of a comma-separated list. */
+json_t *fb_json_list(const char *list);
+
+/* These leave out NULL or empty strings, NaN and infinity, and false. */
+void fb_json_put(json_t *object, const char *key, const char *string);
+void fb_json_put_real(json_t *object, const char *key, double value);
+void fb_json_put_flag(json_t *object, const char *key, bool value);
+void fb_json_put_count(json_t *object, const char *key, int64_t value);
+/* From a NAME=VALUE string. */
+void fb_json_put_pair(json_t *object, const char *pair);
+
+const char *fb_json_get(const json_t *object, const char *key) __attribute__((returns_nonnull));
+double fb_json_get_real(const json_t *object, const char *key); /* NaN */
+int64_t fb_json_get_count(const json_t *object, const char *key);
+bool fb_json_get_flag(const json_t *object, const char *key);
+
+/* Appends a value for people to read: arrays as a,b and objects as a=1 b=2. */
+void fb_json_show(fb_text *out, const json_t *value);
+/* One line of JSON Lines, with its newline. The caller frees it. */
+char *fb_json_line(const json_t *record);

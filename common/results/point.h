@@ -1,0 +1,41 @@
+/* One measured row. Figures are in `unit`; NaN marks one that was not taken. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { FB_MAX_TAILS = 5, FB_NO_SIZE = -1, FB_HOST_LENGTH = 72 };
+
+typedef struct fb_overlap {
+    double compute, start, test, wait, pure, pure_min, pure_max, percent;
+} fb_overlap;
+
+typedef struct fb_point {
+    int64_t size;
+    uint64_t transmit_size; /* less than `size` where a derived datatype has gaps */
+    const char *metric, *unit;
+    double mean, median;
+    double low, high;            /* 95% interval of the median, within this launch */
+    double p50, p90, p99, worst; /* of single iterations, counted from the fast end */
+    double tails[FB_MAX_TAILS];  /* those asked for with -z */
+    uint64_t iterations, warmup, batches, samples;
+    bool converged, validated;
+    double floor; /* us */
+
+    char transport[128], devices[128];
+    const char *protocol; /* or NULL */
+    bool staged, loopback, gpudirect;
+
+    double min, max; /* of the ranks' means */
+    int slowest_rank;
+    char slowest_host[FB_HOST_LENGTH];
+    double message_rate, bus_bandwidth, line_rate_share;
+    fb_overlap overlap;
+
+    char src[FB_HOST_LENGTH], dst[FB_HOST_LENGTH]; /* the ends of a link, or empty */
+    char remark[96];                               /* what sets this row apart from its like */
+} fb_point;
+
+/* A point with no figure yet. */
+fb_point fb_point_empty(int64_t size, bool is_bandwidth);

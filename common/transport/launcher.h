@@ -1,0 +1,12 @@
+/* What the launcher tells a rank before MPI_Init. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct fb_launcher {
+    bool present;
+    int rank, local_rank;   /* 0 if not told */
+    int ranks, local_ranks; /* 0 if not told */
+} fb_launcher;
+
+fb_launcher fb_ask_launcher(void);
