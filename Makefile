@@ -20,25 +20,23 @@ UCX_INCLUDE := $(call first_with,ucp/api/ucp.h,$(addsuffix /include,$(UCX_HOME))
 CUDA_INCLUDE := $(call first_with,cudaTypedefs.h,$(addsuffix /include,$(CUDA_HOME)) $(addsuffix /targets/*/include,$(CUDA_HOME)))
 
 # conda's compiler wrappers name a compiler that is often not installed.
-ifeq ($(origin CC),default)
-  ifneq ($(wildcard $(MPI_PREFIX)/conda-meta),)
-    export OMPI_CC ?= $(CC)
-    export MPICH_CC ?= $(CC)
-  endif
-else
+CONDA := $(wildcard $(MPI_PREFIX)/conda-meta)
+ifneq ($(CONDA)$(filter-out default,$(origin CC)),)
   export OMPI_CC ?= $(CC)
   export MPICH_CC ?= $(CC)
 endif
+CONDA_RPATH = $(if $(CONDA),-Wl$(COMMA)-rpath$(COMMA)$(MPI_PREFIX)/lib)
+COMMA := ,
 
 system_include = $(addprefix -isystem ,$(filter-out /usr/include,$1))
 package = $(shell $(PKG_CONFIG) $1 $2 2>/dev/null || echo $3)
 FB_CPPFLAGS := -D_GNU_SOURCE -Icommon $(call package,--cflags,jansson) $(CPPFLAGS)
 FB_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -pthread $(CFLAGS) $(SANITIZE) $(WERROR)
 MPI_CPPFLAGS = -Ibenchmarks $(call package,--cflags,hwloc) $(call system_include,$(UCX_INCLUDE) $(CUDA_INCLUDE)) \
-  $(if $(filter-out /usr,$(UCX_HOME)),-DFB_UCX_LIBRARY='"$(UCX_HOME)/lib/libucp.so.0"') $(file <$(BUILD)/mpi-features)
+  $(if $(filter-out /usr,$(UCX_HOME)),-DFB_UCX_LIBRARY='"$(UCX_HOME)/lib/libucp.so.0"') $(strip $(file <$(BUILD)/mpi-features))
 CORE_LIBS := $(call package,--libs,jansson,-ljansson) -lm
 CLI_LIBS := $(call package,--libs,yaml-0.1,-lyaml) $(CORE_LIBS)
-MPI_LIBS := $(call package,--libs,hwloc,-lhwloc) $(CORE_LIBS) -ldl -lrt
+MPI_LIBS := $(call package,--libs,hwloc,-lhwloc) $(CORE_LIBS) -ldl -lrt $(CONDA_RPATH)
 
 # --- Sources ---------------------------------------------------------------------------------------
 
@@ -59,7 +57,7 @@ DATA := $(wildcard plots/*.gp share/*.yaml)
 
 # --- Programs --------------------------------------------------------------------------------------
 
-.PHONY: all clean FORCE
+.PHONY: all demo clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BIN)/fabricbench $(BUILD)/links
@@ -113,6 +111,9 @@ $(BUILD)/data: $(DATA)
 	@mkdir -p $(BUILD)/share/fabricbench
 	@cp $(DATA) $(BUILD)/share/fabricbench/
 	@touch $@
+
+demo: all
+	@scripts/demo $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

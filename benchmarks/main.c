@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "catalog/present.h"
 #include "harness/launch.h"
+#include "harness/stack_report.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,10 @@ int main(int argc, char **argv)
     if (!strcmp(fb_base_name(argv[0]), "fabricbench-mpi") && argc > 1) {
         argc--;
         argv++;
+    }
+    if (!strcmp(argv[0], "--stack")) {
+        fb_print_stack(argc > 1);
+        return 0;
     }
     fb_status status = run(&tasks, &count, fb_base_name(argv[0]), argc, argv);
     for (size_t i = 0; i < count; i++)

@@ -4,7 +4,7 @@
 #include "gpu/copier.h"
 #include "harness/describe.h"
 #include "harness/journal.h"
-#include "harness/link_trial.h"
+#include "harness/part.h"
 #include "p2p/pair.h"
 
 #include <dlfcn.h>
@@ -80,20 +80,19 @@ static fb_status measure_path(fb_journal *journal, fb_variant variant, const fb_
                               path p, fb_error *error)
 {
     bool between_gpus = p.from && p.to && p.from != p.to;
-    fb_point *points = fb_alloc(sizes->count + 1, sizeof *points);
-    size_t count;
+
     fb_error later;
     p.peer_access = !between_gpus || enable_peer_access(p.from, p.to);
     variant.state = &p;
-    fb_link_trial trial = {&journal->launch->job,
-                           journal->launch->gpu,
-                           journal->settings,
-                           &one_path,
-                           &one_path,
-                           variant,
-                           sizes};
-    fb_status status = fb_measure_link(&trial, points, &count, error);
-    for (size_t i = 0; i < count; i++) {
+    fb_part part = {.job = &journal->launch->job,
+                    .gpu = journal->launch->gpu,
+                    .settings = journal->settings,
+                    .variant = variant};
+    fb_status status = fb_measure_part(&part, &one_path, FB_P2P, NULL, error);
+    if (!status)
+        status = fb_measure_part(&part, &one_path, FB_P2P | FB_BANDWIDTH, sizes, error);
+    fb_point *points = part.points;
+    for (size_t i = 0; i < part.count; i++) {
         name_end(points[i].src, p.from);
         name_end(points[i].dst, p.to);
         points[i].staged = !p.peer_access;

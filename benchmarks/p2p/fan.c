@@ -100,6 +100,6 @@ static double messages(const fb_trial *t)
 
 #define FAN_RULES \
     .run = run, .blocks = blocks, .expect = expect, .messages = messages, .own_clock = true, \
-    .close = close_fan
+    .varies = true, .close = close_fan
 const fb_pattern fb_fan_in = {FAN_RULES, .open = open_inward};
 const fb_pattern fb_fan_out = {FAN_RULES, .open = open_outward};

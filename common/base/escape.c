@@ -86,9 +86,11 @@ void fb_escape_markdown(fb_text *out, const char *string)
 
 void fb_escape_gnuplot(fb_text *out, const char *string)
 {
-    fb_text_add(out, "'");
-    translate(out, string, "'", (const char *const[]){"''"});
-    fb_text_add(out, "'");
+    /* Octal escapes are read only after backticks and macros have been looked for. */
+    fb_text_add(out, "\"");
+    translate(out, string, "\\\"'`@",
+              (const char *const[]){"\\134", "\\042", "\\047", "\\140", "\\100"});
+    fb_text_add(out, "\"");
 }
 
 void fb_escape_line(fb_text *out, const char *string)

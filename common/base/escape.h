@@ -13,7 +13,7 @@ void fb_escape_csv(fb_text *out, const char *string);
 void fb_escape_markup(fb_text *out, const char *string);
 /* A cell of a Markdown table. */
 void fb_escape_markdown(fb_text *out, const char *string);
-/* A single-quoted gnuplot string, in which nothing is expanded. */
+/* A gnuplot string in which nothing is expanded. */
 void fb_escape_gnuplot(fb_text *out, const char *string);
 /* Valid UTF-8 on one line: anything else becomes '?' or a blank. */
 void fb_escape_line(fb_text *out, const char *string);

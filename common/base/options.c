@@ -223,3 +223,9 @@ void fb_options_help(const fb_option *table, unsigned traits, FILE *out)
         free(synopsis);
     }
 }
+
+fb_status fb_read_nothing(FB_UNUSED const fb_option *option, FB_UNUSED const char *value,
+                          FB_UNUSED void *field, FB_UNUSED fb_error *error)
+{
+    return FB_OK;
+}

@@ -47,3 +47,10 @@ typedef struct fb_choice {
     char text[48];
 } fb_choice;
 fb_choice fb_choice_name(const char *choices, int index);
+
+/* For a program that looks for --help before it parses. */
+fb_option_reader fb_read_nothing;
+#define FB_HELP_OPTION \
+    { \
+        "help", 'h', NULL, "Show this help.", fb_read_nothing, .offset = 0 \
+    }

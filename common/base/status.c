@@ -51,3 +51,13 @@ void fb_die(fb_status status, const char *format, ...)
     fprintf(stderr, "%s: error: %s\n", program_invocation_short_name, error.text);
     exit((int)status);
 }
+
+void fb_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: warning: ", program_invocation_short_name);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}

@@ -42,3 +42,6 @@ const char *fb_status_name(fb_status status);
 /* For failures that no caller can mend. The handler, if one is set, must not return. */
 _Noreturn void fb_die(fb_status status, const char *format, ...) FB_PRINTF(2, 3);
 void fb_on_death(void (*handler)(const fb_error *));
+
+/* A line on standard error. */
+void fb_warn(const char *format, ...) FB_PRINTF(1, 2);

@@ -125,6 +125,14 @@ size_t fb_strings_add_once(fb_strings *list, const char *item)
     return list->count - 1;
 }
 
+void fb_add_each_once(fb_strings *list, const char *pieces)
+{
+    fb_strings items = fb_split(pieces, ",");
+    for (size_t i = 0; i < items.count; i++)
+        fb_strings_add_once(list, items.items[i]);
+    fb_strings_free(&items);
+}
+
 static int natural_order(const void *a, const void *b)
 {
     return strverscmp(*(char *const *)a, *(char *const *)b);

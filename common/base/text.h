@@ -38,6 +38,8 @@ void fb_strings_add(fb_strings *list, const char *format, ...) FB_PRINTF(2, 3);
 void fb_strings_add_all(fb_strings *list, const fb_strings *more);
 /* Returns the item's index, adding it if it is new. */
 size_t fb_strings_add_once(fb_strings *list, const char *item);
+/* The same for each piece of a list with commas. */
+void fb_add_each_once(fb_strings *list, const char *pieces);
 /* The index, or -1. */
 long fb_strings_find(const fb_strings *list, const char *item);
 /* Numbers inside the items are ordered by value: node2 before node10. */

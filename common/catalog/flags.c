@@ -145,6 +145,7 @@ READER(refuse_graph)
 
 #define AT(member) .offset = offsetof(fb_settings, member)
 #define TIMED .except = FB_STARTUP
+#define ALL_LINKS .only = FB_LINKS, .except = FB_GPU
 #define MESSAGES (FB_P2P | FB_ONE_SIDED | FB_COLLECTIVE)
 
 const fb_option fb_benchmark_options[] = {
@@ -189,8 +190,8 @@ const fb_option fb_benchmark_options[] = {
     {"ddt", 'D', "SHAPE", "Send a derived datatype: cont, vect:STRIDE:BLOCK or indx:FILE.",
      read_shape, AT(shape), .only = FB_P2P | FB_COLLECTIVE,
      .except = FB_REDUCES | FB_SIZELESS | FB_PARTITIONED},
-    {"window-size", 'W', "N", "Messages in flight (64).", fb_read_count, AT(window), 1, 1 << 20,
-     .only = FB_BANDWIDTH},
+    {"window-size", 'W', "N", "Messages in flight (64; 8 for GPU copies and the whole fabric).",
+     fb_read_count, AT(window), 1, 1 << 20, .only = FB_BANDWIDTH},
     {"buffer-num", 'b', FB_BUFFER_MODES,
      "One buffer for all messages in flight (the default), or one each.", fb_read_choice,
      AT(buffers), .only = FB_P2P},
@@ -242,6 +243,19 @@ const fb_option fb_benchmark_options[] = {
      AT(trust_cuda), .except = FB_SIZELESS | FB_COPIES},
     {"engine", 0, FB_ENGINES, "Copy with a copy engine (the default) or with a kernel.",
      fb_read_choice, AT(engine), .only = FB_COPIES},
+    {"rounds", 0, "K", "Measure only K of the rounds, picked at random.", fb_read_count, AT(rounds),
+     1, INT_MAX, ALL_LINKS},
+    {"serial", 0, NULL, "Measure one pair at a time.", fb_read_switch, AT(serial), ALL_LINKS},
+    {"duration", 0, "TIME", "Repeat the rounds for this long, and keep each link's worst.",
+     fb_read_seconds, AT(duration), ALL_LINKS},
+    {"retests", 0, "N", "Measure each suspect link this many more times, alone (3).", fb_read_count,
+     AT(retests), 0, 100, ALL_LINKS},
+    {"tolerance", 0, "PERCENT",
+     "A link is suspect this far under the median bandwidth, or five times as far over the median "
+     "latency (20).",
+     fb_read_percent, AT(tolerance), ALL_LINKS},
+    {"seed", 0, "N", "Of the random pairings (1).", fb_read_count, AT(seed), 0, (int64_t)1e15,
+     .only = FB_FABRIC},
     {"cuda-target", 'r', "cpu", NULL, read_compute_target, .only = FB_NONBLOCKING},
     {"array-size", 'a', "N", NULL, refuse_array_size, .only = FB_NONBLOCKING},
     {"papi", 'P', "EVENTS", NULL, refuse_papi, TIMED},

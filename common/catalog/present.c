@@ -94,6 +94,7 @@ fb_style fb_style_for(const fb_settings *s, fb_variant variant, int ranks)
         .one_sided = fb_has(s, FB_ONE_SIDED),
         .rate = fb_has(s, FB_RATE) && s->print_rate,
         .links = fb_has(s, FB_LINKS),
+        .mixed = fb_has(s, FB_LINKS) || (fb_has(s, FB_FABRIC) && !fb_has(s, FB_BANDWIDTH)),
         .pairs_heading = fb_has(s, FB_RATE),
         .full = s->full || fb_has(s, FB_STARTUP),
         .validation = s->full_validation,
@@ -167,5 +168,11 @@ json_t *fb_params_for(const fb_settings *s, fb_variant variant, int ranks)
     fb_json_put_flag(params, "in_place", s->in_place);
     fb_json_put_flag(params, "session", s->session);
     fb_json_put_flag(params, "serial", s->serial);
+    if (s->rounds != FB_UNSET)
+        fb_json_put_count(params, "rounds", s->rounds);
+    if (s->duration > 0)
+        fb_json_put_real(params, "duration", s->duration);
+    if (fb_has(s, FB_FABRIC))
+        fb_json_put_count(params, "seed", s->seed);
     return params;
 }

@@ -42,10 +42,7 @@ static fb_status add_members(const char *name, fb_strings *members, fb_error *er
                        "'%s' is not a transport; list those you want from self, shm, rc, ud, dc, "
                        "tcp, cuda_ipc and UCX's finer names%s",
                        name, fb_suggest(name, "shm,rc,ud,dc," ALL).text);
-    fb_strings pieces = fb_split(list, ",");
-    for (size_t i = 0; i < pieces.count; i++)
-        fb_strings_add_once(members, pieces.items[i]);
-    fb_strings_free(&pieces);
+    fb_add_each_once(members, list);
     return FB_OK;
 }
 
@@ -132,4 +129,14 @@ const char *fb_transport_family(const char *transport)
         if (fb_list_has(aliases[i].members, transport))
             return aliases[i].name;
     return transport;
+}
+
+bool fb_selections_overlap(const fb_selection *a, const fb_selection *b)
+{
+    fb_strings members = fb_split(a->members, ",");
+    bool found = fb_selection_is_self(a) && fb_selection_has(b, "self");
+    for (size_t i = 0; i < members.count; i++)
+        found |= strcmp(members.items[i], "self") != 0 && fb_selection_has(b, members.items[i]);
+    fb_strings_free(&members);
+    return found;
 }

@@ -22,3 +22,5 @@ bool fb_is_shared_memory(const char *transport);
 bool fb_is_staging(const char *transport);
 /* What users call it: "shm" for sysv, "rc" for rc_verbs. */
 const char *fb_transport_family(const char *transport);
+/* Whether they share a transport other than self, or are both self. */
+bool fb_selections_overlap(const fb_selection *a, const fb_selection *b);

@@ -11,7 +11,7 @@
 static fb_settings defaults(const fb_benchmark *benchmark, bool osu_name)
 {
     bool startup = fb_is(benchmark, FB_STARTUP);
-    int64_t window = fb_is(benchmark, FB_COPIES | FB_FABRIC) ? 16 : 64;
+    int64_t window = fb_is(benchmark, FB_COPIES | FB_FABRIC) ? 8 : 64;
     return (fb_settings){
         .benchmark = benchmark,
         .osu_name = osu_name,

@@ -46,6 +46,24 @@ void fb_job_close(fb_job *job)
     PMPI_Comm_free(&job->control);
 }
 
+bool fb_job_split(const fb_job *whole, int colour, int key, fb_job *part)
+{
+    MPI_Comm comm;
+    PMPI_Comm_split(whole->control, colour, key, &comm);
+    if (comm == MPI_COMM_NULL)
+        return false;
+    fb_job_open(part, comm);
+    part->crowded = whole->crowded;
+    part->unbound = whole->unbound;
+    return true;
+}
+
+void fb_job_close_part(fb_job *part)
+{
+    fb_job_close(part);
+    PMPI_Comm_free(&part->comm);
+}
+
 /* Once every rank is here, nobody is waiting on the other library, so blocking calls are safe. */
 static void settle(const fb_job *job)
 {
@@ -89,25 +107,32 @@ fb_status fb_job_agree(const fb_job *job, fb_status status, fb_error *error)
     return error->status;
 }
 
+void *fb_gather_items(MPI_Comm comm, const void *items, size_t *count, size_t size)
+{
+    int rank, ranks, length = (int)(*count * size), total = 0;
+    PMPI_Comm_rank(comm, &rank);
+    PMPI_Comm_size(comm, &ranks);
+    size_t senders = rank == 0 ? (size_t)ranks : 0;
+    int *lengths = fb_alloc(senders, sizeof(int)), *starts = fb_alloc(senders, sizeof(int));
+    PMPI_Gather(&length, 1, MPI_INT, lengths, 1, MPI_INT, 0, comm);
+    for (size_t i = 0; i < senders; total += lengths[i++])
+        starts[i] = total;
+    void *all = fb_alloc((size_t)total, 1);
+    PMPI_Gatherv(items ? items : "", length, MPI_BYTE, all, lengths, starts, MPI_BYTE, 0, comm);
+    *count = (size_t)total / size;
+    free(starts);
+    free(lengths);
+    return all;
+}
+
 fb_strings fb_gather_text(MPI_Comm comm, const char *text)
 {
     fb_strings all = {0};
-    int rank, ranks, length = text ? (int)strlen(text) + 1 : 0, total = 0;
-    PMPI_Comm_rank(comm, &rank);
-    PMPI_Comm_size(comm, &ranks);
-    size_t receivers = rank == 0 ? (size_t)ranks : 0;
-    int *lengths = fb_alloc(receivers, sizeof(int)), *starts = fb_alloc(receivers, sizeof(int));
-    PMPI_Gather(&length, 1, MPI_INT, lengths, 1, MPI_INT, 0, comm);
-    for (size_t i = 0; i < receivers; total += lengths[i++])
-        starts[i] = total;
-    char *joined = fb_alloc((size_t)total, 1);
-    PMPI_Gatherv(text ? text : "", length, MPI_CHAR, joined, lengths, starts, MPI_CHAR, 0, comm);
-    for (size_t i = 0; i < receivers; i++)
-        if (lengths[i])
-            fb_strings_add(&all, "%s", joined + starts[i]);
+    size_t bytes = text ? strlen(text) + 1 : 0;
+    char *joined = fb_gather_items(comm, text, &bytes, 1);
+    for (size_t at = 0; at < bytes; at += strlen(joined + at) + 1)
+        fb_strings_add(&all, "%s", joined + at);
     free(joined);
-    free(starts);
-    free(lengths);
     return all;
 }
 

@@ -26,6 +26,10 @@ typedef struct fb_job {
 /* Everything here is collective, unless it says otherwise. */
 void fb_job_open(fb_job *job, MPI_Comm comm);
 void fb_job_close(fb_job *job);
+/* Makes a job of the ranks with the same `colour`, in the order of `key`. False for MPI_UNDEFINED.
+ */
+bool fb_job_split(const fb_job *whole, int colour, int key, fb_job *part);
+void fb_job_close_part(fb_job *part);
 
 void fb_job_barrier(const fb_job *job);
 /* In place, with the result on every rank. */
@@ -35,6 +39,10 @@ bool fb_job_any(const fb_job *job, bool condition);
 fb_status fb_job_agree(const fb_job *job, fb_status status, fb_error *error);
 /* On rank 0 of `comm`, every rank's text in rank order, less the NULL ones. Empty elsewhere. */
 fb_strings fb_gather_text(MPI_Comm comm, const char *text);
+
+/* The same for `count` items of `size` bytes. On rank 0 `count` becomes the total. The caller frees
+ * them. */
+void *fb_gather_items(MPI_Comm comm, const void *items, size_t *count, size_t size);
 
 /* Not collective. MPI errors on these end the job with exit code 6. */
 void fb_catch_errors(MPI_Comm comm);

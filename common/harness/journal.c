@@ -49,19 +49,11 @@ void fb_journal_open(fb_journal *journal, fb_launch *launch, const fb_settings *
     set_last_words(journal, true);
 }
 
-static void add_each_once(fb_strings *all, const char *list)
-{
-    fb_strings pieces = fb_split(list, ",");
-    for (size_t i = 0; i < pieces.count; i++)
-        fb_strings_add_once(all, pieces.items[i]);
-    fb_strings_free(&pieces);
-}
-
 void fb_journal_note_route(fb_journal *journal, const fb_point *point, const char *note)
 {
     json_t *transport = json_object_get(journal->run, "transport");
-    add_each_once(&journal->transports, point->transport);
-    add_each_once(&journal->devices, point->devices);
+    fb_add_each_once(&journal->transports, point->transport);
+    fb_add_each_once(&journal->devices, point->devices);
     json_object_set_new(transport, "used", fb_json_strings(&journal->transports));
     if (journal->devices.count)
         json_object_set_new(transport, "devices", fb_json_strings(&journal->devices));
@@ -123,18 +115,28 @@ static double line_rate(const fb_journal *journal, const fb_point *point)
     return fb_has(settings, FB_TWO_WAY) ? 2 * rate : rate;
 }
 
+fb_status fb_journal_write_point(fb_journal *journal, fb_point *point, fb_error *error)
+{
+    double rate = line_rate(journal, point);
+    bool one_port_carries_all =
+        journal->launch->job.nodes <= 2 || fb_has(journal->settings, FB_FAN | FB_LINKS);
+    if (!strcmp(point->unit, "MB/s") && rate > 0 && one_port_carries_all)
+        point->line_rate_share = point->mean / rate;
+    return fb_output_point(&journal->launch->output, point, error);
+}
+
+fb_status fb_journal_write_record(fb_journal *journal, json_t *record, fb_error *error)
+{
+    fb_status status = fb_output_record(&journal->launch->output, record, error);
+    json_decref(record);
+    return status;
+}
+
 fb_status fb_journal_point(fb_journal *journal, fb_point *point, fb_error *error)
 {
-    const fb_job *job = &journal->launch->job;
-    fb_status status = FB_OK;
-    if (writes(journal)) {
-        double rate = line_rate(journal, point);
-        if (journal->style.bandwidth && rate > 0 &&
-            (job->nodes <= 2 || fb_has(journal->settings, FB_FAN)))
-            point->line_rate_share = point->mean / rate;
-        status = fb_output_point(&journal->launch->output, point, error);
-    }
-    return fb_job_agree(job, status, error);
+    return fb_job_agree(&journal->launch->job,
+                        writes(journal) ? fb_journal_write_point(journal, point, error) : FB_OK,
+                        error);
 }
 
 static fb_status write_end(fb_journal *journal, const fb_error *outcome, json_t *ports,

@@ -22,5 +22,9 @@ void fb_journal_note_route(fb_journal *journal, const fb_point *point, const cha
 /* Writes the run record and the heading. */
 fb_status fb_journal_begin(fb_journal *journal, fb_error *error);
 fb_status fb_journal_point(fb_journal *journal, fb_point *point, fb_error *error);
+/* Not collective: for rank 0, in sweeps whose ranks agree on failures in their own time. Takes over
+ * `record`. */
+fb_status fb_journal_write_point(fb_journal *journal, fb_point *point, fb_error *error);
+fb_status fb_journal_write_record(fb_journal *journal, json_t *record, fb_error *error);
 /* Writes the end record and frees the journal. Returns `status`, or else any failure to write. */
 fb_status fb_journal_close(fb_journal *journal, fb_status status, fb_error *error);

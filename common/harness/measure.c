@@ -106,7 +106,7 @@ fb_status fb_measure(fb_rig *rig, fb_point *point, fb_error *error)
     fb_timing timing;
     fb_rig_arm(rig, point->size, FB_FOR_TIMING);
     bool repeatable =
-        fb_fill_blocks(rig, 0) && t->settings->root != FB_ROTATE && !fb_has(t->settings, FB_FAN);
+        fb_fill_blocks(rig, 0) && t->settings->root != FB_ROTATE && !rig->pattern->varies;
     fb_time(rig, point->size, &timing);
     summarise(rig, &timing, point);
     free(timing.samples);

@@ -72,6 +72,7 @@ typedef struct fb_pattern {
     } layout;
     bool own_clock; /* `run` sets clocks[FB_TOTAL] */
     bool one_sided; /* a peer reaches into these buffers at a time of its own choosing */
+    bool varies;    /* timed iterations leave different things in the buffers */
     bool threaded;  /* needs MPI_THREAD_MULTIPLE */
 
     /* Collective, in this order; `close` runs if `open` succeeded. */

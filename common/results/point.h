@@ -34,6 +34,7 @@ typedef struct fb_point {
     fb_overlap overlap;
 
     char src[FB_HOST_LENGTH], dst[FB_HOST_LENGTH]; /* the ends of a link, or empty */
+    int attempt;                                   /* 0, or the number of a link's retest */
     char remark[96];                               /* what sets this row apart from its like */
 } fb_point;
 

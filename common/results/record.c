@@ -77,6 +77,8 @@ static json_t *scaled_record(const char *run, const fb_point *point, const fb_st
     fb_json_put(record, "slowest_host", point->slowest_host);
     fb_json_put_real(record, "bus_bandwidth", point->bus_bandwidth);
     fb_json_put_real(record, "line_rate_share", point->line_rate_share);
+    if (point->attempt)
+        fb_json_put_count(record, "attempt", point->attempt);
     fb_json_put(record, "remark", point->remark);
     put_overlap(record, &point->overlap);
     return record;

@@ -9,6 +9,7 @@ enum { FB_TABLE, FB_OSU, FB_CSV, FB_JSON };
 typedef struct fb_style {
     int format;
     bool bandwidth, sizeless, collective, overlap, one_sided, rate, links;
+    bool mixed; /* rows have different metrics */
     bool full, validation, transmit_size;
     double tails[FB_MAX_TAILS];
     size_t tail_count;

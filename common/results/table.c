@@ -55,6 +55,8 @@ static void add_notes(fb_text *out, const fb_style *style, const fb_point *point
         fb_text_add(out, " line-rate=%.1f%%", 100 * point->line_rate_share);
     if (style->collective && point->slowest_rank >= 0)
         fb_text_add(out, " slowest=%d@%s", point->slowest_rank, point->slowest_host);
+    if (point->attempt)
+        fb_text_add(out, " retest=%d", point->attempt);
     if (*point->remark)
         fb_text_add(out, " %s", point->remark);
 }
@@ -68,6 +70,9 @@ static void add_line(const line *l, const fb_style *style, const fb_point *point
     if (style->links) {
         add_text(l, "from", 10, point->src);
         add_text(l, "to", 10, point->dst);
+    }
+    if (style->mixed) {
+        add_text(l, "metric", style->links ? 9 : 26, point->metric);
         add_text(l, "unit", 4, point->unit);
     }
     add_figure(l, "mean", point->unit, point->mean);
@@ -96,8 +101,8 @@ static void add_line(const line *l, const fb_style *style, const fb_point *point
 void fb_table_heading(fb_text *out, const fb_style *style)
 {
     fb_point blank = fb_point_empty(FB_NO_SIZE, style->bandwidth);
-    if (style->links)
-        blank.unit = ""; /* latencies and bandwidths share the table */
+    if (style->mixed)
+        blank.unit = "";
     fb_text_add(
         out,
         "# +- is the 95%% interval of the median within this launch; launches differ by more\n");

@@ -153,3 +153,12 @@ bool fb_mpi_claims_cuda(void)
     int (*query)(void) = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
     return query && query();
 }
+
+bool fb_mpi_built_for_cuda(void)
+{
+    char text[MPI_MAX_LIBRARY_VERSION_STRING];
+    if (fb_starts_with(library_text(text), "Open MPI v4"))
+        return fb_mpi_claims_cuda();
+    return fb_open_mpi_has("accelerator_cuda") ||
+           (strstr(text, "--with-cuda") && !strstr(text, "--with-cuda=no"));
+}

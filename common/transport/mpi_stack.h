@@ -27,3 +27,5 @@ fb_name fb_mpi_window_component(MPI_Win window);
 fb_name fb_mpi_collective_component(void);
 /* Whether the MPI says that it accepts CUDA buffers. */
 bool fb_mpi_claims_cuda(void);
+/* Whether it could, as far as can be told before MPI_Init. */
+bool fb_mpi_built_for_cuda(void);

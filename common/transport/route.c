@@ -95,8 +95,10 @@ static bool is_acceptable(const fb_settings *settings, const fb_point *point, co
 {
     if (!*settings->transport.text || fb_list_has("none,offloaded,unknown", transport))
         return true;
-    /* UCX stages small device messages; a run in which all are staged is refused elsewhere. */
-    if (point->staged && fb_is_shared_memory(transport) &&
+    /* cuda_ipc needs shared memory beside it, for locks and for the small messages that UCX stages.
+     * A run in which all are staged is refused elsewhere. */
+    bool helps = point->staged || fb_list_has(point->transport, "cuda_ipc");
+    if (helps && fb_is_shared_memory(transport) &&
         fb_selection_has(&settings->transport, "cuda_ipc"))
         return true;
     return fb_selection_has(&settings->transport, transport);

@@ -245,6 +245,7 @@ CUresult cuPointerGetAttributes(unsigned n, CUpointer_attribute *a, void **out, 
 CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool, CUmemLocation *where)
 {
     ENTER(INIT);
+    REQUIRE(pool, INVALID_VALUE);
     int own = where->type == CU_MEM_LOCATION_TYPE_DEVICE && where->id == ((CUcontext)pool)->device;
     *flags = own ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
     return OK;

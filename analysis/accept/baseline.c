@@ -1,0 +1,108 @@
+/* Rules from a run that is known to be good. */
+#include "analysis/accept/accept.h"
+#include "analysis/facets.h"
+#include "analysis/overview.h"
+#include "base/alloc.h"
+#include "base/units.h"
+#include "stats/summary.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* A JSON string is also a YAML string. */
+static void add_quoted(fb_text *yaml, const char *text)
+{
+    json_t *string = fb_json_string(text);
+    char *quoted = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    fb_text_add(yaml, "%s", quoted ? quoted : "\"\"");
+    free(quoted);
+    json_decref(string);
+}
+
+/* All that shapes the figure. A label does so only if it tells series of this run apart. */
+static void add_where(fb_text *yaml, const fb_results *results, const fb_series *series)
+{
+    const char *facet, *separator = "";
+    json_t *value;
+    fb_text_add(yaml, "    where: {");
+    json_object_foreach (series->facets, facet, value) {
+        fb_strings values = fb_facet_values(results, facet);
+        bool scales = fb_list_has("ranks,params.nodes,params.seed,params.rounds", facet) &&
+                      !strcmp(series->benchmark, "links");
+        bool idle_label =
+            fb_starts_with(facet, "labels.") && (values.count < 2 || !strcmp(facet, "labels.node"));
+        fb_strings_free(&values);
+        if (scales || idle_label || fb_facet_is_incidental(facet) || !strcmp(facet, "benchmark"))
+            continue;
+        fb_text_add(yaml, "%s", separator);
+        add_quoted(yaml, fb_facet_name(facet));
+        fb_text_add(yaml, ": ");
+        add_quoted(yaml, json_string_value(value));
+        separator = ", ";
+    }
+    fb_text_add(yaml, "}\n");
+}
+
+static bool is_trustworthy(const fb_curve *curve, const fb_row *row)
+{
+    for (size_t i = 0; i < row->good; i++)
+        if (!row->samples[i].validated)
+            return false;
+    return row->good && !fb_json_get_flag(curve->series->record, "simulated") &&
+           fb_list_has("us,MB/s,msg/s,x", curve->unit);
+}
+
+fb_status fb_write_baseline(const fb_results *results, double tolerance, fb_text *yaml,
+                            fb_error *error)
+{
+    size_t count;
+    const fb_curve **curves = fb_sorted_curves(results, &count);
+    /* Rules that differ only in their node become one, from the nodes' median. */
+    json_t *figures = json_object(), *values;
+    const char *head;
+    for (size_t c = 0; c < count; c++) {
+        const fb_curve *curve = curves[c];
+        const char *carrier = fb_json_get(curve->series->facets, "carrier");
+        fb_selection proven;
+        for (const fb_row *row = curve->rows; row < curve->rows + curve->row_count; row++) {
+            fb_text rule = {0};
+            if (!is_trustworthy(curve, row))
+                continue;
+            fb_text_add(&rule, "  - benchmark: ");
+            add_quoted(&rule, curve->series->benchmark);
+            if (row->size >= 0)
+                fb_text_add(&rule, "\n    size: %s", fb_size_word((uint64_t)row->size).text);
+            if (!fb_parse_selection(carrier, &proven, error))
+                fb_text_add(&rule, "\n    transport: %s", proven.text);
+            fb_text_add(&rule, "\n");
+            add_where(&rule, results, curve->series);
+            fb_text_add(&rule, "    limit: %.*s within %g%% of baseline\n",
+                        (int)strspn(curve->metric, "abcdefghijklmnopqrstuvwxyz_"), curve->metric,
+                        100 * tolerance);
+            if (!json_object_get(figures, rule.data))
+                json_object_set_new(figures, rule.data, json_pack("[s]", curve->unit));
+            json_array_append_new(json_object_get(figures, rule.data),
+                                  json_real(fb_row_spread(row).middle));
+            fb_text_free(&rule);
+        }
+    }
+    fb_text_add(yaml,
+                "# Written by fabricbench baseline. Delete the rules that you do not "
+                "need.\nformat: %d\nrules:\n",
+                FB_RULES_FORMAT);
+    json_object_foreach (figures, head, values) {
+        size_t nodes = json_array_size(values) - 1;
+        double *middles = fb_alloc(nodes, sizeof *middles);
+        for (size_t i = 0; i < nodes; i++)
+            middles[i] = json_number_value(json_array_get(values, i + 1));
+        fb_text_add(yaml, "%s    baseline: %.5g %s\n", head, fb_median(middles, nodes),
+                    json_string_value(json_array_get(values, 0)));
+        free(middles);
+    }
+    size_t rules = json_object_size(figures);
+    json_decref(figures);
+    free(curves);
+    return rules ? FB_OK
+                 : fb_fail(error, FB_USAGE,
+                           "these results have no complete, validated figure from real hardware to "
+                           "take a baseline from");
+}

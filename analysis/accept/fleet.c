@@ -1,0 +1,247 @@
+/* The checks that need no limit: failed nodes, faulty links, odd stacks, error counters, the node
+ * count. */
+#include "analysis/accept/accept.h"
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Of an object from names to strings, the value that most have. */
+static const char *commonest(const json_t *values)
+{
+    json_t *counts = json_object(), *value;
+    const char *name, *best = "";
+    json_object_foreach ((json_t *)values, name, value) {
+        const char *text = json_string_value(value);
+        fb_json_put_count(counts, text, fb_json_get_count(counts, text) + 1);
+        best = fb_json_get_count(counts, text) > fb_json_get_count(counts, best) ? text : best;
+    }
+    json_decref(counts);
+    return best;
+}
+
+static void check_launches(fb_acceptance *acceptance)
+{
+    const fb_results *results = acceptance->results;
+    fb_check *check = fb_add_check(acceptance, "every node ran, and no data arrived wrong");
+    json_t *record, *host;
+    size_t index, position, unfinished = 0;
+    json_array_foreach (results->others, index, record) {
+        json_array_foreach (json_object_get(record, "failed_nodes"), position, host) {
+            const char *name = json_is_string(host) ? json_string_value(host) : "";
+            fb_json_put(acceptance->nodes, name, "it hung or killed a launch");
+            fb_fail_check(check, "%s hung or killed a launch", name);
+        }
+    }
+    for (const fb_run *run = results->runs; run && run < results->runs + results->run_count;
+         run++) {
+        const fb_series *series = &results->series[run->series];
+        const char *node = fb_json_get(series->facets, "labels.node");
+        if (!strcmp(run->status, "ok"))
+            continue;
+        if (*node)
+            json_object_set_new(
+                acceptance->nodes, node,
+                json_sprintf("%s ended as '%s' on it", series->benchmark, run->status));
+        if (*node || !strcmp(run->status, "corrupt"))
+            fb_fail_check(check, "%s ended as '%s' (%s)", series->benchmark, run->status,
+                          *node ? node : run->path);
+        else
+            unfinished++;
+    }
+    if (unfinished)
+        fb_strings_add(&acceptance->notes,
+                       "%zu launches did not end well; 'fabricbench report' shows why", unfinished);
+}
+
+static const char *family_of(const fb_sample *sample, char *buffer, size_t capacity)
+{
+    fb_copy_into(buffer, FB_MIN(capacity, strcspn(sample->transport, ",") + 1), sample->transport);
+    return fb_transport_family(buffer);
+}
+
+/* The transport of most links in a row, by a majority vote. */
+static const fb_sample *usual_route(const fb_row *row)
+{
+    const fb_sample *leader = row->samples;
+    for (size_t i = 0, lead = 0; i < row->count; i++) {
+        leader = lead ? leader : &row->samples[i];
+        lead += row->samples[i].transport == leader->transport ? 1 : (size_t)-1;
+    }
+    return leader;
+}
+
+static void check_link_faults(fb_acceptance *acceptance)
+{
+    const fb_results *results = acceptance->results;
+    fb_subject *links = NULL;
+    size_t count = 0, faults = 0, index;
+    json_t *record;
+    for (const fb_curve *curve = results->curves;
+         curve && curve < results->curves + results->curve_count; curve++) {
+        char usual[32], own[32];
+        const fb_row *row = curve->rows;
+        const fb_sample *leader = curve->has_links ? usual_route(row) : NULL;
+        for (const fb_sample *s = row->samples; leader && s < row->samples + row->count; s++) {
+            bool odd =
+                s->transport != leader->transport &&
+                strcmp(family_of(s, own, sizeof own), family_of(leader, usual, sizeof usual)) != 0;
+            if (odd || !curve->higher_is_better)
+                FB_PUSH(links, count,
+                        (fb_subject){.src = s->src,
+                                     .dst = s->dst,
+                                     .poor = odd,
+                                     .fault = "is on another transport than the rest"});
+        }
+    }
+    json_array_foreach (results->others, index, record) {
+        const char *status = fb_json_get(record, "status"), *src = fb_json_get(record, "src"),
+                   *dst = fb_json_get(record, "dst");
+        if (strcmp(fb_json_get(record, "type"), "link") != 0)
+            continue;
+        if (fb_list_has("unstable,slow-under-load", status))
+            fb_strings_add(&acceptance->notes, "link %s to %s is %s: %s", src, dst, status,
+                           fb_json_get(record, "detail"));
+        else if (strcmp(status, "bad") != 0)
+            FB_PUSH(
+                links, count,
+                (fb_subject){.src = src,
+                             .dst = dst,
+                             .poor = true,
+                             .fault = !strcmp(status, "corrupt")
+                                          ? "delivered wrong data"
+                                          : "could not be measured on the transport asked for"});
+    }
+    fb_check *check =
+        count ? fb_add_check(acceptance, "every link is sound and on one transport") : NULL;
+    for (size_t i = 0; i < count; i++) {
+        faults += links[i].poor;
+        if (links[i].poor)
+            fb_fail_check(check, "%s to %s %s", links[i].src, links[i].dst, links[i].fault);
+    }
+    if (faults)
+        fb_blame_links(acceptance, links, count, check->name);
+    free(links);
+}
+
+/* `traits` maps a topic to an object from node to what it has. */
+static void note_trait(json_t *traits, const char *topic, const char *host, json_t *value)
+{
+    if (!json_object_get(traits, topic))
+        json_object_set_new(traits, topic, json_object());
+    if (*host)
+        json_object_set(json_object_get(traits, topic), host, value);
+    json_decref(value);
+}
+
+static json_t *node_traits(const fb_results *results)
+{
+    json_t *traits = json_object(), *item;
+    size_t index;
+    json_array_foreach (results->others, index, item)
+        if (!strcmp(fb_json_get(item, "type"), "node"))
+            note_trait(traits, "stack", fb_json_get(item, "host"),
+                       json_sprintf("%s, UCX %s (build %s)", fb_json_get(item, "mpi"),
+                                    fb_json_get(item, "ucx"), fb_json_get(item, "ucx_build")));
+    for (const fb_series *series = results->series;
+         series && series < results->series + results->series_count; series++) {
+        const char *node = series->good ? fb_json_get(series->facets, "labels.node") : "";
+        char *topic =
+            fb_format("%s (%s) on", series->benchmark,
+                      fb_json_get(json_object_get(series->record, "transport"), "requested"));
+        note_trait(traits, topic, node,
+                   json_sprintf("%s, UCX %s, %s", fb_json_get(series->facets, "stack.mpi"),
+                                fb_json_get(series->facets, "stack.ucx"),
+                                fb_json_get(series->facets, "carrier")));
+        free(topic);
+        json_array_foreach (json_object_get(series->record, "ports"), index, item)
+            note_trait(traits, fb_json_get(item, "device"), fb_json_get(item, "host"),
+                       json_sprintf("%s at %g Gb/s", fb_json_get(item, "state"),
+                                    fb_json_get_real(item, "rate_gbps")));
+    }
+    return traits;
+}
+
+static void check_sameness(fb_acceptance *acceptance)
+{
+    json_t *traits = node_traits(acceptance->results), *by_host, *value;
+    fb_check *check = NULL;
+    const char *topic, *host;
+    json_object_foreach (traits, topic, by_host) {
+        const char *usual = commonest(by_host);
+        if (json_object_size(by_host) > 1 && !check)
+            check = fb_add_check(acceptance, "the nodes are alike");
+        json_object_foreach (by_host, host, value) {
+            if (!check || !strcmp(json_string_value(value), usual))
+                continue;
+            json_object_set_new(
+                acceptance->odd_nodes, host,
+                json_sprintf("%s %s, where most have %s", topic, json_string_value(value), usual));
+            fb_fail_check(check, "%s has %s", host, fb_json_get(acceptance->odd_nodes, host));
+        }
+    }
+    json_decref(traits);
+}
+
+static void check_counters(fb_acceptance *acceptance, bool required)
+{
+    const fb_results *results = acceptance->results;
+    fb_check *check = required ? fb_add_check(acceptance, "error counters stay clean") : NULL;
+    size_t watched = 0, index;
+    json_t *port;
+    for (size_t r = 0; r < results->run_count; r++) {
+        json_array_foreach (results->runs[r].ports, index, port) {
+            fb_text errors = {0};
+            watched++;
+            fb_json_show(&errors, json_object_get(port, "errors"));
+            char *line =
+                fb_format("error counters rose on %s of %s: %s", fb_json_get(port, "device"),
+                          fb_json_get(port, "host"), fb_text_get(&errors));
+            if (errors.length && check) {
+                fb_fail_check(check, "%s", line);
+                fb_json_put(acceptance->nodes, fb_json_get(port, "host"), line);
+            } else if (errors.length) {
+                fb_strings_add_once(&acceptance->notes, line);
+            }
+            free(line);
+            fb_text_free(&errors);
+        }
+    }
+    if (check && !watched)
+        fb_fail_check(check, "no data: no run used an RDMA port whose counters could be read");
+}
+
+static void check_node_count(fb_acceptance *acceptance, int64_t wanted)
+{
+    const fb_results *results = acceptance->results;
+    json_t *hosts = json_object(), *host;
+    int64_t most = 0;
+    size_t index;
+    uint32_t last = UINT32_MAX;
+    for (const fb_sample *sample = results->samples;
+         sample && sample < results->samples + results->sample_count; sample++) {
+        if (sample->run == last || !fb_is_evidence(results, sample))
+            continue;
+        const json_t *record = results->runs[last = sample->run].record;
+        most = FB_MAX(most, fb_json_get_count(json_object_get(record, "params"), "nodes"));
+        json_array_foreach (json_object_get(record, "hosts"), index, host)
+            json_object_set_new(hosts, json_string_value(host), json_null());
+    }
+    most = FB_MAX(most, (int64_t)json_object_size(hosts));
+    char *name = fb_format("%d nodes are measured", (int)wanted);
+    fb_check *check = fb_add_check(acceptance, name);
+    if (most < wanted)
+        fb_fail_check(check, "only %d are", (int)most);
+    free(name);
+    json_decref(hosts);
+}
+
+void fb_check_fleet(fb_acceptance *acceptance, const fb_rules *rules)
+{
+    if (rules && rules->nodes)
+        check_node_count(acceptance, rules->nodes);
+    check_counters(acceptance, rules && rules->clean_counters);
+    check_launches(acceptance);
+    check_link_faults(acceptance);
+    check_sameness(acceptance);
+}

@@ -1,0 +1,180 @@
+#include "analysis/accept/rules.h"
+#include "base/alloc.h"
+#include "base/units.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Letter case matters: Gb/s and GB/s are a factor of 8 apart. */
+static const struct unit {
+    const char *name, *base;
+    double factor;
+} units[] = {
+    {"ns", "us", 1e-3},
+    {"us", "us", 1},
+    {"\xc2\xb5s", "us", 1},
+    {"\xce\xbcs", "us", 1},
+    {"usec", "us", 1},
+    {"ms", "us", 1e3},
+    {"s", "us", 1e6},
+    {"Mb/s", "MB/s", 0.125},
+    {"Mbit/s", "MB/s", 0.125},
+    {"Mbps", "MB/s", 0.125},
+    {"Gb/s", "MB/s", 125},
+    {"Gbit/s", "MB/s", 125},
+    {"Gbps", "MB/s", 125},
+    {"Tb/s", "MB/s", 125e3},
+    {"kB/s", "MB/s", 1e-3},
+    {"MB/s", "MB/s", 1},
+    {"GB/s", "MB/s", 1e3},
+    {"TB/s", "MB/s", 1e6},
+    {"MiB/s", "MB/s", 0x1p20 / 1e6},
+    {"GiB/s", "MB/s", 0x1p30 / 1e6},
+    {"TiB/s", "MB/s", 0x1p40 / 1e6},
+    {"msg/s", "msg/s", 1},
+    {"Mmsg/s", "msg/s", 1e6},
+    {"x", "x", 1},
+};
+
+static const char *unit_of_metric(const char *metric)
+{
+    if (!*metric)
+        return NULL;
+    return !strcmp(metric, "bandwidth")      ? "MB/s"
+           : !strcmp(metric, "message_rate") ? "msg/s"
+           : fb_ends_with(metric, "_impact") ? "x"
+                                             : "us";
+}
+
+static const char *usual_units(const char *base)
+{
+    return !base                   ? "us|ns|ms|Gb/s|GB/s|GiB/s|MB/s"
+           : !strcmp(base, "us")   ? "us|ns|ms"
+           : !strcmp(base, "MB/s") ? "Gb/s|GB/s|GiB/s|MB/s"
+                                   : base;
+}
+
+static fb_status parse_quantity(const char *text, fb_limit *limit, fb_error *error)
+{
+    const char *name;
+    if (!fb_scan_number(text, &limit->value, &name) || limit->value < 0 || *name == ',')
+        return fb_fail(error, FB_USAGE,
+                       "expected a figure and its unit, such as '2.5 us' or '190 Gb/s', not '%s'",
+                       text);
+    const struct unit *found = NULL;
+    int spellings = 0;
+    for (size_t i = 0; i < FB_COUNT(units); i++) {
+        found = !strcmp(name, units[i].name) ? &units[i] : found;
+        spellings += !strcasecmp(name, units[i].name);
+    }
+    if (!found && spellings > 1)
+        return fb_fail(
+            error, FB_USAGE,
+            "the unit '%s' could be bits or bytes; did you mean '%cb/s' (bits) or '%cB/s' (bytes)?",
+            name, toupper((unsigned char)*name), toupper((unsigned char)*name));
+    if (!found)
+        return fb_fail(error, FB_USAGE, "unknown unit '%s' (use %s)%s", name,
+                       usual_units(limit->unit), fb_suggest(name, usual_units(limit->unit)).text);
+    if (limit->unit && strcmp(limit->unit, found->base) != 0)
+        return fb_fail(error, FB_USAGE, "'%s' is not a unit of %s; use %s", name, limit->metric,
+                       usual_units(limit->unit));
+    limit->unit = found->base;
+    limit->value *= found->factor;
+    return FB_OK;
+}
+
+/* Skips `words` at the start of `*text`, in any letter case. */
+static bool skip(const char **text, const char *words)
+{
+    if (strncasecmp(*text, words, strlen(words)) != 0)
+        return false;
+    *text += strlen(words);
+    *text += strspn(*text, " \t");
+    return true;
+}
+
+static bool skip_percent_of(const char **text, double *share)
+{
+    const char *rest;
+    if (!fb_scan_number(*text, share, &rest) || *share < 0 || !skip(&rest, "%") ||
+        !skip(&rest, "of"))
+        return false;
+    skip(&rest, "the ");
+    *share /= 100;
+    *text = rest;
+    return true;
+}
+
+static fb_status parse_within(const char *at, const char *baseline, fb_limit *limit,
+                              fb_error *error)
+{
+    double share;
+    if (!skip_percent_of(&at, &share))
+        return fb_fail(error, FB_USAGE,
+                       "write 'within 10%% of fleet median', 'within 10%% of baseline' or 'within "
+                       "10%% of 24 GB/s'");
+    if (!strcasecmp(at, "fleet median") || !strcasecmp(at, "fleet's median")) {
+        limit->kind = FB_OF_FLEET;
+        limit->value = share;
+        return FB_OK;
+    }
+    if (!strcasecmp(at, "baseline") && !baseline)
+        return fb_fail(error, FB_USAGE,
+                       "this limit needs a 'baseline' beside it, such as 'baseline: 24 GB/s'");
+    FB_TRY(parse_quantity(strcasecmp(at, "baseline") ? at : baseline, limit, error));
+    /* Only the worse side counts: no one is refused for being quick. */
+    limit->at_most = !fb_ends_with(limit->unit, "/s");
+    limit->value *= limit->at_most ? 1 + share : 1 - share;
+    return FB_OK;
+}
+
+fb_status fb_parse_limit(const char *text, const char *baseline, fb_limit *limit, fb_error *error)
+{
+    static const char *const metrics =
+        "latency|bandwidth|message_rate|allreduce|latency_with_incast|latency_with_alltoall|"
+        "allreduce_with_incast|"
+        "allreduce_with_alltoall|latency_incast_impact|latency_alltoall_impact|allreduce_incast_"
+        "impact|allreduce_alltoall_impact";
+    const char *at = text + strspn(text, " \t");
+    size_t length = 0;
+    *limit = (fb_limit){0};
+    for (; strncasecmp(at, "within", 6) != 0 &&
+           (isalpha((unsigned char)at[length]) || at[length] == '_') &&
+           length + 1 < sizeof limit->metric;
+         length++)
+        limit->metric[length] = (char)tolower((unsigned char)at[length]);
+    if (length && !fb_list_has(metrics, limit->metric))
+        return fb_fail(error, FB_USAGE,
+                       "'%s' is not a metric, such as latency, bandwidth or message_rate%s",
+                       limit->metric, fb_suggest(limit->metric, metrics).text);
+    at += length + strspn(at + length, " \t");
+    limit->unit = unit_of_metric(limit->metric);
+    if (skip(&at, "within"))
+        return parse_within(at, baseline, limit, error);
+    limit->at_most = *at == '<' || fb_starts_with(at, "\xe2\x89\xa4");
+    if (!skip(&at, "<=") && !skip(&at, ">=") && !skip(&at, "\xe2\x89\xa4") &&
+        !skip(&at, "\xe2\x89\xa5") && !(limit->strict = skip(&at, "<") || skip(&at, ">")))
+        return fb_fail(error, FB_USAGE,
+                       "'%s' is not a limit; write 'latency <= 2 us', 'bandwidth >= 190 Gb/s' or "
+                       "'within 10%% of fleet median'",
+                       text);
+    if (!skip_percent_of(&at, &limit->value)) {
+        FB_TRY(parse_quantity(at, limit, error));
+    } else if (strcasecmp(at, "line rate") != 0 ||
+               (limit->unit && strcmp(limit->unit, "MB/s") != 0)) {
+        return fb_fail(error, FB_USAGE,
+                       "a share can only be of line rate, as in 'bandwidth >= 90%% of line rate'; "
+                       "did you mean 'within 10%% of %s'?",
+                       at);
+    } else {
+        limit->kind = FB_OF_LINE_RATE;
+        limit->unit = "MB/s";
+    }
+    if (limit->at_most == fb_ends_with(limit->unit, "/s"))
+        return fb_fail(error, FB_USAGE,
+                       "this limit would pass only what is slow; did you mean '%s'?",
+                       limit->at_most ? ">=" : "<=");
+    return FB_OK;
+}

@@ -1,0 +1,176 @@
+#include "analysis/accept/rules.h"
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "catalog/sizes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static fb_status read_count(const fb_yaml *node, int64_t *count, fb_error *error)
+{
+    const char *text = NULL;
+    FB_TRY(fb_yaml_scalar(node, &text, error));
+    return text ? fb_yaml_blame(node, fb_parse_count(text, 1, 1 << 24, count, error), error)
+                : FB_OK;
+}
+
+static fb_status read_transport(const fb_yaml *node, fb_selection *selection, fb_error *error)
+{
+    fb_strings names = {0};
+    fb_status status = fb_yaml_strings(node, &names, error);
+    char *list = fb_strings_join(&names, ",");
+    if (!status && node)
+        status = fb_yaml_blame(node, fb_parse_selection(list, selection, error), error);
+    free(list);
+    fb_strings_free(&names);
+    return status;
+}
+
+static fb_status read_sizes(const fb_yaml *node, fb_rule *rule, fb_error *error)
+{
+    const char *text = NULL;
+    fb_size_request range;
+    rule->min_size = FB_NO_SIZE;
+    rule->max_size = INT64_MAX;
+    FB_TRY(fb_yaml_scalar(node, &text, error));
+    if (!text)
+        return FB_OK;
+    FB_TRY(fb_yaml_blame(node, fb_parse_size_range(text, &range, error), error));
+    if (range.list.count || range.factor != FB_UNSET)
+        return fb_yaml_fail(node, error, "give one size, or a range such as 1K:1M");
+    rule->min_size = strchr(text, ':') ? range.min : range.max;
+    rule->max_size = range.max == FB_UNSET ? INT64_MAX : range.max;
+    return FB_OK;
+}
+
+static fb_status read_where(const fb_yaml *node, fb_rule *rule, fb_error *error)
+{
+    if (node && node->kind != FB_YAML_MAP)
+        return fb_yaml_fail(node, error,
+                            "'where' takes names and values, such as {api: ucp, ranks: 2}");
+    for (size_t i = 0; node && i < node->count; i++) {
+        if (!node->items[i].text || !*node->items[i].key)
+            return fb_yaml_fail(&node->items[i], error, "'where' takes one value for each name");
+        fb_strings_add(&rule->where, "%s=%s", node->items[i].key, node->items[i].text);
+    }
+    return FB_OK;
+}
+
+static fb_status check_metric(const fb_yaml *node, const fb_benchmark *benchmark, fb_limit *limit,
+                              fb_error *error)
+{
+    bool both = fb_is(benchmark, FB_LINKS),
+         many = fb_is(benchmark, FB_FABRIC) && !fb_is(benchmark, FB_BANDWIDTH);
+    const char *own = fb_is(benchmark, FB_BANDWIDTH) ? "bandwidth" : "latency";
+    if (!*limit->metric && (limit->unit || !(both || many)))
+        FB_SET_TEXT(limit->metric, !limit->unit                    ? own
+                                   : !strcmp(limit->unit, "MB/s")  ? "bandwidth"
+                                   : !strcmp(limit->unit, "msg/s") ? "message_rate"
+                                   : !strcmp(limit->unit, "us")    ? "latency"
+                                                                   : "");
+    if (!*limit->metric)
+        return fb_yaml_fail(
+            node, error,
+            "%s has several metrics; start the limit with the one you mean, such as '%s'",
+            benchmark->name, own);
+    bool fits = !strcmp(limit->metric, own) || (both && !strcmp(limit->metric, "latency")) ||
+                (fb_is(benchmark, FB_RATE) && !strcmp(limit->metric, "message_rate")) ||
+                (many && !fb_list_has("bandwidth,message_rate", limit->metric));
+    if (!fits)
+        return fb_yaml_fail(
+            node, error, "%s measures %s, not %s; did you mean a limit such as '%s'?",
+            benchmark->name, own, limit->metric,
+            fb_is(benchmark, FB_BANDWIDTH) ? "bandwidth >= 190 Gb/s" : "latency <= 2 us");
+    return FB_OK;
+}
+
+static fb_status read_rule(const fb_yaml *node, fb_rule *rule, fb_error *error)
+{
+    const fb_yaml *limit_node = fb_yaml_get(node, "limit"), *size = fb_yaml_get(node, "size");
+    const char *name = NULL, *benchmark_name = NULL, *limit = NULL, *baseline = NULL,
+               *statistic = NULL;
+    const fb_benchmark *benchmark;
+    FB_TRY(fb_yaml_expect_keys(
+        node, "name|benchmark|size|statistic|limit|baseline|transport|nodes|where", error));
+    FB_TRY(fb_yaml_scalar(fb_yaml_get(node, "name"), &name, error));
+    FB_TRY(fb_yaml_scalar(fb_yaml_get(node, "benchmark"), &benchmark_name, error));
+    FB_TRY(fb_yaml_scalar(limit_node, &limit, error));
+    FB_TRY(fb_yaml_scalar(fb_yaml_get(node, "baseline"), &baseline, error));
+    FB_TRY(fb_yaml_scalar(fb_yaml_get(node, "statistic"), &statistic, error));
+    if (!benchmark_name || !limit)
+        return fb_yaml_fail(node, error, "a rule needs a 'benchmark' and a 'limit'");
+    FB_TRY(fb_yaml_blame(fb_yaml_get(node, "benchmark"),
+                         fb_find_benchmark(benchmark_name, &benchmark, error), error));
+    rule->benchmark = benchmark->name;
+    FB_TRY(fb_yaml_blame(limit_node, fb_parse_limit(limit, baseline, &rule->limit, error), error));
+    FB_TRY(check_metric(limit_node, benchmark, &rule->limit, error));
+    if (baseline && !strcasestr(limit, "baseline"))
+        return fb_yaml_fail(limit_node, error,
+                            "the rule has a 'baseline' that its limit does not use; did you mean "
+                            "'within 10%% of baseline'?");
+    if (statistic)
+        FB_TRY(fb_yaml_blame(fb_yaml_get(node, "statistic"),
+                             fb_parse_choice(statistic, FB_STATISTICS, &rule->statistic, error),
+                             error));
+    FB_TRY(read_sizes(size, rule, error));
+    FB_TRY(read_transport(fb_yaml_get(node, "transport"), &rule->transport, error));
+    FB_TRY(read_count(fb_yaml_get(node, "nodes"), &rule->nodes, error));
+    FB_TRY(read_where(fb_yaml_get(node, "where"), rule, error));
+    char *where = fb_strings_join(&rule->where, " ");
+    rule->name =
+        name ? fb_copy(name)
+             : fb_format("%s%s%s%s%s%s%s: %s%s%s%s%s", rule->benchmark,
+                         *rule->transport.text ? " over " : "", rule->transport.text,
+                         *where ? " " : "", where, size ? " at " : "", size ? size->text : "",
+                         statistic ? statistic : "", statistic ? " " : "", limit,
+                         baseline ? " " : "", baseline ? baseline : "");
+    free(where);
+    return FB_OK;
+}
+
+fb_status fb_rules_from_yaml(fb_rules *rules, const fb_yaml *root, fb_error *error)
+{
+    const fb_yaml *list = fb_yaml_get(root, "rules"), *format_node = fb_yaml_get(root, "format");
+    fb_selection transport = {0};
+    int64_t format = FB_RULES_FORMAT;
+    *rules = (fb_rules){0};
+    FB_TRY(read_count(format_node, &format, error));
+    if (format > FB_RULES_FORMAT)
+        return fb_yaml_fail(
+            format_node, error,
+            "these rules are format %d, from a newer fabricbench; this one reads format %d",
+            (int)format, FB_RULES_FORMAT);
+    FB_TRY(fb_yaml_expect_keys(root, "format|rules|transport|nodes|clean_counters", error));
+    FB_TRY(read_transport(fb_yaml_get(root, "transport"), &transport, error));
+    FB_TRY(read_count(fb_yaml_get(root, "nodes"), &rules->nodes, error));
+    FB_TRY(fb_yaml_switch(fb_yaml_get(root, "clean_counters"), &rules->clean_counters, error));
+    if (!list || list->kind != FB_YAML_LIST || !list->count)
+        return fb_yaml_fail(list ? list : root, error,
+                            "expected 'rules:' and at least one '- benchmark: ...' under it");
+    for (size_t i = 0; i < list->count; i++) {
+        FB_PUSH(rules->items, rules->count, (fb_rule){.statistic = -1, .transport = transport});
+        FB_TRY(read_rule(&list->items[i], &rules->items[i], error));
+    }
+    return FB_OK;
+}
+
+fb_status fb_rules_load(fb_rules *rules, const char *path, fb_error *error)
+{
+    fb_yaml root;
+    *rules = (fb_rules){0};
+    fb_status status = fb_yaml_load(path, &root, error);
+    if (!status)
+        status = fb_rules_from_yaml(rules, &root, error);
+    fb_yaml_free(&root);
+    return status;
+}
+
+void fb_rules_free(fb_rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        free(rules->items[i].name);
+        fb_strings_free(&rules->items[i].where);
+    }
+    free(rules->items);
+}

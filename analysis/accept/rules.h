@@ -1,0 +1,47 @@
+/* Acceptance rules; see docs/acceptance.md. */
+#pragma once
+
+#include "analysis/read/yaml.h"
+#include "analysis/results.h"
+#include "catalog/selection.h"
+
+enum { FB_RULES_FORMAT = 1 };
+
+typedef struct fb_limit {
+    char metric[64];  /* empty if the unit has to tell */
+    const char *unit; /* us, MB/s, msg/s or x; NULL if the limit has none */
+    enum { FB_ABSOLUTE, FB_OF_LINE_RATE, FB_OF_FLEET, FB_OUTLIER } kind;
+    double value; /* in `unit`; a share of line rate; or how far from the fleet's median */
+    bool at_most, strict;
+} fb_limit;
+
+/* "latency <= 2 us", "bandwidth >= 90% of line rate", "within 10% of fleet median", "within 10% of
+ * 24 GB/s". `baseline` (or NULL) is the figure that "within 10% of baseline" means. */
+fb_status fb_parse_limit(const char *text, const char *baseline, fb_limit *limit, fb_error *error);
+
+typedef struct fb_rule {
+    char *name;
+    const char *benchmark;
+    int64_t min_size, max_size;
+    int statistic; /* or -1: the median where there is one, else the mean */
+    fb_limit limit;
+    fb_selection transport;
+    fb_strings where; /* NAME=VALUE */
+    int64_t nodes;
+} fb_rule;
+
+typedef struct fb_rules {
+    fb_rule *items;
+    size_t count;
+    int64_t nodes;
+    bool clean_counters;
+} fb_rules;
+
+/* Free the rules even after a failure. */
+fb_status fb_rules_load(fb_rules *rules, const char *path, fb_error *error);
+fb_status fb_rules_from_yaml(fb_rules *rules, const fb_yaml *root, fb_error *error);
+void fb_rules_free(fb_rules *rules);
+
+/* Rules that these results pass with `tolerance` to spare, as YAML. */
+fb_status fb_write_baseline(const fb_results *results, double tolerance, fb_text *yaml,
+                            fb_error *error);

@@ -1,0 +1,182 @@
+/* An acceptance for people, for programs, for CI servers and for Slurm. */
+#include "analysis/accept/accept.h"
+#include "base/alloc.h"
+#include "base/escape.h"
+#include "base/hosts.h"
+#include "base/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_LISTED = 100 };
+
+static fb_strings sorted_keys(const json_t *object)
+{
+    fb_strings keys = {0};
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)object, key, value)
+        fb_strings_add(&keys, "%s", key);
+    fb_strings_sort(&keys);
+    return keys;
+}
+
+static size_t failed_checks(const fb_acceptance *acceptance)
+{
+    size_t failed = 0;
+    for (size_t i = 0; i < acceptance->count; i++)
+        failed += !acceptance->checks[i].passed;
+    return failed;
+}
+
+char *fb_exclusion_list(const fb_acceptance *acceptance)
+{
+    fb_strings hosts = sorted_keys(acceptance->nodes);
+    char *list = fb_compress_hosts(&hosts);
+    fb_strings_free(&hosts);
+    return list;
+}
+
+/* The suspect links counted by the switches at their ends. */
+static json_t *links_by_switch(const fb_acceptance *acceptance)
+{
+    json_t *counts = json_object(), *link;
+    const char *key;
+    json_object_foreach (acceptance->switch_of ? acceptance->links : NULL, key, link) {
+        const char *a = fb_json_get(acceptance->switch_of, fb_json_get(link, "src")),
+                   *b = fb_json_get(acceptance->switch_of, fb_json_get(link, "dst"));
+        a = *a ? a : "unknown";
+        b = *b ? b : "unknown";
+        char *name = !strcmp(a, b) ? fb_format("within %s", a)
+                                   : fb_format("between %s and %s", strverscmp(a, b) < 0 ? a : b,
+                                               strverscmp(a, b) < 0 ? b : a);
+        fb_json_put_count(counts, name, fb_json_get_count(counts, name) + 1);
+        free(name);
+    }
+    return counts;
+}
+
+static void write_reasons(fb_document *doc, const char *heading, const json_t *reasons)
+{
+    fb_strings keys = sorted_keys(reasons);
+    if (keys.count)
+        fb_doc_heading(doc, "%s", heading);
+    for (size_t i = 0; i < FB_MIN(keys.count, MOST_LISTED); i++) {
+        const json_t *value = json_object_get(reasons, keys.items[i]);
+        if (json_is_object(value))
+            fb_doc_line(doc, "%s", fb_json_get(value, "reason"));
+        else if (json_is_string(value))
+            fb_doc_line(doc, "%s: %s", keys.items[i], json_string_value(value));
+        else
+            fb_doc_line(doc, "%d %s", (int)json_integer_value(value), keys.items[i]);
+    }
+    if (keys.count > MOST_LISTED)
+        fb_doc_line(doc, "and %zu more; accept --format json has them all",
+                    keys.count - MOST_LISTED);
+    fb_strings_free(&keys);
+}
+
+void fb_write_acceptance(const fb_acceptance *acceptance, fb_document *doc)
+{
+    size_t failed = failed_checks(acceptance);
+    json_t *grouped = links_by_switch(acceptance);
+    char *exclude = fb_exclusion_list(acceptance);
+    fb_doc_verdict(doc, !failed, "%s: %zu of %zu checks pass", failed ? "NOT ACCEPTED" : "ACCEPTED",
+                   acceptance->count - failed, acceptance->count);
+    fb_doc_table(doc, "verdict|check|detail");
+    for (size_t i = 0; i < acceptance->count; i++) {
+        fb_doc_cell(doc, acceptance->checks[i].passed ? "pass" : "FAIL");
+        fb_doc_cell(doc, "%s", acceptance->checks[i].name);
+        fb_doc_cell(doc, "%s", fb_text_get(&acceptance->checks[i].detail));
+    }
+    fb_doc_end_table(doc);
+    write_reasons(doc, "Suspect switches, or their uplinks", acceptance->switches);
+    write_reasons(doc, "Suspect nodes", acceptance->nodes);
+    if (*exclude)
+        fb_doc_line(doc, "For Slurm: --exclude=%s", exclude);
+    write_reasons(doc, "Suspect links", acceptance->links);
+    write_reasons(doc, "Suspect links by switch", grouped);
+    write_reasons(doc, "Nodes that differ from the rest", acceptance->odd_nodes);
+    if (acceptance->notes.count)
+        fb_doc_heading(doc, "Notes");
+    for (size_t i = 0; i < FB_MIN(acceptance->notes.count, MOST_LISTED); i++)
+        fb_doc_line(doc, "%s", acceptance->notes.items[i]);
+    free(exclude);
+    json_decref(grouped);
+}
+
+static void write_ranking(fb_document *doc, const char *heading, const json_t *rows)
+{
+    json_t *row;
+    size_t index;
+    if (!json_array_size(rows))
+        return;
+    fb_doc_heading(doc, "%s", heading);
+    fb_doc_table(doc, "where|benchmark|size|figure|unit");
+    json_array_foreach (rows, index, row) {
+        int64_t size = fb_json_get_count(row, "size");
+        fb_doc_cell(doc, "%s%s%s", fb_json_get(row, "src"),
+                    json_object_get(row, "dst") ? " to " : "", fb_json_get(row, "dst"));
+        fb_doc_cell(doc, "%s %s", fb_json_get(row, "benchmark"), fb_json_get(row, "metric"));
+        fb_doc_cell(doc, "%s", size < 0 ? "-" : fb_size_word((uint64_t)size).text);
+        fb_doc_cell(doc, "%s", fb_figure_word(fb_json_get_real(row, "value")).text);
+        fb_doc_cell(doc, "%s", fb_json_get(row, "unit"));
+    }
+    fb_doc_end_table(doc);
+}
+
+void fb_write_worst(const fb_acceptance *acceptance, fb_document *doc)
+{
+    write_ranking(doc, "The worst nodes, by their own figure or their median link",
+                  acceptance->worst_nodes);
+    write_ranking(doc, "The worst links", acceptance->worst_links);
+}
+
+/* The keys in order, or with `values` what they hold. */
+static json_t *as_array(const json_t *object, bool values)
+{
+    fb_strings keys = sorted_keys(object);
+    json_t *array = json_array();
+    for (size_t i = 0; i < keys.count; i++)
+        json_array_append_new(array, values ? json_incref(json_object_get(object, keys.items[i]))
+                                            : json_string(keys.items[i]));
+    fb_strings_free(&keys);
+    return array;
+}
+
+json_t *fb_acceptance_json(const fb_acceptance *acceptance)
+{
+    json_t *checks = json_array();
+    char *exclude = fb_exclusion_list(acceptance);
+    for (const fb_check *check = acceptance->checks; check < acceptance->checks + acceptance->count;
+         check++)
+        json_array_append_new(checks, json_pack("{so,sb,so}", "name", fb_json_string(check->name),
+                                                "passed", check->passed, "detail",
+                                                fb_json_string(fb_text_get(&check->detail))));
+    json_t *all = json_pack("{sb,so,so,so,so,so,sO,sO,ss,so}", "passed", fb_accepted(acceptance),
+                            "checks", checks, "suspect_nodes", as_array(acceptance->nodes, false),
+                            "suspect_links", as_array(acceptance->links, true), "suspect_switches",
+                            as_array(acceptance->switches, false), "links_by_switch",
+                            links_by_switch(acceptance), "reasons", acceptance->nodes, "odd_nodes",
+                            acceptance->odd_nodes, "exclude", exclude, "notes",
+                            fb_json_strings(&acceptance->notes));
+    free(exclude);
+    return all;
+}
+
+void fb_write_junit(const fb_acceptance *acceptance, fb_text *xml)
+{
+    fb_text_add(xml,
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"fabricbench "
+                "accept\" tests=\"%zu\" failures=\"%zu\" errors=\"0\">\n",
+                acceptance->count, failed_checks(acceptance));
+    for (const fb_check *check = acceptance->checks; check < acceptance->checks + acceptance->count;
+         check++) {
+        fb_text_add(xml, "  <testcase classname=\"fabricbench\" name=\"");
+        fb_escape_markup(xml, check->name);
+        fb_text_add(xml, check->passed ? "\"><system-out>" : "\"><failure message=\"");
+        fb_escape_markup(xml, fb_text_get(&check->detail));
+        fb_text_add(xml, check->passed ? "</system-out></testcase>\n" : "\"/></testcase>\n");
+    }
+    fb_text_add(xml, "</testsuite>\n");
+}

@@ -1,0 +1,148 @@
+/* What else a reader of a comparison should know: other differences between the sides, and cliffs.
+ */
+#include "analysis/compare/compare.h"
+#include "analysis/facets.h"
+#include "base/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CLIFF 1.5
+
+static void add_once(fb_strings *list, char *line)
+{
+    fb_strings_add_once(list, line);
+    free(line);
+}
+
+static void note_value(fb_comparison *comparison, const fb_match *match, const char *what,
+                       const json_t *base, const json_t *new)
+{
+    fb_text before = {0}, after = {0};
+    fb_json_show(&before, base);
+    fb_json_show(&after, new);
+    if (strcmp(fb_text_get(&before), fb_text_get(&after)) != 0)
+        add_once(&comparison->differences,
+                 fb_format("%s: %.200s in %s, %.200s in %s", what,
+                           before.length ? before.data : "unset", comparison->sides->name,
+                           after.length ? after.data : "unset", match->side->name));
+    fb_text_free(&before);
+    fb_text_free(&after);
+}
+
+static void note_members(fb_comparison *comparison, const fb_match *match, const char *key)
+{
+    json_t *base = json_object_get(match->base->series->record, key),
+           *new = json_object_get(match->new->series->record, key), *value;
+    const char *name;
+    json_object_foreach (base, name, value)
+        note_value(comparison, match, name, value, json_object_get(new, name));
+    json_object_foreach (new, name, value)
+        note_value(comparison, match, name, json_object_get(base, name), value);
+}
+
+static fb_strings configure_flags(const fb_side *side, const fb_series *series)
+{
+    return fb_split(fb_json_get(json_object_get(side->results->plan, "configure"),
+                                fb_json_get(series->facets, "labels.ucx")),
+                    " ");
+}
+
+static void note_configure_flags(fb_comparison *comparison, const fb_match *match)
+{
+    fb_strings flags[2] = {configure_flags(comparison->sides, match->base->series),
+                           configure_flags(match->side, match->new->series)};
+    for (int s = 0; s < 2 && flags[0].count && flags[1].count; s++) {
+        fb_text only = {0};
+        for (size_t i = 0; i < flags[s].count; i++)
+            if (fb_starts_with(flags[s].items[i], "--") &&
+                !fb_starts_with(flags[s].items[i], "--prefix") &&
+                fb_strings_find(&flags[!s], flags[s].items[i]) < 0)
+                fb_text_join(
+                    &only, " ", "%.*s",
+                    (int)(strstr(flags[s].items[i], "=/") ? strcspn(flags[s].items[i], "=") : 80),
+                    flags[s].items[i]);
+        if (only.length)
+            add_once(&comparison->differences,
+                     fb_format("UCX configure flags only in %s: %s",
+                               s ? match->side->name : comparison->sides->name, only.data));
+        fb_text_free(&only);
+    }
+    fb_strings_free(&flags[0]);
+    fb_strings_free(&flags[1]);
+}
+
+static void note_caveats(fb_comparison *comparison, const char *side, const fb_series *series)
+{
+    fb_text caveats = {0};
+    fb_add_caveats(&caveats, series);
+    if (caveats.length)
+        add_once(&comparison->warnings, fb_format("%s %s", side, caveats.data));
+    fb_text_free(&caveats);
+}
+
+static fb_word switch_word(int64_t size)
+{
+    return size < 0 ? (fb_word){"no size"} : fb_size_word((uint64_t)size);
+}
+
+void fb_note_differences(fb_comparison *comparison, const fb_match *match)
+{
+    static const char *const fields[][3] = {{"transport", "transport", "used"},
+                                            {"devices", "transport", "devices"},
+                                            {"MPI", "stack", "mpi"},
+                                            {"UCX", "stack", "ucx"},
+                                            {"api", NULL, "api"},
+                                            {"ranks", NULL, "ranks"},
+                                            {"hosts", NULL, "hosts"},
+                                            {"binding", NULL, "binding"}};
+    const json_t *base = match->base->series->record, *new = match->new->series->record;
+    int64_t switches[2] = {fb_protocol_switch(match->base), fb_protocol_switch(match->new)};
+    note_caveats(comparison, comparison->sides->name, match->base->series);
+    note_caveats(comparison, match->side->name, match->new->series);
+    if (match->base->series->partial || match->new->series->partial)
+        return;
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        note_value(
+            comparison, match, fields[i][0],
+            json_object_get(fields[i][1] ? json_object_get(base, fields[i][1]) : base,
+                            fields[i][2]),
+            json_object_get(fields[i][1] ? json_object_get(new, fields[i][1]) : new, fields[i][2]));
+    note_members(comparison, match, "settings");
+    note_members(comparison, match, "params");
+    if (!comparison->facet)
+        note_members(comparison, match, "labels");
+    note_configure_flags(comparison, match);
+    if (switches[0] != switches[1])
+        fb_strings_add(&comparison->differences,
+                       "%s: the protocol switches to rendezvous at %s in %s, at %s in %s",
+                       match->name, switch_word(switches[0]).text, comparison->sides->name,
+                       switch_word(switches[1]).text, match->side->name);
+}
+
+static double message_time(const fb_match *match, const fb_change *change, bool of_new)
+{
+    double figure = of_new ? change->new : change->base;
+    return !match->base->higher_is_better      ? figure
+           : strcmp(match->base->unit, "MB/s") ? NAN
+                                               : (double)change->size / figure;
+}
+
+void fb_note_cliffs(fb_comparison *comparison, const fb_match *match)
+{
+    for (size_t i = 1; i < match->count; i++) {
+        const fb_change *small = &match->changes[i - 1], *large = &match->changes[i];
+        for (int of_new = 0; of_new < 2 && !(small->floor > CLIFF * large->floor); of_new++) {
+            double factor = message_time(match, small, of_new) / message_time(match, large, of_new);
+            if (factor >= CLIFF && isfinite(factor))
+                add_once(&comparison->warnings,
+                         fb_format("%s: a cliff in %s: a message of %s is %.1f times quicker than "
+                                   "one of %s, so a protocol threshold may be set too high",
+                                   match->name,
+                                   of_new ? match->side->name : comparison->sides->name,
+                                   fb_size_word((uint64_t)large->size).text, factor,
+                                   fb_size_word((uint64_t)small->size).text));
+        }
+    }
+}

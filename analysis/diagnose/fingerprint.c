@@ -1,0 +1,175 @@
+/* Picks from a log what is the same whenever the same fault strikes. */
+#include "analysis/diagnose/signatures.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_word_part(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '-';
+}
+
+/* Drops bracketed prefixes, and turns every word with a digit, and every word that stands where
+ * hosts do, into '#'. */
+static void generalise(char *into, size_t capacity, const char *line)
+{
+    fb_text text = {0};
+    while (*line == '[' && strchr(line, ']'))
+        line = strchr(line, ']') + 1 + strspn(strchr(line, ']') + 1, " :");
+    if (strstr(line, " UCX "))
+        line = strstr(line, " UCX ") + 1;
+    while (*line) {
+        size_t length = 0;
+        bool varies = false;
+        for (; is_word_part(line[length]); length++)
+            varies |= isdigit((unsigned char)line[length]) != 0;
+        const char *so_far = fb_text_get(&text);
+        varies |= length && (fb_ends_with(so_far, "# on ") || fb_ends_with(so_far, "# (") ||
+                             fb_ends_with(so_far, "on node ") || fb_ends_with(so_far, "host "));
+        varies |=
+            length && (fb_ends_with(so_far, "expected ") || fb_ends_with(so_far, "received "));
+        varies &= !fb_ends_with(so_far, "signal ");
+        fb_text_add_bytes(&text, varies ? "#" : line, length && !varies ? length : 1);
+        line += length ? length : 1;
+    }
+    fb_copy_into(into, capacity, fb_text_get(&text));
+    fb_text_free(&text);
+}
+
+/* The frames of signal handlers and of abort say nothing about the fault. */
+static bool is_machinery(const char *frame)
+{
+    static const char *const parts[] = {
+        "ucs_handle_error", "ucs_fatal_error", "ucs_debug",   "ucs_error_signal",
+        "libucs.so.0()",    "libc.so.6()",     "libpthread",  "(gsignal)",
+        "(raise)",          "(abort)",         "(killpg)",    "pthread_kill",
+        "__restore_rt",     "__GI_",           "__sigaction", "opal_backtrace"};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (strstr(frame, parts[i]))
+            return true;
+    return false;
+}
+
+/* UCX prints " 2 /lib/x.so(f+0x12) [0x7f]" or " 2 0x7f f() file:1"; Open MPI "[host:1] [ 2]
+ * /lib/x.so(f+0x12)[0x7f]". Ranks interleave, so frames are kept by their number. */
+static void take_foreign_frame(fb_diagnosis *diagnosis, const char *line)
+{
+    char number[4], object[256], function[64] = "";
+    const char *open_mpi = strstr(line, "] [");
+    bool found = sscanf(open_mpi ? open_mpi + 3 : line,
+                        open_mpi ? " %2[0-9]] %255[^( ](%63[^+)]" : "%2[0-9] %255[^( ](%63[^+)]",
+                        number, object, function) >= 2 &&
+                 strstr(line, "[0x");
+    if (!found && sscanf(line, "%2[0-9] 0x%*[0-9a-f] %63[^( ]", number, function) == 2) {
+        found = true;
+        object[0] = '\0';
+    }
+    long slot = found ? strtol(number, NULL, 10) : FB_FRAME_SLOTS;
+    if (slot < FB_FRAME_SLOTS && !*diagnosis->frames[slot])
+        snprintf(diagnosis->frames[slot], sizeof diagnosis->frames[slot], "%.28s(%s)",
+                 fb_base_name(object), function);
+}
+
+static void take_own_frame(fb_diagnosis *diagnosis, const char *line)
+{
+    char rank[12], frame[sizeof diagnosis->frames[0]];
+    int slot = 0;
+    if (sscanf(line, "fabricbench: frame: rank %11[0-9] %95s", rank, frame) != 2 ||
+        strtol(rank, NULL, 10) != diagnosis->crashed_rank)
+        return;
+    while (slot < FB_FRAME_SLOTS && *diagnosis->frames[slot])
+        slot++;
+    if (slot < FB_FRAME_SLOTS)
+        FB_SET_TEXT(diagnosis->frames[slot], frame);
+}
+
+static void take_crash(fb_diagnosis *diagnosis, const char *line)
+{
+    char signal[16], rank[12], phase[48];
+    if (diagnosis->crashed_rank >= 0 ||
+        sscanf(line, "fabricbench: crash: %15s in rank %11[0-9] on %127[^,], phase %47[^,]", signal,
+               rank, diagnosis->host, phase) != 4)
+        return;
+    diagnosis->crashed_rank = strtol(rank, NULL, 10);
+    memset(diagnosis->frames, 0, sizeof diagnosis->frames);
+    if (!*diagnosis->first_error)
+        snprintf(diagnosis->first_error, sizeof diagnosis->first_error, "%s in phase %s", signal,
+                 phase);
+}
+
+/* The rank that is furthest behind says where the job hung. */
+static void take_hang(fb_diagnosis *diagnosis, const char *line)
+{
+    char host[128], phase[48];
+    const char *step = strstr(line, ", step ");
+    if (!step || sscanf(line, "fabricbench: hang: rank %*[0-9] on %127[^,], phase %47[^,]", host,
+                        phase) != 2)
+        return;
+    fb_strings_add_once(&diagnosis->hung_hosts, host);
+    if (strtod(step + strlen(", step "), NULL) < diagnosis->hang_step) {
+        diagnosis->hang_step = strtod(step + strlen(", step "), NULL);
+        FB_SET_TEXT(diagnosis->hang_phase, phase);
+    }
+}
+
+static void take_host(fb_diagnosis *diagnosis, const char *line)
+{
+    const char *launcher = strstr(line, " on node "),
+               *corrupt = strstr(line, "wrong data at size "), *ucx = strstr(line, "] [");
+    if (launcher && strstr(launcher, "exited on signal"))
+        sscanf(launcher, " on node %127s", diagnosis->host);
+    else if (corrupt && strchr(corrupt, '('))
+        sscanf(strchr(corrupt, '('), "(%127[^)]", diagnosis->host);
+    else if (*line == '[' && strchr(line, ':'))
+        sscanf(ucx && strstr(line, " UCX ") ? ucx + 2 : line, "[%127[^]: ]", diagnosis->host);
+}
+
+void fb_gather_evidence(fb_diagnosis *diagnosis, const char *line, bool is_known_error)
+{
+    const char *own = strstr(line, "fabricbench: "), *message = strstr(line, ": error: ");
+    if (own &&
+        (fb_starts_with(own, "fabricbench: crash:") || fb_starts_with(own, "fabricbench: hang:") ||
+         fb_starts_with(own, "fabricbench: frame:"))) {
+        take_crash(diagnosis, own);
+        take_hang(diagnosis, own);
+        take_own_frame(diagnosis, own);
+        return;
+    }
+    if (diagnosis->crashed_rank < 0)
+        take_foreign_frame(diagnosis, line);
+    bool is_own = message && (fb_starts_with(line, "fb_") || fb_starts_with(line, "osu_"));
+    bool is_error = is_known_error || is_own || strstr(line, "UCX ERROR") ||
+                    strcasestr(line, "error:") || strcasestr(line, "fatal") ||
+                    strstr(line, "Assertion");
+    if (is_own && !*diagnosis->own_error)
+        FB_SET_TEXT(diagnosis->own_error, message + strlen(": error: "));
+    if (is_error && !*diagnosis->host)
+        take_host(diagnosis, line);
+    if (is_error && !*diagnosis->first_error && !*diagnosis->hang_phase && *line != '{')
+        generalise(diagnosis->first_error, sizeof diagnosis->first_error,
+                   is_own ? message + strlen(": error: ") : line);
+}
+
+char *fb_fingerprint(const fb_diagnosis *diagnosis, const char *outcome, int exit_code)
+{
+    fb_text text = {0};
+    bool hung = !strcmp(outcome, "hang");
+    fb_text_add(&text, "%s: ", outcome);
+    if (*diagnosis->first_error &&
+        !(hung && !*diagnosis->hang_phase && strstr(diagnosis->first_error, "signal 15")))
+        fb_text_add(&text, "%s", diagnosis->first_error);
+    else if (hung && *diagnosis->hang_phase)
+        fb_text_add(&text, "no progress in phase %s", diagnosis->hang_phase);
+    else if (hung)
+        fb_text_add(&text, "still running at the time limit");
+    else
+        fb_text_add(&text, "exit code %d with no message", exit_code);
+    /* A waiting rank is caught at another place in its loop each time, so a hang has only its
+     * phase. */
+    for (int slot = 0, shown = 0; !hung && slot < FB_FRAME_SLOTS && shown < FB_TOP_FRAMES; slot++)
+        if (*diagnosis->frames[slot] && !is_machinery(diagnosis->frames[slot]))
+            fb_text_add(&text, "%s%s", shown++ ? " < " : " at ", diagnosis->frames[slot]);
+    return fb_text_take(&text);
+}

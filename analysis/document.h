@@ -1,0 +1,26 @@
+/* Headings, paragraphs and tables, written once and rendered in any of the output formats. */
+#pragma once
+
+#include "base/text.h"
+
+#define FB_DOCUMENT_FORMATS "table|json|csv|markdown"
+typedef enum fb_markup { FB_AS_TEXT, FB_AS_JSON, FB_AS_CSV, FB_AS_MARKDOWN, FB_AS_HTML } fb_markup;
+
+typedef struct fb_document {
+    fb_markup markup; /* not JSON; CSV has the tables only */
+    fb_text out;
+    fb_strings cells; /* of the table being built, headings first */
+    size_t columns;
+} fb_document;
+
+void fb_doc_heading(fb_document *doc, const char *format, ...) FB_PRINTF(2, 3);
+void fb_doc_line(fb_document *doc, const char *format, ...) FB_PRINTF(2, 3);
+/* The line that a reader should see first. */
+void fb_doc_verdict(fb_document *doc, bool good, const char *format, ...) FB_PRINTF(3, 4);
+/* Text to be copied as it is. */
+void fb_doc_code(fb_document *doc, const char *text);
+
+/* `headings` is a|b|c. Then add the cells row by row. */
+void fb_doc_table(fb_document *doc, const char *headings);
+#define fb_doc_cell(doc, ...) fb_strings_add(&(doc)->cells, __VA_ARGS__)
+void fb_doc_end_table(fb_document *doc);

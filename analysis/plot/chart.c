@@ -1,0 +1,278 @@
+#include "analysis/plot/chart.h"
+
+#include "analysis/facets.h"
+#include "analysis/overview.h"
+#include "base/alloc.h"
+#include "base/escape.h"
+#include "base/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The curves of one benchmark and metric. */
+typedef struct group {
+    const fb_curve **curves;
+    const fb_series **series;
+    size_t count;
+} group;
+
+fb_panel *fb_new_panel(fb_chart *chart, const char *script, const char *title)
+{
+    FB_PUSH(chart->panels, chart->count, (fb_panel){.script = script});
+    fb_panel_set(&chart->panels[chart->count - 1], "heading", title);
+    return &chart->panels[chart->count - 1];
+}
+
+void fb_panel_set(fb_panel *panel, const char *variable, const char *text)
+{
+    fb_text_add(&panel->variables, "%s = ", variable);
+    fb_escape_gnuplot(&panel->variables, text);
+    fb_text_add(&panel->variables, "\n");
+}
+
+static fb_panel *curve_panel(fb_chart *chart, const char *title, const char *x_kind,
+                             const char *x_name, const char *y_kind, const char *y_name)
+{
+    fb_panel *panel = fb_new_panel(chart, "curves.gp", title);
+    fb_panel_set(panel, "x_kind", x_kind);
+    fb_panel_set(panel, "x_name", x_name);
+    fb_panel_set(panel, "y_kind", y_kind);
+    fb_panel_set(panel, "y_name", y_name);
+    return panel;
+}
+
+/* Takes over `points`, and drops a curve that has none. */
+static void add_curve(fb_panel *panel, const char *name, size_t colour, fb_text *points)
+{
+    char variable[32];
+    if (points->length) {
+        snprintf(variable, sizeof variable, "name_%d", ++panel->curves);
+        fb_panel_set(panel, variable, name);
+        fb_text_add(&panel->variables, "colour_%d = %zu\n", panel->curves, colour + 1);
+        fb_text_add(&panel->data, "# x value low high switch\n%s\n\n", points->data);
+    }
+    fb_text_free(points);
+}
+
+static void add_point(fb_text *points, double x, double value, double low, double high, bool marked)
+{
+    if (value > 0)
+        fb_text_add(points, "%.15g %.6g %.6g %.6g %d\n", x, value, low > 0 ? low : value,
+                    high > 0 ? high : value, marked);
+}
+
+static void add_spread(fb_text *points, double x, const fb_row *row, bool marked)
+{
+    fb_spread spread = fb_row_spread(row);
+    add_point(points, x, spread.middle, spread.low, spread.high, marked);
+}
+
+static char *curve_name(const fb_series *series, const fb_strings *facets)
+{
+    fb_text name = {0};
+    fb_add_facets(&name, series, facets);
+    if (!name.length)
+        fb_text_add(&name, "%s", fb_json_get(series->facets, "transport"));
+    fb_add_caveats(&name, series);
+    return fb_text_take(&name);
+}
+
+static const fb_row *row_at(const fb_curve *curve, int64_t size)
+{
+    for (size_t i = 0; i < curve->row_count; i++)
+        if (curve->rows[i].size == size && curve->rows[i].good)
+            return &curve->rows[i];
+    return NULL;
+}
+
+static void add_category(fb_panel *panel, size_t index, const char *name)
+{
+    char variable[32];
+    snprintf(variable, sizeof variable, "category_%zu", index + 1);
+    fb_panel_set(panel, variable, name);
+    fb_text_add(&panel->variables, "categories = %zu\n", index + 1);
+}
+
+static void add_sizes(fb_chart *chart, const group *g, const char *title, const char *y_name)
+{
+    bool sizeless = g->curves[0]->rows->size == FB_NO_SIZE;
+    fb_panel *panel = curve_panel(chart, title, sizeless ? "category" : "size",
+                                  sizeless ? "" : "message size (bytes)", "log", y_name);
+    fb_strings facets = fb_varying_facets(g->series, g->count, NULL);
+    for (size_t c = 0; c < g->count; c++) {
+        const fb_curve *curve = g->curves[c];
+        char *name = curve_name(curve->series, &facets);
+        int64_t switch_size = fb_protocol_switch(curve);
+        fb_text points = {0};
+        for (const fb_row *row = curve->rows; row < curve->rows + curve->row_count; row++)
+            add_spread(&points, sizeless ? (double)c + 1 : (double)row->size, row,
+                       !sizeless && row->size == switch_size);
+        if (sizeless)
+            add_category(panel, c, name);
+        add_curve(panel, sizeless ? "" : name, c, &points);
+        free(name);
+    }
+    fb_strings_free(&facets);
+}
+
+static void add_ratios(fb_chart *chart, const group *g, const fb_comparison *comparison)
+{
+    char *y_name = fb_format("ratio to %s", comparison->sides->name);
+    bool sizeless = g->curves[0]->rows->size == FB_NO_SIZE;
+    fb_panel *panel = curve_panel(chart, "", sizeless ? "category" : "size",
+                                  sizeless ? "" : "message size (bytes)", "ratio", y_name);
+    panel->joined = true;
+    fb_text_add(&panel->variables, "threshold = %g\n", comparison->threshold);
+    for (size_t c = 0; c < g->count; c++) {
+        for (size_t m = 0; m < comparison->match_count; m++) {
+            const fb_match *match = &comparison->matches[m];
+            fb_text points = {0};
+            for (size_t i = 0; match->new == g->curves[c] && i < match->count; i++) {
+                const fb_change *change = &match->changes[i];
+                add_point(&points, sizeless ? (double)c + 1 : (double)change->size, change->ratio,
+                          change->interval.low, change->interval.high, false);
+            }
+            add_curve(panel, "", c, &points);
+        }
+    }
+    free(y_name);
+}
+
+/* A line for each series that differs only in `facet`, whose values run along the axis. */
+static void add_across(fb_panel *panel, const group *g, const char *facet, const fb_strings *values,
+                       int64_t size, bool numeric)
+{
+    fb_strings facets = fb_varying_facets(g->series, g->count, facet), names = {0};
+    size_t *lines = fb_alloc(g->count, sizeof *lines);
+    for (size_t c = 0; c < g->count; c++) {
+        char *name = curve_name(g->series[c], &facets);
+        lines[c] = fb_strings_add_once(&names, name);
+        free(name);
+    }
+    for (size_t line = 0; line < names.count; line++) {
+        fb_text points = {0};
+        for (size_t v = 0; v < values->count; v++)
+            for (size_t c = 0; c < g->count; c++)
+                if (lines[c] == line && row_at(g->curves[c], size) &&
+                    !strcmp(fb_json_get(g->series[c]->facets, facet), values->items[v]))
+                    add_spread(&points, numeric ? strtod(values->items[v], NULL) : (double)v + 1,
+                               row_at(g->curves[c], size), false);
+        add_curve(panel, names.items[line], line, &points);
+    }
+    free(lines);
+    fb_strings_free(&names);
+    fb_strings_free(&facets);
+}
+
+static void add_trend(fb_chart *chart, const group *g, const fb_chart_request *request,
+                      const char *title, const char *y_name, int64_t size)
+{
+    bool scaling = request->kind == FB_SCALING;
+    const char *facet = scaling ? "ranks" : request->comparison->facet;
+    fb_strings values = fb_facet_values(request->results, facet);
+    fb_panel *panel = curve_panel(chart, title, scaling ? "count" : "category",
+                                  fb_facet_name(facet), "log", y_name);
+    if (scaling || !request->results->plan)
+        fb_strings_sort(&values);
+    for (size_t v = 0; !scaling && v < values.count; v++)
+        add_category(panel, v, values.items[v]);
+    add_across(panel, g, facet, &values, size, scaling);
+    fb_strings_free(&values);
+}
+
+static void add_distribution(fb_chart *chart, const group *g, const char *title, const char *y_name,
+                             int64_t size)
+{
+    static const char *const names[] = {"p50", "p90", "p99", "worst"};
+    fb_panel *panel = curve_panel(chart, title, "category", "single iterations, from the fast end",
+                                  "log", y_name);
+    fb_strings facets = fb_varying_facets(g->series, g->count, NULL);
+    for (size_t i = 0; i < FB_COUNT(names); i++)
+        add_category(panel, i, names[i]);
+    for (size_t c = 0; c < g->count; c++) {
+        const fb_row *row = row_at(g->curves[c], size);
+        double *values = fb_alloc(row ? row->good : 0, sizeof *values);
+        char *name = curve_name(g->series[c], &facets);
+        fb_text points = {0};
+        for (size_t statistic = FB_P50; row && statistic <= FB_WORST; statistic++) {
+            size_t count = 0;
+            for (size_t i = 0; i < row->good; i++)
+                if (!isnan(row->samples[i].figures[statistic]))
+                    values[count++] = row->samples[i].figures[statistic];
+            double middle = fb_median(values, count);
+            add_point(&points, (double)(statistic - FB_P50 + 1), middle,
+                      fb_percentile(values, count, 25), fb_percentile(values, count, 75), false);
+        }
+        add_curve(panel, name, c, &points);
+        free(name);
+        free(values);
+    }
+    fb_strings_free(&facets);
+}
+
+static void add_group(fb_chart *chart, const group *g, const fb_chart_request *request)
+{
+    const fb_curve *first = g->curves[0];
+    int64_t size = request->size != FB_NO_SIZE && first->rows->size != FB_NO_SIZE
+                       ? request->size
+                       : fb_quoted_row(first)->size;
+    bool one_size = !first->has_links && request->kind >= FB_TREND && size != FB_NO_SIZE;
+    char *title =
+        fb_format("%s%s%s%s", first->series->benchmark, one_size ? " at " : "",
+                  one_size ? fb_size_word((uint64_t)size).text : "", one_size ? " bytes" : "");
+    char *y_name = fb_format("%s (%s)", first->metric, first->unit);
+    size_t before = chart->count;
+    if (first->has_links) {
+        fb_strings facets = fb_varying_facets(g->series, g->count, NULL);
+        for (size_t c = 0; c < g->count; c++) {
+            char *name = curve_name(g->series[c], &facets), *full = fb_format("%s %s", title, name);
+            fb_add_heat_map(chart, g->curves[c], full);
+            free(full);
+            free(name);
+        }
+        fb_strings_free(&facets);
+    } else if (request->kind == FB_TREND || request->kind == FB_SCALING) {
+        add_trend(chart, g, request, title, y_name, size);
+    } else if (request->kind == FB_DISTRIBUTION) {
+        add_distribution(chart, g, title, y_name, size);
+    } else if (request->kind != FB_HEAT_MAP) {
+        add_sizes(chart, g, title, y_name);
+        if (request->kind == FB_RATIO)
+            add_ratios(chart, g, request->comparison);
+    }
+    /* gnuplot cannot draw an empty panel. */
+    while (chart->count > before && !chart->panels[chart->count - 1].data.length)
+        fb_text_free(&chart->panels[--chart->count].variables);
+    free(y_name);
+    free(title);
+}
+
+void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
+{
+    const fb_results *results = request->results;
+    size_t count;
+    const fb_curve **curves = fb_sorted_curves(results, &count);
+    const fb_series **series = fb_alloc(count, sizeof(fb_series *));
+    for (size_t first = 0, end; first < count; first = end) {
+        const fb_curve *lead = curves[first];
+        for (end = first;
+             end < count && curves[end]->series->benchmark == lead->series->benchmark &&
+             curves[end]->metric == lead->metric && curves[end]->unit == lead->unit;
+             end++)
+            series[end] = curves[end]->series;
+        add_group(chart, &(group){curves + first, series + first, end - first}, request);
+    }
+    free(series);
+    free(curves);
+}
+
+void fb_chart_free(fb_chart *chart)
+{
+    for (size_t i = 0; i < chart->count; i++) {
+        fb_text_free(&chart->panels[i].variables);
+        fb_text_free(&chart->panels[i].data);
+    }
+    free(chart->panels);
+    *chart = (fb_chart){0};
+}

@@ -1,0 +1,83 @@
+/* Links as a grid. With many nodes a cell stands for several, and shows the worst of their links,
+ * so that one bad link among half a million is still seen. */
+#include "analysis/plot/chart.h"
+#include "base/alloc.h"
+#include "base/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_CELLS = 128, MOST_NAMES = 32 };
+
+/* Gives each end its place in natural order. */
+static json_t *place_ends(const fb_row *row, fb_strings *names)
+{
+    json_t *places = json_object(), *value;
+    const char *name;
+    for (size_t i = 0; i < 2 * row->count; i++) {
+        name = i % 2 ? row->samples[i / 2].dst : row->samples[i / 2].src;
+        if (!json_object_get(places, name))
+            json_object_set_new_nocheck(places, name, json_null());
+    }
+    json_object_foreach (places, name, value)
+        fb_strings_add(names, "%s", name);
+    fb_strings_sort(names);
+    for (size_t i = 0; i < names->count; i++)
+        json_object_set_new_nocheck(places, names->items[i], json_integer((json_int_t)i));
+    return places;
+}
+
+static void fill_grid(double *grid, size_t cells, size_t per_cell, const fb_curve *curve,
+                      const fb_row *row, const json_t *places)
+{
+    /* A latency is of the round trip, so it holds for both directions; GPU copies have one. */
+    bool mirrored = !curve->higher_is_better && !fb_starts_with(curve->series->benchmark, "gpu_");
+    for (size_t i = 0; i < cells * cells; i++)
+        grid[i] = NAN;
+    for (const fb_sample *link = row->samples; link < row->samples + row->count; link++) {
+        size_t from = (size_t)fb_json_get_count(places, link->src) / per_cell,
+               to = (size_t)fb_json_get_count(places, link->dst) / per_cell;
+        double value = link->figures[isnan(link->figures[FB_MEDIAN]) ? FB_MEAN : FB_MEDIAN];
+        for (int turn = 0; turn <= mirrored && link->validated && !link->attempt; turn++) {
+            double *cell = &grid[turn ? to * cells + from : from * cells + to];
+            *cell = curve->higher_is_better ? fmin(*cell, value) : fmax(*cell, value);
+        }
+    }
+}
+
+void fb_add_heat_map(fb_chart *chart, const fb_curve *curve, const char *title)
+{
+    const fb_row *row = &curve->rows[curve->row_count - 1];
+    fb_strings names = {0};
+    json_t *places = place_ends(row, &names);
+    size_t per_cell = (names.count + MOST_CELLS - 1) / MOST_CELLS,
+           cells = FB_MAX((names.count + per_cell - 1) / per_cell, 2), tics = 0;
+    double *grid = fb_alloc(cells * cells, sizeof *grid), highest = 0;
+    fill_grid(grid, cells, per_cell, curve, row, places);
+    for (size_t i = 0; i < cells * cells; i++)
+        highest = fmax(highest, grid[i]);
+    char *heading = fb_format("%s: %s at %s bytes%s", title, curve->metric,
+                              fb_size_word((uint64_t)FB_MAX(row->size, 0)).text,
+                              per_cell > 1 ? ", worst link of each cell" : "");
+    if (highest > 0) {
+        fb_panel *panel = fb_new_panel(chart, "heat_map.gp", heading);
+        fb_panel_set(panel, "unit", curve->unit);
+        for (size_t i = 0; i < cells * cells; i++)
+            fb_text_add(&panel->data, "%.6g%c", grid[i], (i + 1) % cells ? ' ' : '\n');
+        for (size_t cell = 0; cell * per_cell < names.count;
+             cell += (cells + MOST_NAMES - 1) / MOST_NAMES) {
+            char variable[32];
+            snprintf(variable, sizeof variable, "tic_name_%zu", ++tics);
+            fb_panel_set(panel, variable, names.items[cell * per_cell]);
+            fb_text_add(&panel->variables, "tic_at_%zu = %zu\n", tics, cell);
+        }
+        fb_text_add(&panel->variables,
+                    "tics = %zu\ncells = %zu\nhighest = %g\nhigher_is_better = %d\n", tics, cells,
+                    highest, curve->higher_is_better);
+    }
+    free(heading);
+    free(grid);
+    json_decref(places);
+    fb_strings_free(&names);
+}

@@ -1,0 +1,42 @@
+/* The fields of a point record that analysis uses. Absent numbers are NaN and absent strings empty.
+ */
+#pragma once
+
+#include "results/json.h"
+#include "results/point.h"
+
+#define FB_STATISTICS "mean|median|p50|p90|p99|worst|min|max"
+enum {
+    FB_MEAN,
+    FB_MEDIAN,
+    FB_P50,
+    FB_P90,
+    FB_P99,
+    FB_WORST,
+    FB_RANK_MIN,
+    FB_RANK_MAX,
+    FB_STATISTIC_COUNT
+};
+enum { FB_FLOOR = FB_STATISTIC_COUNT, FB_SHARE, FB_SIZE, FB_ATTEMPT, FB_NUMBER_COUNT };
+enum {
+    FB_TYPE,
+    FB_RUN,
+    FB_METRIC,
+    FB_UNIT,
+    FB_TRANSPORT,
+    FB_PROTOCOL,
+    FB_SRC,
+    FB_DST,
+    FB_STRING_COUNT
+};
+
+typedef struct fb_datum {
+    double numbers[FB_NUMBER_COUNT];
+    char strings[FB_STRING_COUNT][256];
+    bool validated, has_size; /* a null size counts as present */
+} fb_datum;
+
+void fb_datum_from_json(fb_datum *datum, const json_t *record);
+/* The same from a line of text, several times quicker than building a tree. It takes only plain
+ * ASCII points as we write them; false means that the line needs a real JSON parser. */
+bool fb_datum_from_line(fb_datum *datum, const char *line);

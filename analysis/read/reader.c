@@ -1,0 +1,170 @@
+#include "analysis/read/reader.h"
+
+#include "analysis/read/logs.h"
+#include "base/alloc.h"
+#include "results/record.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct file_reader {
+    const fb_sink *sink;
+    fb_lines *lines;
+    json_t *runs; /* this file's ids, to the sink's numbers */
+    size_t found;
+    size_t torn_line; /* one that stops in mid-record, until the next line shows why */
+    bool in_records;
+} file_reader;
+
+const char *fb_skip_rank_prefix(const char *line)
+{
+    const char *at = line + strspn(line, " \t");
+    size_t digits = strspn(at, "0123456789");
+    if (digits && at[digits] == ':' && (at[digits + 1] == ' ' || !at[digits + 1]))
+        return at + digits + 1 + (at[digits + 1] == ' ');
+    const char *close = *at == '[' ? strchr(at, ']') : NULL;
+    if (close && (fb_starts_with(close, "]<stdout>:") || fb_starts_with(close, "]<stderr>:")))
+        return close + strlen("]<stdout>:") + (close[strlen("]<stdout>:")] == ' ');
+    if (close && close > at + 1 && at + 1 + strspn(at + 1, "0123456789") == close)
+        return close + 1 + (close[1] == ' ');
+    return line;
+}
+
+static size_t find_run(const file_reader *reader, const char *id)
+{
+    const json_t *number = json_object_get(reader->runs, id);
+    return number ? (size_t)json_integer_value(number) : FB_NO_RUN;
+}
+
+static fb_status take_point(file_reader *reader, const fb_datum *datum, json_t *record,
+                            fb_error *error)
+{
+    size_t run = find_run(reader, datum->strings[FB_RUN]);
+    double size = datum->numbers[FB_SIZE], mean = datum->numbers[FB_MEAN];
+    if (run == FB_NO_RUN)
+        return fb_fail(error, FB_USAGE,
+                       "a point of run '%s', whose run record is not above it; the top of the file "
+                       "may be missing",
+                       datum->strings[FB_RUN]);
+    if (!datum->has_size || size < 0 || size > 0x1p60 || size > floor(size))
+        return fb_fail(error, FB_USAGE, "a point needs a 'size' in whole bytes, or null");
+    if (!*datum->strings[FB_METRIC] || !*datum->strings[FB_UNIT] ||
+        (!(mean >= 0) && datum->validated))
+        return fb_fail(
+            error, FB_USAGE,
+            "a point needs 'metric', 'unit' and a 'mean' that is a number and not negative");
+    reader->sink->point(reader->sink->state, run, datum, record);
+    return FB_OK;
+}
+
+static fb_status take_run(file_reader *reader, json_t *record, const char *id, fb_error *error)
+{
+    double format = fb_json_get_real(record, "format");
+    if (format > FB_RECORD_FORMAT)
+        return fb_fail(
+            error, FB_USAGE,
+            "this is format %g, from a newer fabricbench; this one reads format %d, so update it",
+            format, FB_RECORD_FORMAT);
+    if (format != FB_RECORD_FORMAT || !*id || !*fb_json_get(record, "benchmark"))
+        return fb_fail(error, FB_USAGE, "a run record needs 'format': %d, 'run' and 'benchmark'",
+                       FB_RECORD_FORMAT);
+    fb_json_put_count(reader->runs, id,
+                      (int64_t)reader->sink->run(reader->sink->state, record, reader->lines->path));
+    reader->found++;
+    return FB_OK;
+}
+
+static fb_status take_record(void *state, json_t *record, fb_error *error)
+{
+    file_reader *reader = state;
+    fb_datum datum;
+    fb_datum_from_json(&datum, record);
+    const char *type = datum.strings[FB_TYPE], *id = datum.strings[FB_RUN];
+    if (!strcmp(type, "run"))
+        return take_run(reader, record, id, error);
+    if (!strcmp(type, "point"))
+        return take_point(reader, &datum, record, error);
+    if (!strcmp(type, "end") &&
+        (find_run(reader, id) == FB_NO_RUN || !*fb_json_get(record, "status")))
+        return fb_fail(error, FB_USAGE,
+                       "an end record needs a 'status' and a 'run' that is above it");
+    reader->found += !strcmp(type, "launch");
+    reader->sink->other(reader->sink->state, find_run(reader, id), record);
+    return FB_OK;
+}
+
+static void forgive_torn_line(file_reader *reader)
+{
+    if (reader->torn_line)
+        fb_warn("%s:%zu: the line is cut short, as when a job is killed; it is left out",
+                reader->lines->path, reader->torn_line);
+    reader->torn_line = 0;
+}
+
+static fb_status blame_torn_line(file_reader *reader, fb_error *error)
+{
+    reader->lines->number = reader->torn_line;
+    return fb_fail(error, FB_USAGE, "the record is damaged; mend or delete this line");
+}
+
+static fb_status take_json(file_reader *reader, const char *line, fb_error *error)
+{
+    fb_datum datum;
+    json_error_t problem;
+    if (!reader->torn_line && !reader->sink->wants_records && fb_datum_from_line(&datum, line))
+        return take_point(reader, &datum, NULL, error);
+    json_t *record = json_loads(line, 0, &problem);
+    fb_status status = FB_OK;
+    /* A later job that appended to the file starts with its run record. */
+    if (reader->torn_line && strcmp(fb_json_get(record, "type"), "run") != 0)
+        status = blame_torn_line(reader, error);
+    else
+        forgive_torn_line(reader);
+    if (!status && record)
+        status = take_record(reader, record, error);
+    else if (!status && (!reader->lines->terminated || !fb_ends_with(line, "}") ||
+                         (size_t)problem.position >= strlen(line)))
+        reader->torn_line = reader->lines->number;
+    else if (!status)
+        status = fb_fail(error, FB_USAGE,
+                         "the record is damaged at column %d (%s); mend or delete this line",
+                         problem.column, problem.text);
+    json_decref(record);
+    return status;
+}
+
+fb_status fb_read_lines(fb_lines *lines, const fb_sink *sink, size_t *found, fb_error *error)
+{
+    file_reader reader = {.sink = sink, .lines = lines, .runs = json_object()};
+    fb_log_importer importer = {.take = take_record, .state = &reader};
+    bool only_records = fb_ends_with(lines->path, ".jsonl");
+    fb_status status = FB_OK;
+    for (char *raw; !status && (raw = fb_lines_next(lines));) {
+        const char *line = fb_trim(raw + (fb_skip_rank_prefix(raw) - raw));
+        if (*line == '{' && (only_records || reader.in_records || strstr(line, "\"type\""))) {
+            reader.in_records = true;
+            status = take_json(&reader, line, error);
+        } else if (only_records && reader.in_records && *line && !strchr("#[", *line)) {
+            status =
+                fb_fail(error, FB_USAGE, "this is not a JSON record; mend or delete this line");
+        } else {
+            status = fb_import_line(&importer, line, lines->terminated, error);
+        }
+    }
+    if (!status) {
+        forgive_torn_line(&reader);
+        status = fb_import_finish(&importer, error);
+    }
+    json_decref(reader.runs);
+    *found += reader.found;
+    return fb_lines_close(lines, status, error);
+}
+
+bool fb_sets_status(const json_t *record)
+{
+    const char *type = fb_json_get(record, "type"), *status = fb_json_get(record, "status");
+    return *status &&
+           (!strcmp(type, "end") || (!strcmp(type, "launch") && strcmp(status, "ok") != 0));
+}

@@ -1,0 +1,30 @@
+/* The one streaming reader of result files, folders of them, and logs of OSU and ucx_perftest. */
+#pragma once
+
+#include "analysis/read/datum.h"
+#include "base/lines.h"
+
+/* Receives records that have been checked. It must take a reference to any that it keeps. */
+typedef struct fb_sink {
+    void *state;
+    /* Returns a number by which the run's later records are passed. */
+    size_t (*run)(void *state, json_t *record, const char *path);
+    /* `record` is NULL unless `wants_records`. */
+    void (*point)(void *state, size_t run, const fb_datum *datum, json_t *record);
+    /* `run` is FB_NO_RUN for a record that belongs to none. */
+    void (*other)(void *state, size_t run, json_t *record);
+    bool wants_records;
+} fb_sink;
+
+#define FB_NO_RUN SIZE_MAX
+
+/* Fails if any path holds no results. */
+fb_status fb_read_paths(const fb_strings *paths, const fb_sink *sink, fb_error *error);
+/* Reads and closes `lines`, and adds the number of runs and launches in it to `found`. */
+fb_status fb_read_lines(fb_lines *lines, const fb_sink *sink, size_t *found, fb_error *error);
+
+/* Skips what launchers put in front of a line: "[1,0]<stdout>:", "[0] ", "0: ". */
+const char *fb_skip_rank_prefix(const char *line);
+/* Whether this record says how its run ended. A launch can still fail after its run has ended well.
+ */
+bool fb_sets_status(const json_t *record);

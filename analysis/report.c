@@ -1,0 +1,141 @@
+#include "analysis/report.h"
+
+#include "analysis/diagnose/failures.h"
+#include "analysis/overview.h"
+#include "analysis/plot/chart.h"
+#include "base/escape.h"
+#include "base/version.h"
+
+#include <string.h>
+
+static const char style[] =
+    "body{font:15px/1.45 system-ui,sans-serif;max-width:62em;margin:2em auto;padding:0 "
+    "1em;color:#1a1a1a}"
+    "h2{border-bottom:1px solid #ccc;margin-top:1.8em}h3{font-size:1em;margin:1.3em 0 "
+    ".3em}p{margin:.3em 0;overflow-wrap:anywhere}"
+    ".verdict{font-size:1.2em;font-weight:600;padding:.6em .9em;margin:.8em 0;border-left:6px "
+    "solid}"
+    ".good{background:#e3f1fa;border-color:#0072b2}.bad{background:#fbe9dd;border-color:#d55e00}"
+    "table{border-collapse:collapse;margin:.4em 0}td,th{padding:.15em .7em;border-bottom:1px solid "
+    "#e4e4e4;text-align:left;vertical-align:top}"
+    ".figure{text-align:right;font-variant-numeric:tabular-nums}summary{color:#555;cursor:pointer}"
+    "pre{white-space:pre-wrap;overflow-wrap:anywhere;background:#f5f5f5;padding:.6em;font-size:."
+    "85em}img{width:100%;max-width:900px;display:block}";
+
+static void add_base64(fb_text *out, const fb_text *bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t i = 0; i < bytes->length; i += 3) {
+        unsigned group = 0;
+        for (size_t k = i; k < i + 3; k++)
+            group = group << 8 | (k < bytes->length ? (unsigned char)bytes->data[k] : 0);
+        for (size_t k = 0; k < 4; k++)
+            fb_text_add_bytes(
+                out, i + k <= bytes->length ? &digits[group >> (18 - 6 * k) & 63] : "=", 1);
+    }
+}
+
+/* Each picture is an image of its own, because gnuplot gives the same ids to the parts of every
+ * SVG. */
+static fb_status add_plots(fb_document *doc, const fb_chart *chart, fb_error *error)
+{
+    fb_status status = FB_OK;
+    for (size_t first = 0, end; !status && first < chart->count; first = end) {
+        fb_text svg = {0};
+        end = first + 1 + (first + 1 < chart->count && chart->panels[first + 1].joined);
+        status =
+            fb_render(&(fb_chart){chart->panels + first, end - first}, FB_SVG, NULL, &svg, error);
+        if (!status) {
+            fb_text_add(&doc->out, "<img alt=\"A plot of the figures in the tables below\" "
+                                   "src=\"data:image/svg+xml;base64,");
+            add_base64(&doc->out, &svg);
+            fb_text_add(&doc->out, "\">\n");
+        }
+        fb_text_free(&svg);
+    }
+    if (status != FB_UNAVAILABLE)
+        return status;
+    fb_warn("the report has no plots: %s", error->text);
+    fb_doc_line(doc, "There are no plots: %s.", error->text);
+    return FB_OK;
+}
+
+static bool has_several(const fb_results *results, const char *axis)
+{
+    return json_array_size(json_object_get(json_object_get(results->plan, "axes"), axis)) > 1;
+}
+
+static fb_status write_plots(const fb_report *report, fb_document *doc, fb_error *error)
+{
+    fb_chart chart = {0};
+    fb_chart_request request = {report->comparison ? FB_RATIO : FB_SIZES, report->results,
+                                report->comparison, FB_NO_SIZE};
+    fb_add_panels(&chart, &request);
+    request.kind = FB_TREND;
+    if (report->comparison && report->comparison->side_count > 2)
+        fb_add_panels(&chart, &request);
+    request.kind = FB_SCALING;
+    if (has_several(report->results, "ranks") || has_several(report->results, "nodes"))
+        fb_add_panels(&chart, &request);
+    fb_text_add(&doc->out, "<h2>Plots</h2>\n");
+    fb_doc_line(
+        doc, "Lines are medians over launches, and bands the spread between launches. In a ratio "
+             "panel the band is the 95%% interval and the dotted lines are the threshold.");
+    fb_status status = add_plots(doc, &chart, error);
+    fb_chart_free(&chart);
+    return status;
+}
+
+static void write_verdicts(const fb_report *report, fb_document *doc)
+{
+    const fb_results *results = report->results;
+    json_t *failures = fb_count_failures(results);
+    bool launches_matter = fb_json_get_count(failures, "failures") ||
+                           !strcmp(fb_json_get(results->plan, "purpose"), "soak");
+    size_t good = 0;
+    for (size_t i = 0; i < results->series_count; i++)
+        good += results->series[i].good;
+    fb_text_add(&doc->out, "<h2>Verdict</h2>\n");
+    if (report->acceptance)
+        fb_write_acceptance(report->acceptance, doc);
+    if (report->comparison)
+        fb_write_verdict(report->comparison, doc);
+    if (launches_matter)
+        fb_write_failures(failures, doc);
+    if (!report->acceptance && !report->comparison && !launches_matter)
+        fb_doc_verdict(
+            doc, good == results->run_count,
+            "%zu of %zu runs ended well. There are no sides to compare and no rules to meet.", good,
+            results->run_count);
+    json_decref(failures);
+}
+
+fb_status fb_write_report(const fb_report *report, fb_text *html, fb_error *error)
+{
+    fb_document doc = {.markup = FB_AS_HTML};
+    fb_text title = {0};
+    fb_escape_markup(&title, report->title);
+    fb_text_add(&doc.out,
+                "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta "
+                "name=\"viewport\" content=\"width=device-width\">\n"
+                "<title>%s</title><style>%s</style></head><body>\n<h1>%s</h1>\n",
+                fb_text_get(&title), style, fb_text_get(&title));
+    fb_text_free(&title);
+    write_verdicts(report, &doc);
+    fb_status status = report->results->sample_count ? write_plots(report, &doc, error) : FB_OK;
+    if (report->results->sample_count) {
+        fb_text_add(&doc.out, "<h2>Tables</h2>\n");
+        fb_write_headlines(report->results, &doc);
+        if (report->acceptance)
+            fb_write_worst(report->acceptance, &doc);
+        if (report->comparison)
+            fb_write_changes(report->comparison, &doc);
+        else
+            fb_write_figures(report->results, &doc);
+        fb_text_add(&doc.out, "<h2>Provenance</h2>\n");
+        fb_write_provenance(report->results, &doc);
+    }
+    fb_text_add(&doc.out, "<hr><p>Made by fabricbench %s.</p></body></html>\n", FB_VERSION);
+    *html = doc.out;
+    return status;
+}

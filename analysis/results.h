@@ -1,0 +1,83 @@
+/* Results in memory, grouped so that only like launches are ever pooled. */
+#pragma once
+
+#include "analysis/read/datum.h"
+
+/* Runs that agree in every facet. Facets are strings under "benchmark", "api", "ranks",
+ * "transport", "labels.NAME" and "params.NAME", and the incidental ones "carrier", "stack.ucx" and
+ * "stack.mpi". */
+typedef struct fb_series {
+    json_t *facets;
+    json_t *record; /* of its latest run */
+    const char *benchmark;
+    bool partial; /* from a log or a launch that died early, so some facets are unknown */
+    bool simulated;
+    size_t good, failed;
+    const char *failure; /* the status of one that failed */
+    size_t first_curve, curve_count;
+} fb_series;
+
+typedef struct fb_run {
+    json_t *record;     /* without id and time, so that like runs share one */
+    json_t *ports;      /* from its end record */
+    const char *status; /* "incomplete" without one */
+    const char *time, *path;
+    size_t series;
+} fb_run;
+
+/* Strings are interned: equal ones are the same pointer. Units are us, MB/s, or as written. */
+typedef struct fb_sample {
+    double figures[FB_STATISTIC_COUNT];
+    float floor, line_rate_share;
+    int64_t size;
+    const char *metric, *unit, *transport, *protocol, *src, *dst;
+    uint32_t run, series;
+    uint8_t attempt; /* 0, or the number of a link's retest */
+    bool validated;
+    bool good; /* its run ended well */
+} fb_sample;
+
+typedef struct fb_row {
+    int64_t size;
+    const fb_sample *samples; /* the good ones first, by run */
+    size_t good, count;
+} fb_row;
+
+/* One metric of one series, by rising size. */
+typedef struct fb_curve {
+    const fb_series *series;
+    const char *metric, *unit;
+    bool higher_is_better, has_links;
+    fb_row *rows;
+    size_t row_count;
+} fb_curve;
+
+typedef struct fb_results {
+    fb_series *series;
+    fb_run *runs;
+    fb_sample *samples;
+    fb_curve *curves;
+    size_t series_count, run_count, sample_count, curve_count;
+    json_t *plan;   /* of `fabricbench run`, or NULL */
+    json_t *others; /* launch, node and link records */
+    json_t *strings, *series_index, *run_index;
+} fb_results;
+
+/* Free the results even after a failure. */
+fb_status fb_results_load(fb_results *results, const fb_strings *paths, fb_error *error);
+void fb_results_free(fb_results *results);
+
+/* One value for each good launch of a row: its median or its mean. A
+ * launch with many links gives the median link. `values` and `floors` (or NULL) have room for
+ * row->good. */
+size_t fb_launch_values(const fb_row *row, bool use_median, double *values, double *floors);
+bool fb_row_has_medians(const fb_row *row);
+
+typedef struct fb_spread {
+    double middle, low,
+        high; /* between launches: the quartiles, or below 5 launches the extremes */
+    size_t launches;
+} fb_spread;
+fb_spread fb_row_spread(const fb_row *row);
+/* The first size sent by rendezvous after an eager one, or FB_NO_SIZE. */
+int64_t fb_protocol_switch(const fb_curve *curve);

@@ -1,0 +1,46 @@
+#include "fabric/ends.h"
+
+#include "harness/describe.h"
+#include "harness/devices.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+fb_status fb_prepare_fabric(fb_journal *journal, fb_error *error)
+{
+    FB_TRY(fb_identify_ucx(journal->launch, journal->settings, journal->run, error));
+    return fb_job_agree(&journal->launch->job, fb_check_cuda_aware(journal->settings, error),
+                        error);
+}
+
+fb_status fb_begin_fabric(fb_journal *journal, fb_error *error)
+{
+    const fb_launch *launch = journal->launch;
+    json_t *own = json_array(), *node;
+    fb_status status = FB_OK;
+    size_t index;
+    /* Nodes that have not been measured yet must watch their ports too. */
+    char *list = fb_strings_join(&journal->devices, ","), devices[512];
+    FB_SET_TEXT(devices, list);
+    free(list);
+    PMPI_Bcast(devices, sizeof devices, MPI_CHAR, 0, launch->job.control);
+    fb_add_each_once(&journal->devices, devices);
+    FB_TRY(fb_journal_begin(journal, error));
+    if (launch->job.local_rank == 0)
+        json_array_append_new(
+            own,
+            json_pack("{so,so,ss,so}", "host", fb_json_string(launch->job.host), "mpi",
+                      fb_json_string(fb_mpi_name().text), "ucx", launch->libraries.version,
+                      "ucx_build", json_sprintf("%016" PRIx64, launch->libraries.fingerprint)));
+    json_t *nodes = fb_gather_json(&launch->job, own);
+    json_array_foreach (nodes, index, node) {
+        json_t *record = fb_record_new("node", fb_json_get(journal->run, "run"));
+        json_object_update(record, node);
+        if (status)
+            json_decref(record);
+        else
+            status = fb_journal_write_record(journal, record, error);
+    }
+    json_decref(nodes);
+    return fb_job_agree(&launch->job, status, error);
+}

@@ -1,0 +1,134 @@
+#include "fabric/link_step.h"
+
+#include "base/alloc.h"
+#include "harness/witness.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NAP 0.002
+enum { TIMEOUTS_OF_PATIENCE = 10 };
+
+extern const fb_pattern fb_latency, fb_bw;
+
+typedef struct findings {
+    fb_link_result *items;
+    size_t count;
+} findings;
+
+double fb_link_cost(const fb_link_result *result)
+{
+    return result->bandwidth ? 1 / result->point.median : result->point.median;
+}
+
+static void name_end(const fb_job *job, char *name)
+{
+    if (job->nodes > 1)
+        fb_copy_into(name, FB_HOST_LENGTH, job->host);
+    else
+        snprintf(name, FB_HOST_LENGTH, "%.56s:%d", job->host, job->rank);
+}
+
+static bool is_news(const fb_link_step *step, const fb_link_result *result, size_t measurement)
+{
+    double *worst = step->worst
+                        ? &step->worst[(size_t)result->to * (step->sizes.count + 1) + measurement]
+                        : NULL;
+    if (!worst || result->status)
+        return true;
+    bool news = fb_link_cost(result) > *worst;
+    *worst = FB_MAX(*worst, fb_link_cost(result));
+    return news;
+}
+
+/* The pair's first rank sends. The lower end also measures the latency, which is the same both
+ * ways. */
+static void measure_direction(const fb_link_step *step, fb_job *pair, bool with_latency,
+                              findings *found)
+{
+    fb_launch *launch = step->journal->launch;
+    fb_part part = {.job = pair,
+                    .gpu = launch->gpu,
+                    .settings = step->journal->settings,
+                    .variant = step->variant};
+    char own[FB_HOST_LENGTH] = "", other[FB_HOST_LENGTH];
+    fb_error error;
+    name_end(&launch->job, own);
+    PMPI_Sendrecv(own, sizeof own, MPI_CHAR, !pair->rank, 0, other, sizeof other, MPI_CHAR,
+                  !pair->rank, 0, pair->control, MPI_STATUS_IGNORE);
+    fb_status status =
+        with_latency ? fb_measure_part(&part, &fb_latency, FB_P2P, NULL, &error) : FB_OK;
+    if (!status)
+        status = fb_measure_part(&part, &fb_bw, FB_P2P | FB_BANDWIDTH, &step->sizes, &error);
+    if (status && (!part.count || part.points[part.count - 1].validated))
+        FB_PUSH(part.points, part.count, fb_point_empty(FB_NO_SIZE, true));
+    for (size_t i = 0; pair->rank == 0 && i < part.count; i++) {
+        size_t measurement = i + !with_latency;
+        const fb_point *point = &part.points[i];
+        fb_link_result result = {.from = fb_own_end(&launch->job),
+                                 .to = step->partner,
+                                 .status = point->validated ? FB_OK : status,
+                                 .bandwidth = measurement > 0,
+                                 .rendezvous =
+                                     point->protocol && !strcmp(point->protocol, "rendezvous"),
+                                 .decisive = !measurement || measurement == step->sizes.count,
+                                 .point = *point};
+        FB_SET_TEXT(result.fault, result.status ? error.text : "");
+        FB_SET_TEXT(result.point.src, own);
+        FB_SET_TEXT(result.point.dst, other);
+        if (is_news(step, &result, measurement))
+            FB_PUSH(found->items, found->count, result);
+    }
+    free(part.points);
+}
+
+/* Sleeps, so as to take nothing from the pairs at work. Those have watchdogs of their own, so a
+ * rank that only waits for them counts as making progress for a good while. */
+static void wait_for_all(const fb_link_step *step, bool worked)
+{
+    double patient_until = worked && step->alone
+                               ? 0
+                               : fb_now() + TIMEOUTS_OF_PATIENCE * step->journal->settings->timeout;
+    MPI_Request request;
+    int done = 0;
+    fb_enter_phase("waiting for other pairs", FB_NO_SIZE);
+    PMPI_Ibarrier(step->journal->launch->job.control, &request);
+    for (int turn = 1; !done; turn++) {
+        PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        if (turn % 8 == 0)
+            fb_sleep(NAP);
+        if (fb_now() < patient_until)
+            fb_tick();
+    }
+}
+
+fb_link_result *fb_take_link_step(const fb_link_step *step, size_t *count)
+{
+    const fb_job *job = &step->journal->launch->job;
+    int end = fb_own_end(job);
+    bool works = step->partner >= 0 && (job->nodes == 1 || job->local_rank == 0);
+    findings found = {0};
+    fb_job forth, back;
+    fb_enter_phase("pairing", FB_NO_SIZE);
+    if (fb_job_split(job, works ? FB_MIN(end, step->partner) : MPI_UNDEFINED, end, &forth)) {
+        fb_job_split(&forth, 0, -end, &back);
+        measure_direction(step, &forth, true, &found);
+        measure_direction(step, &back, false, &found);
+        fb_job_close_part(&back);
+        fb_job_close_part(&forth);
+    }
+    wait_for_all(step, works);
+    *count = found.count;
+    fb_link_result *all = fb_gather_items(job->control, found.items, count, sizeof *all);
+    free(found.items);
+    /* Pointers mean nothing on another rank. */
+    for (size_t i = 0; i < *count; i++) {
+        fb_point blank = fb_point_empty(0, all[i].bandwidth);
+        all[i].point.metric = blank.metric;
+        all[i].point.unit = blank.unit;
+        all[i].point.protocol = !all[i].point.protocol ? NULL
+                                : all[i].rendezvous    ? "rendezvous"
+                                                       : "eager";
+    }
+    return all;
+}

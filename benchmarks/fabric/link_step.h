@@ -1,0 +1,30 @@
+/* One step of fb_links: some disjoint pairs measure their links, and rank 0 collects what they
+ * found. */
+#pragma once
+
+#include "fabric/ends.h"
+
+typedef struct fb_link_result {
+    int from, to; /* ends */
+    fb_status status;
+    bool bandwidth, rendezvous;
+    bool decisive; /* the latency, or the bandwidth at the last size */
+    char fault[320];
+    fb_point point;
+} fb_link_result;
+
+typedef struct fb_link_step {
+    fb_journal *journal;
+    fb_variant variant;
+    fb_sizes sizes;
+    int partner; /* of this rank's end, or -1 */
+    bool alone;  /* only one pair is at work */
+    /* With --duration: this end's worst costs so far, by partner and measurement. Only a new worst
+     * is reported. */
+    double *worst;
+} fb_link_step;
+
+/* Collective. The results are on rank 0, and the caller frees them. */
+fb_link_result *fb_take_link_step(const fb_link_step *step, size_t *count);
+/* A latency, or the inverse of a bandwidth. */
+double fb_link_cost(const fb_link_result *result);

@@ -1,0 +1,74 @@
+#include "analysis/accept/accept.h"
+#include "base/files.h"
+#include "cli/commands.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+
+typedef struct request {
+    const char *rules, *topology, *junit, *exclude;
+    int format;
+} request;
+
+#define AT(member) .offset = offsetof(request, member)
+
+static const fb_option options[] = {
+    {"rules", 0, "FILE",
+     "The rules, in YAML. Without them, links and nodes are held against their peers.",
+     fb_read_string, AT(rules)},
+    {"topology", 0, "FILE", "Slurm's topology.conf, to group bad links by switch.", fb_read_string,
+     AT(topology)},
+    {"junit", 0, "FILE", "Also write the checks as JUnit XML.", fb_read_string, AT(junit)},
+    {"exclude-file", 0, "FILE", "Also write the suspect nodes as a Slurm host list.",
+     fb_read_string, AT(exclude)},
+    {"format", 0, "table|json", "Of the output.", fb_read_choice, AT(format)},
+    FB_HELP_OPTION,
+    {0},
+};
+
+static fb_status publish(const request *r, const fb_acceptance *acceptance, fb_error *error)
+{
+    fb_document doc = {0};
+    fb_text xml = {0}, hosts = {0};
+    char *list = fb_exclusion_list(acceptance);
+    if (r->format == FB_AS_JSON)
+        fb_print_json(fb_acceptance_json(acceptance));
+    else
+        fb_write_acceptance(acceptance, &doc);
+    fb_print_document(&doc);
+    fb_write_junit(acceptance, &xml);
+    fb_text_add(&hosts, "%s\n", list);
+    fb_status status = r->junit ? fb_write_file(r->junit, xml.data, xml.length, error) : FB_OK;
+    if (!status && r->exclude)
+        status = fb_write_file(r->exclude, hosts.data, hosts.length, error);
+    free(list);
+    fb_text_free(&hosts);
+    fb_text_free(&xml);
+    return status ? status : fb_accepted(acceptance) ? FB_OK : FB_VERDICT;
+}
+
+static fb_status accept(int argc, char **argv, fb_error *error)
+{
+    request r = {0};
+    fb_strings paths = {0};
+    fb_case judged = {0};
+    fb_status status = fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error);
+    if (!status)
+        status = fb_case_load(&judged, &paths, r.rules, r.topology, error);
+    if (!status) {
+        fb_acceptance acceptance;
+        fb_accept(&acceptance, &judged.results, r.rules ? &judged.rules : NULL, judged.switch_of);
+        status = publish(&r, &acceptance, error);
+        fb_acceptance_free(&acceptance);
+    }
+    fb_case_free(&judged);
+    fb_strings_free(&paths);
+    return status;
+}
+
+const fb_command fb_accept_command = {"accept",
+                                      "[--rules RULES.yaml] RESULTS...",
+                                      "Judge a cluster, and name its bad nodes and links.",
+                                      options,
+                                      0,
+                                      accept};

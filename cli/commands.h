@@ -1,0 +1,24 @@
+/* The subcommands of fabricbench. Each is defined in the file of its name. */
+#pragma once
+
+#include "analysis/document.h"
+#include "base/options.h"
+#include "results/json.h"
+
+typedef struct fb_command {
+    const char *name, *operands, *summary;
+    const fb_option *options;
+    unsigned traits; /* which of the options apply */
+    /* argv[0] is the command's name. FB_VERDICT is an answer, not an error, and has no text. */
+    fb_status (*run)(int argc, char **argv, fb_error *error);
+} fb_command;
+
+extern const fb_command fb_list_command, fb_run_command, fb_compare_command, fb_plot_command,
+    fb_report_command, fb_export_command, fb_baseline_command, fb_accept_command, fb_soak_command,
+    fb_doctor_command, fb_reference_command;
+/* Ends with NULL. */
+extern const fb_command *const fb_commands[];
+
+/* These print and free. */
+void fb_print_document(fb_document *doc);
+void fb_print_json(json_t *value);

@@ -1,0 +1,98 @@
+#include "analysis/compare/compare.h"
+#include "base/alloc.h"
+#include "cli/commands.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+
+typedef struct request {
+    const char *by, *base;
+    double threshold;
+    int format, fail_on;
+} request;
+
+#define AT(member) .offset = offsetof(request, member)
+
+static const fb_option options[] = {
+    {"by", 0, "NAME",
+     "What makes the sides: ucx, transport, api, build, or a name given to --env or --label.",
+     fb_read_string, AT(by)},
+    {"base", 0, "VALUE",
+     "The side that the others are held against. By default, the one given first to run.",
+     fb_read_string, AT(base)},
+    {"threshold", 0, "PERCENT", "The smallest change that matters (5).", fb_read_percent,
+     AT(threshold)},
+    {"fail-on", 0, "slower|unsure", "Exit with 1 on 'slower' (the default), or on 'unsure' too.",
+     fb_read_choice, AT(fail_on)},
+    {"format", 0, FB_DOCUMENT_FORMATS, "Of the output.", fb_read_choice, AT(format)},
+    FB_HELP_OPTION,
+    {0},
+};
+
+static fb_status load_sides(const request *r, const fb_strings *paths, fb_results *sets,
+                            fb_comparison *comparison, fb_error *error)
+{
+    if (r->by || paths->count < 2) {
+        FB_TRY(fb_results_load(sets, paths, error));
+        return fb_sides_by(comparison, sets, r->by, r->base, error);
+    }
+    if (r->base)
+        return fb_fail(error, FB_USAGE,
+                       "--base goes with --by; otherwise the first path is the base");
+    for (size_t i = 0; i < paths->count; i++) {
+        FB_TRY(fb_results_load(&sets[i], &(fb_strings){&paths->items[i], 1}, error));
+        fb_add_side(comparison, paths->items[i], &sets[i]);
+    }
+    return FB_OK;
+}
+
+static void print(const fb_comparison *comparison, fb_markup markup)
+{
+    fb_document doc = {.markup = markup};
+    if (markup == FB_AS_JSON) {
+        fb_print_json(fb_comparison_json(comparison));
+        return;
+    }
+    /* A terminal shows the end of the output, and a page its start. */
+    if (markup == FB_AS_MARKDOWN)
+        fb_write_verdict(comparison, &doc);
+    fb_write_changes(comparison, &doc);
+    if (markup == FB_AS_TEXT)
+        fb_write_verdict(comparison, &doc);
+    fb_print_document(&doc);
+    if (markup == FB_AS_CSV) {
+        doc.markup = FB_AS_TEXT;
+        fb_write_verdict(comparison, &doc);
+        fputs(fb_text_get(&doc.out), stderr);
+        fb_text_free(&doc.out);
+    }
+}
+
+static fb_status compare(int argc, char **argv, fb_error *error)
+{
+    request r = {.threshold = 0.05};
+    fb_strings paths = {0};
+    fb_comparison comparison = {0};
+    fb_status status = fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error);
+    fb_results *sets = fb_alloc(paths.count + 1, sizeof *sets);
+    if (!status)
+        status = load_sides(&r, &paths, sets, &comparison, error);
+    if (!status) {
+        fb_compare(&comparison, r.threshold);
+        print(&comparison, (fb_markup)r.format);
+        status = fb_comparison_passes(&comparison, r.fail_on) ? FB_OK : FB_VERDICT;
+    }
+    fb_comparison_free(&comparison);
+    for (size_t i = 0; i <= paths.count; i++)
+        fb_results_free(&sets[i]);
+    free(sets);
+    fb_strings_free(&paths);
+    return status;
+}
+
+const fb_command fb_compare_command = {"compare",
+                                       "BASE NEW... | RESULTS... --by NAME",
+                                       "Say for each size whether a side is slower than the base.",
+                                       options,
+                                       0,
+                                       compare};

@@ -1,0 +1,137 @@
+#include "base/files.h"
+#include "base/version.h"
+#include "cli/commands.h"
+#include "cli/doctor/trials.h"
+#include "cli/launch/stack.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct request {
+    fb_plan where;
+    const char *log;
+    bool no_launch, this_node;
+    int format;
+} request;
+
+#define AT(member) .offset = offsetof(request, member)
+
+static const fb_option options[] = {
+    {"log", 0, "FILE", "Explain this log of any MPI job instead; - is standard input.",
+     fb_read_string, AT(log)},
+    {"signatures", 0, "FILE", "More signatures of failures.", fb_read_list, AT(where.signatures)},
+    {"hosts", 0, "LIST", "Check these nodes too. By default, those of Slurm's allocation.",
+     fb_read_string, AT(where.host_list)},
+    {"launcher", 0, "'CMD'", "Start ranks with this.", fb_read_string, AT(where.launcher)},
+    {"no-launch", 0, NULL, "Only look; launch nothing.", fb_read_switch, AT(no_launch)},
+    {"format", 0, "table|json", "Of the output.", fb_read_choice, AT(format)},
+    {"this-node", 0, NULL, NULL, fb_read_switch, AT(this_node)},
+    FB_HELP_OPTION,
+    {0},
+};
+
+static fb_status explain_log(const request *r, const fb_signatures *signatures, fb_error *error)
+{
+    fb_diagnosis diagnosis;
+    fb_document doc = {0};
+    fb_status status = fb_diagnose(signatures, r->log, &diagnosis, error);
+    if (!status && r->format == FB_AS_JSON)
+        fb_print_json(fb_diagnosis_json(&diagnosis));
+    else if (!status)
+        fb_write_diagnosis(&diagnosis, &doc);
+    fb_print_document(&doc);
+    fb_diagnosis_free(&diagnosis);
+    return status;
+}
+
+static size_t count_level(const json_t *findings, const char *level)
+{
+    size_t index, count = 0;
+    json_t *finding;
+    json_array_foreach (findings, index, finding)
+        count += !strcmp(fb_json_get(finding, "level"), level);
+    return count;
+}
+
+static void print_findings(const json_t *findings)
+{
+    fb_document doc = {0};
+    json_t *finding;
+    size_t index, problems = count_level(findings, "problem");
+    fb_doc_table(&doc, "state|check|finding");
+    json_array_foreach (findings, index, finding) {
+        fb_doc_cell(&doc, "%s", fb_json_get(finding, "level"));
+        fb_doc_cell(&doc, "%s", fb_json_get(finding, "check"));
+        fb_doc_cell(&doc, "%s", fb_json_get(finding, "detail"));
+        for (int cell = 0; cell < 3 && json_object_get(finding, "remedy"); cell++)
+            fb_doc_cell(&doc, "%s%s", cell == 2 ? "Remedy: " : "",
+                        cell == 2 ? fb_json_get(finding, "remedy") : "");
+    }
+    fb_doc_end_table(&doc);
+    fb_doc_verdict(&doc, !problems, "Problems: %zu. Warnings: %zu.", problems,
+                   count_level(findings, "warning"));
+    fb_print_document(&doc);
+}
+
+static fb_status examine(const request *r, const fb_signatures *signatures, fb_error *error)
+{
+    char *bin = fb_installed_path("bin"), host[256] = "";
+    json_t *findings = json_array(), *stack = fb_ask_stack(bin, true, error);
+    fb_status status = FB_OK;
+    gethostname(host, sizeof host - 1);
+    json_t *report = json_pack("{ss,ss,so,so}", "type", "health", "version", FB_VERSION, "host",
+                               fb_json_string(host), "findings", findings);
+    if (stack) {
+        fb_check_stack(findings, stack);
+        fb_check_settings(findings, stack);
+    } else {
+        fb_add_finding(findings, "MPI", "problem",
+                       "Load the MPI that fabricbench was built with, or build it again.", "%s",
+                       error->text);
+    }
+    fb_check_limits(findings, json_array_size(json_object_get(stack, "ports")) > 0);
+    if (stack && !r->this_node && !r->no_launch && r->where.hosts.count > 1)
+        json_object_set_new(report, "nodes", fb_ask_nodes(findings, &r->where));
+    if (stack && !r->this_node && !r->no_launch)
+        status = fb_try_transports(findings, stack, &r->where, signatures, error);
+    char *line = fb_json_line(report);
+    if (r->this_node)
+        fputs(line, stdout);
+    else if (r->format == FB_AS_JSON)
+        fb_print_json(json_incref(report));
+    else
+        print_findings(findings);
+    if (!status && !r->this_node && count_level(findings, "problem"))
+        status = FB_VERDICT;
+    free(line);
+    json_decref(report);
+    json_decref(stack);
+    free(bin);
+    return status;
+}
+
+static fb_status doctor(int argc, char **argv, fb_error *error)
+{
+    request r = {0};
+    fb_signatures signatures = {0};
+    fb_status status =
+        fb_options_parse(options, 0, argc, argv, &r, &r.where.benchmarks, NULL, error);
+    if (!status && r.where.benchmarks.count)
+        status = fb_fail(error, FB_USAGE, "unexpected argument '%s'; a log is named with --log",
+                         r.where.benchmarks.items[0]);
+    if (!status)
+        status = fb_plan_find_hosts(&r.where, error);
+    if (!status)
+        status = fb_signatures_load(&signatures, &r.where.signatures, error);
+    if (!status)
+        status = r.log ? explain_log(&r, &signatures, error) : examine(&r, &signatures, error);
+    fb_signatures_free(&signatures);
+    fb_plan_free(&r.where);
+    return status;
+}
+
+const fb_command fb_doctor_command = {
+    "doctor", "[--log FILE]", "Say what is installed and what works, or why a job failed.", options,
+    0,        doctor};

@@ -1,0 +1,108 @@
+#include "cli/launch/hunt.h"
+
+#include "base/alloc.h"
+#include "base/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LONGEST_TIMEOUT 30.0
+
+typedef struct hunt {
+    fb_cell cell;
+    fb_strings flags;
+    const fb_signatures *signatures;
+    char *records_path, *log_path;
+    fb_strings suspects;
+    const char *sound; /* a node that has been seen to work */
+    fb_error error;
+} hunt;
+
+static bool works_on(hunt *h, char **hosts, size_t count)
+{
+    fb_placing placing;
+    fb_attempt attempt = {.cell = &h->cell,
+                          .placing = &placing,
+                          .more_flags = &h->flags,
+                          .records_path = h->records_path,
+                          .log_path = h->log_path};
+    /* Once the hunt cannot go on, nobody more is accused. */
+    if (h->error.status || fb_interrupted() ||
+        fb_place(&h->cell, &(fb_strings){hosts, count}, &placing, &h->error))
+        return true;
+    fb_launch_once(&attempt, h->signatures, &h->error);
+    bool works = !attempt.outcome || fb_list_has("ok,corrupt", attempt.outcome);
+    fb_attempt_free(&attempt);
+    h->sound = works ? hosts[0] : h->sound;
+    return works;
+}
+
+/* These hosts fail together. A launch needs two, so groups of up to three are left as suspects. */
+static void narrow(hunt *h, char **hosts, size_t count)
+{
+    for (size_t i = 0; count < 4 && i < count; i++)
+        fb_strings_add(&h->suspects, "%s", hosts[i]);
+    for (size_t half = 0; count >= 4 && half < 2; half++) {
+        size_t first = half * (count / 2), length = half ? count - count / 2 : count / 2;
+        if (!works_on(h, hosts + first, length))
+            narrow(h, hosts + first, length);
+    }
+}
+
+static void try_suspects(hunt *h, fb_strings *bad)
+{
+    enum { MOST_PAIRS = 16 };
+    char **names = h->suspects.items;
+    size_t tried = 0;
+    for (size_t a = 0; !h->sound && a < h->suspects.count; a++)
+        for (size_t b = a + 1; !h->sound && b < h->suspects.count && tried++ < MOST_PAIRS; b++)
+            works_on(h, (char *[]){names[a], names[b]}, 2);
+    char *partner = h->sound ? fb_copy(h->sound) : NULL;
+    for (size_t i = 0; partner && i < h->suspects.count; i++)
+        if (strcmp(names[i], partner) != 0 && !works_on(h, (char *[]){partner, names[i]}, 2))
+            fb_strings_add(bad, "%s", names[i]);
+    free(partner);
+}
+
+/* The host that crashed; or the few that fell silent while the rest reported a hang. */
+static void read_evidence(const fb_attempt *failed, const fb_strings *hosts, fb_strings *bad)
+{
+    const fb_diagnosis *diagnosis = &failed->diagnosis;
+    if (!strcmp(failed->outcome, "crash") && fb_strings_find(hosts, diagnosis->host) >= 0)
+        fb_strings_add(bad, "%s", diagnosis->host);
+    for (size_t i = 0; diagnosis->hung_hosts.count + 1 == hosts->count && i < hosts->count; i++)
+        if (fb_strings_find(&diagnosis->hung_hosts, hosts->items[i]) < 0)
+            fb_strings_add(bad, "%s", hosts->items[i]);
+    if (bad->count > 1)
+        fb_strings_free(bad); /* the log names hosts in another way than the list does */
+}
+
+fb_status fb_hunt_bad_nodes(const fb_attempt *failed, const fb_strings *hosts,
+                            const fb_signatures *signatures, const char *folder, fb_strings *bad,
+                            fb_error *error)
+{
+    hunt h = {.cell = *failed->cell,
+              .signatures = signatures,
+              .records_path = fb_format("%s/logs/hunt.part", folder),
+              .log_path = fb_format("%s/logs/hunt.log", folder)};
+    h.cell.timeout = h.cell.timeout > 0 ? FB_MIN(h.cell.timeout, LONGEST_TIMEOUT) : LONGEST_TIMEOUT;
+    fb_strings_add(&h.flags, "--timeout=%g", h.cell.timeout);
+    if (!fb_is(h.cell.benchmark, FB_STARTUP))
+        fb_strings_add(&h.flags, "--iterations=2");
+    for (size_t i = 0; fb_is(h.cell.benchmark, FB_LINKS) && i < 3; i++)
+        fb_strings_add(&h.flags, "%s",
+                       (const char *[]){"--rounds=3", "--retests=0", "--duration=0"}[i]);
+    narrow(&h, hosts->items, hosts->count);
+    try_suspects(&h, bad);
+    if (!bad->count && !fb_interrupted())
+        read_evidence(failed, hosts, bad);
+    unlink(h.records_path);
+    free(h.records_path);
+    free(h.log_path);
+    fb_strings_free(&h.suspects);
+    fb_strings_free(&h.flags);
+    if (h.error.status)
+        *error = h.error;
+    return h.error.status;
+}

@@ -1,0 +1,10 @@
+/* Finds which nodes hung or killed a launch, so that the rest can go on without them. */
+#pragma once
+
+#include "cli/launch/attempt.h"
+
+/* Repeats a short form of the failed launch on halves of `hosts`, then on single suspects with a
+ * sound partner. Where that reproduces nothing, the failed launch's own log decides. */
+fb_status fb_hunt_bad_nodes(const fb_attempt *failed, const fb_strings *hosts,
+                            const fb_signatures *signatures, const char *folder, fb_strings *bad,
+                            fb_error *error);

@@ -1,0 +1,398 @@
+#include "cli/launch/matrix.h"
+
+#include "base/alloc.h"
+#include "base/process.h"
+#include "catalog/sizes.h"
+#include "cli/launch/command.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_CELLS = 100000 };
+
+static void add_axis(json_t *axes, const char *name, const fb_strings *values, bool labels_only)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < values->count; i++) {
+        char *text = labels_only ? fb_pair_name(values->items[i]) : fb_copy(values->items[i]);
+        json_array_append_new(array, fb_json_string(text));
+        free(text);
+    }
+    if (values->count)
+        json_object_set(axes, name, array);
+    json_decref(array);
+}
+
+/* The axes by name, and beside them the values as they were typed. */
+typedef struct axis {
+    char *name;
+    fb_strings values;
+    bool is_setting;
+} axis;
+
+static void push_axis(axis **axes, size_t *count, const char *name, const fb_strings *values)
+{
+    if (!values->count)
+        return;
+    FB_PUSH(*axes, *count, (axis){.name = fb_copy(name)});
+    fb_strings_add_all(&(*axes)[*count - 1].values, values);
+}
+
+static axis *list_axes(const fb_plan *plan, size_t *count)
+{
+    const char *names[] = {"benchmark", "transport", "api",   "device", "ranks",
+                           "nodes",     "ppn",       "build", "ucx"};
+    const fb_strings *values[] = {&plan->benchmarks, &plan->transports, &plan->apis,
+                                  &plan->devices,    &plan->ranks,      &plan->nodes,
+                                  &plan->ppn,        &plan->builds,     &plan->ucx};
+    axis *axes = NULL;
+    *count = 0;
+    for (size_t i = 0; i < FB_COUNT(names); i++)
+        push_axis(&axes, count, names[i], values[i]);
+    if (plan->each_node)
+        push_axis(&axes, count, "node", &plan->hosts);
+    for (size_t i = 0; i < plan->environment.count; i++) {
+        char *name = fb_pair_name(plan->environment.items[i]);
+        size_t a = 0;
+        while (a < *count && !(axes[a].is_setting && !strcmp(axes[a].name, name)))
+            a++;
+        if (a == *count)
+            FB_PUSH(axes, *count, (axis){.name = fb_copy(name), .is_setting = true});
+        fb_strings_add(&axes[a].values, "%s", fb_pair_value(plan->environment.items[i]));
+        free(name);
+    }
+    return axes;
+}
+
+static void free_cell(fb_cell *cell)
+{
+    free(cell->name);
+    json_decref(cell->axes);
+    fb_strings_free(&cell->arguments);
+    fb_strings_free(&cell->settings);
+    fb_strings_free(&cell->labels);
+    fb_strings_free(&cell->companions);
+}
+
+static fb_status set_benchmark(fb_cell *cell, const fb_plan *plan, const char *text,
+                               fb_error *error)
+{
+    fb_strings words = {0};
+    fb_status status = fb_split_command(text, &words, error);
+    if (!status)
+        status = fb_find_benchmark(words.items[0], &cell->benchmark, error);
+    fb_strings_add_all(&cell->arguments, &plan->flags);
+    for (size_t i = 1; i < words.count; i++)
+        fb_strings_add(&cell->arguments, "%s", words.items[i]);
+    fb_strings_free(&words);
+    return status;
+}
+
+/* A benchmark is told by a flag, and checks it. Another program only has UCX's settings. */
+static void pass_on(fb_cell *cell, const char *flag, const char *setting, const char *value)
+{
+    if (cell->benchmark)
+        fb_strings_add(&cell->arguments, "--%s=%s", flag, value);
+    else
+        fb_strings_add(&cell->settings, "%s=%s", setting, value);
+}
+
+static fb_status set_value(fb_cell *cell, const fb_matrix *matrix, const fb_plan *plan,
+                           const axis *a, size_t index, fb_error *error)
+{
+    const char *name = a->name, *value = a->values.items[index];
+    const char *shown =
+        json_string_value(json_array_get(json_object_get(matrix->axes, name), index));
+    json_object_set_new(cell->axes, name, json_string(shown));
+    if (a->is_setting || fb_list_has("ucx,build,ppn,node", name))
+        fb_strings_add(&cell->labels, "%s=%s", name, shown);
+    if (a->is_setting) {
+        fb_strings_add(&cell->settings, "%s=%s", name, value);
+        if (cell->benchmark && strcmp(name, "LD_PRELOAD") != 0)
+            fb_strings_add(&cell->arguments, "--expect-env=%s=%s", name, value);
+    } else if (!strcmp(name, "benchmark")) {
+        return set_benchmark(cell, plan, value, error);
+    } else if (!strcmp(name, "transport")) {
+        pass_on(cell, name, "UCX_TLS", cell->transport = shown);
+    } else if (!strcmp(name, "api")) {
+        pass_on(cell, name, "", cell->api = shown);
+    } else if (!strcmp(name, "device")) {
+        pass_on(cell, name, "UCX_NET_DEVICES", value);
+    } else if (!strcmp(name, "build")) {
+        cell->build = &matrix->builds[index];
+    } else if (!strcmp(name, "node")) {
+        cell->node = shown;
+    } else if (strcmp(name, "ucx") != 0) {
+        *(!strcmp(name, "ranks")   ? &cell->ranks
+          : !strcmp(name, "nodes") ? &cell->nodes
+                                   : &cell->ppn) = (int)strtol(value, NULL, 10);
+    }
+    return FB_OK;
+}
+
+static double guess_seconds(const fb_settings *settings, const fb_placing *placing)
+{
+    fb_sizes sizes = {0};
+    fb_error ignored;
+    fb_plan_sizes(settings, (fb_element)__builtin_ctz(settings->elements), placing->ranks, &sizes,
+                  NULL, &ignored);
+    double seconds = (double)sizes.count * settings->budget *
+                     (fb_has(settings, FB_BANDWIDTH) ? 2.5 : 1) *
+                     __builtin_popcount(settings->elements);
+    if (fb_has(settings, FB_LINKS))
+        seconds = FB_MAX(settings->duration, 2.5 * seconds * placing->ranks *
+                                                 (settings->serial ? placing->ranks / 2.0 : 1));
+    return 0.3 + seconds;
+}
+
+/* Reads the cell's command line as the benchmark will, so that a mistake stops the run before it
+ * starts. */
+static fb_status check_cell(fb_cell *cell, const fb_plan *plan, fb_error *error)
+{
+    fb_placing placing;
+    fb_settings settings;
+    fb_strings argv = {0};
+    cell->timeout = plan->timeout >= 0 ? plan->timeout : 120;
+    cell->seconds = 1;
+    FB_TRY(fb_place(cell, &plan->hosts, &placing, error));
+    if (!cell->benchmark)
+        return FB_OK;
+    if (plan->timeout >= 0)
+        fb_strings_add(&cell->arguments, "--timeout=%g", plan->timeout);
+    fb_strings_add(&argv, "fb_%s", cell->benchmark->name);
+    fb_strings_add_all(&argv, &cell->arguments);
+    fb_status status =
+        fb_settings_parse(&settings, argv.items[0], (int)argv.count, argv.items, error);
+    if (!status && (settings.output || settings.help || settings.version))
+        status = fb_fail(error, FB_USAGE,
+                         "--output, --help and --version are not for the benchmarks of a run; "
+                         "results go to -o DIR");
+    if (!status && placing.counts)
+        status = fb_settings_check_ranks(&settings, placing.ranks, error);
+    if (!status) {
+        cell->seconds = guess_seconds(&settings, &placing);
+        cell->timeout = settings.timeout;
+    }
+    fb_settings_free(&settings);
+    fb_strings_free(&argv);
+    return status;
+}
+
+static char *name_cell(const fb_cell *cell)
+{
+    fb_text name = {0};
+    const char *key;
+    json_t *value;
+    fb_text_add(&name, "%s", cell->benchmark ? "" : "command");
+    json_object_foreach (cell->axes, key, value)
+        if (fb_list_has("benchmark,transport,api", key))
+            fb_text_join(&name, " ", "%s", json_string_value(value));
+        else
+            fb_text_join(&name, " ", "%s=%s", key, json_string_value(value));
+    return fb_text_take(&name);
+}
+
+/* Whether some benchmark of the plan takes any number of ranks, so that the counts are meant for
+ * it. */
+static bool counts_are_for_others(const fb_plan *plan)
+{
+    bool found = false;
+    for (size_t i = 0; i < plan->benchmarks.count; i++) {
+        fb_cell probe = {0};
+        fb_error ignored;
+        found |= !set_benchmark(&probe, plan, plan->benchmarks.items[i], &ignored) &&
+                 !fb_is_single_pair(probe.benchmark) && !fb_is(probe.benchmark, FB_ALONE);
+        free_cell(&probe);
+    }
+    return found;
+}
+
+static fb_status make_cell(fb_cell *cell, const fb_matrix *matrix, const fb_plan *plan,
+                           const axis *axes, size_t axis_count, size_t number, fb_error *error)
+{
+    size_t weight = 1;
+    *cell = (fb_cell){.axes = json_object(), .build = matrix->builds};
+    if (plan->command && fb_split_command(plan->command, &cell->arguments, error))
+        return fb_error_at(error, "--command");
+    for (size_t a = 0; a < axis_count; a++)
+        weight *= axes[a].values.count;
+    const char *ucx = NULL;
+    for (size_t a = 0; a < axis_count; a++) {
+        weight /= axes[a].values.count;
+        size_t index = number / weight % axes[a].values.count;
+        bool fixed = cell->benchmark &&
+                     (fb_is_single_pair(cell->benchmark) || fb_is(cell->benchmark, FB_ALONE));
+        if (!axes[a].is_setting && fixed && fb_list_has("ranks,nodes,ppn", axes[a].name) &&
+            counts_are_for_others(plan))
+            continue;
+        ucx =
+            !axes[a].is_setting && !strcmp(axes[a].name, "ucx") ? axes[a].values.items[index] : ucx;
+        FB_TRY(set_value(cell, matrix, plan, &axes[a], index, error));
+    }
+    cell->name = name_cell(cell);
+    if (ucx)
+        FB_TRY(fb_swap_ucx(cell, fb_pair_value(ucx), error));
+    return check_cell(cell, plan, error);
+}
+
+static bool same_strings(const fb_strings *a, const fb_strings *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (strcmp(a->items[i], b->items[i]) != 0)
+            return false;
+    return a->count == b->count;
+}
+
+static bool joins_launch(fb_cell *host, const fb_cell *guest, const fb_plan *plan)
+{
+    fb_placing ours, theirs;
+    fb_error ignored;
+    unsigned solitary =
+        FB_STARTUP | FB_FABRIC | FB_GPU | FB_THREADS; /* these set the launch up in their own way */
+    if (fb_is(host->benchmark, solitary) || fb_is(guest->benchmark, solitary) ||
+        host->build != guest->build || !same_strings(&host->arguments, &guest->arguments) ||
+        !same_strings(&host->settings, &guest->settings) ||
+        !same_strings(&host->labels, &guest->labels) ||
+        fb_place(host, &plan->hosts, &ours, &ignored) ||
+        fb_place(guest, &plan->hosts, &theirs, &ignored) || ours.ranks != theirs.ranks ||
+        ours.nodes != theirs.nodes)
+        return false;
+    fb_strings_add(&host->companions, "%s", guest->benchmark->name);
+    json_object_set_new(
+        host->axes, "benchmark",
+        json_sprintf("%s+%s", fb_json_get(host->axes, "benchmark"), guest->benchmark->name));
+    free(host->name);
+    host->name = name_cell(host);
+    host->seconds += guest->seconds - 0.3;
+    return true;
+}
+
+static fb_status cross(fb_matrix *matrix, const fb_plan *plan, const axis *axes, size_t axis_count,
+                       fb_error *error)
+{
+    double total = 1;
+    json_t *names = json_object(), *served = json_object(), *refusals = json_object(), *text;
+    const char *key;
+    fb_status status = FB_OK;
+    for (size_t a = 0; a < axis_count; a++)
+        total *= (double)axes[a].values.count;
+    if (total > MAX_CELLS)
+        status =
+            fb_fail(error, FB_USAGE, "the matrix has %.0f cells, and the limit is %d; drop an axis",
+                    total, MAX_CELLS);
+    for (size_t number = 0; !status && number < (size_t)total; number++) {
+        fb_cell cell;
+        fb_error refusal;
+        bool made = !make_cell(&cell, matrix, plan, axes, axis_count, number, &refusal),
+             placed = !made || json_object_get(names, cell.name);
+        const char *benchmark = fb_json_get(cell.axes, "benchmark");
+        if (made)
+            json_object_set_new(served, benchmark, json_true());
+        else if (!json_object_get(served, benchmark))
+            json_object_set_new(served, benchmark,
+                                json_pack("[io]", refusal.status, fb_json_string(refusal.text)));
+        if (!made)
+            fb_json_put(refusals, cell.name ? cell.name : benchmark, refusal.text);
+        for (size_t i = 0; plan->share_launch && cell.benchmark && !placed && i < matrix->count;
+             i++)
+            placed = joins_launch(&matrix->cells[i], &cell, plan);
+        if (made)
+            json_object_set_new(names, cell.name, json_null());
+        if (placed)
+            free_cell(&cell);
+        else
+            FB_PUSH(matrix->cells, matrix->count, cell);
+    }
+    /* A benchmark with no cell at all is a mistake in the command, not a gap in the matrix. */
+    json_object_foreach (served, key, text)
+        if (!status && json_is_array(text))
+            status = fb_fail(error, (fb_status)json_integer_value(json_array_get(text, 0)), "%s",
+                             json_string_value(json_array_get(text, 1)));
+    json_object_foreach (refusals, key, text)
+        if (!status)
+            fb_warn("leaving out %s: %s", key, json_string_value(text));
+    json_decref(names);
+    json_decref(served);
+    json_decref(refusals);
+    return status;
+}
+
+static fb_status open_stacks(fb_matrix *matrix, const fb_plan *plan, fb_error *error)
+{
+    for (size_t i = 0; i < plan->ucx.count; i++) {
+        char *library;
+        FB_TRY(fb_find_ucp(fb_pair_value(plan->ucx.items[i]), &library, error));
+        char *label = fb_pair_name(plan->ucx.items[i]), *flags = fb_ucx_configuration(library);
+        fb_json_put(matrix->configure, label, flags);
+        fb_fingerprint_ucx(matrix->files, dirname(library));
+        free(flags);
+        free(label);
+        free(library);
+    }
+    for (size_t i = 0; i < FB_MAX(plan->builds.count, 1); i++) {
+        FB_PUSH(matrix->builds, matrix->build_count, (fb_build){0});
+        fb_build *build = &matrix->builds[i];
+        FB_TRY(fb_build_open(
+            build, plan, plan->builds.count ? fb_pair_value(plan->builds.items[i]) : NULL, error));
+        char *program = build->bin ? fb_format("%s/fabricbench-mpi", build->bin) : NULL;
+        fb_fingerprint_file(matrix->files, program);
+        fb_fingerprint_file(matrix->files, fb_json_get(build->stack, "mpi_path"));
+        if (!plan->ucx.count)
+            fb_fingerprint_ucx(matrix->files, fb_json_get(build->stack, "ucx_path"));
+        free(program);
+    }
+    return FB_OK;
+}
+
+fb_status fb_matrix_build(fb_matrix *matrix, const fb_plan *plan, fb_error *error)
+{
+    size_t axis_count;
+    axis *axes = list_axes(plan, &axis_count);
+    *matrix =
+        (fb_matrix){.axes = json_object(), .files = json_object(), .configure = json_object()};
+    fb_status status = FB_OK;
+    for (size_t a = 0; a < axis_count; a++) {
+        bool labelled = !axes[a].is_setting && fb_list_has("ucx,build", axes[a].name);
+        if (json_object_get(matrix->axes, axes[a].name))
+            status =
+                fb_fail(error, FB_USAGE, "--env %s has the name of another axis; use another name",
+                        axes[a].name);
+        add_axis(matrix->axes, axes[a].name, &axes[a].values, labelled);
+        matrix->has_sides |=
+            axes[a].values.count > 1 &&
+            (labelled || axes[a].is_setting || fb_list_has("transport,api,device", axes[a].name));
+    }
+    if (!status)
+        status = open_stacks(matrix, plan, error);
+    if (!status)
+        status = cross(matrix, plan, axes, axis_count, error);
+    for (size_t i = 0; !status && plan->command && i < matrix->cells->arguments.count; i++) {
+        char *program = fb_find_program(matrix->cells->arguments.items[i]);
+        if (!program && !i)
+            status =
+                fb_fail(error, FB_USAGE, "--command: '%s' was not found; it is run without a shell",
+                        matrix->cells->arguments.items[0]);
+        fb_fingerprint_file(matrix->files, program);
+        free(program);
+    }
+    for (size_t a = 0; a < axis_count; a++) {
+        free(axes[a].name);
+        fb_strings_free(&axes[a].values);
+    }
+    free(axes);
+    return status;
+}
+
+void fb_matrix_free(fb_matrix *matrix)
+{
+    for (size_t i = 0; i < matrix->count; i++)
+        free_cell(&matrix->cells[i]);
+    for (size_t i = 0; i < matrix->build_count; i++)
+        fb_build_free(&matrix->builds[i]);
+    free(matrix->cells);
+    free(matrix->builds);
+    json_decref(matrix->axes);
+    json_decref(matrix->files);
+    json_decref(matrix->configure);
+}

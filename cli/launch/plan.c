@@ -1,0 +1,267 @@
+#include "cli/launch/plan.h"
+
+#include "base/alloc.h"
+#include "base/hosts.h"
+#include "base/process.h"
+#include "base/units.h"
+#include "catalog/settings.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+char *fb_pair_name(const char *pair)
+{
+    return fb_format("%.*s", (int)(fb_pair_value(pair) - pair - 1), pair);
+}
+
+const char *fb_pair_value(const char *pair)
+{
+    return strchr(pair + 1, '=') + 1;
+}
+
+static fb_status read_counts(const fb_option *option, const char *value, void *field,
+                             fb_error *error)
+{
+    int64_t count;
+    char text[24];
+    if (strchr(value, ','))
+        return fb_fail(error, FB_USAGE, "a comma makes no axis; repeat the flag for each of %s",
+                       value);
+    FB_TRY(fb_parse_count(value, 1, 1 << 24, &count, error));
+    snprintf(text, sizeof text, "%d", (int)count);
+    return fb_read_list(option, text, field, error);
+}
+
+static fb_status read_transport(const fb_option *option, const char *value, void *field,
+                                fb_error *error)
+{
+    fb_selection selection;
+    FB_TRY(fb_parse_selection(value, &selection, error));
+    return fb_read_list(option, selection.text, field, error);
+}
+
+static fb_status read_api(const fb_option *option, const char *value, void *field, fb_error *error)
+{
+    int api;
+    FB_TRY(fb_parse_choice(value, FB_APIS, &api, error));
+    return fb_read_list(option, fb_choice_name(FB_APIS, api).text, field, error);
+}
+
+static fb_status read_labelled(const fb_option *option, const char *value, void *field,
+                               fb_error *error)
+{
+    const fb_strings *list = field;
+    FB_TRY(fb_read_pair(option, value, field, error));
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], value) != 0 &&
+            !strncmp(list->items[i], value, (size_t)(fb_pair_value(value) - value)))
+            return fb_fail(error, FB_USAGE, "'%s' and '%s' have the same label; give each its own",
+                           list->items[i], value);
+    return FB_OK;
+}
+
+static fb_status read_setting(const fb_option *option, const char *value, void *field,
+                              fb_error *error)
+{
+    size_t length =
+        strspn(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
+    if (!length || value[length] != '=')
+        return fb_fail(error, FB_USAGE,
+                       "'%s' is not NAME=VALUE with a name of letters, digits and '_'", value);
+    return fb_read_list(option, value, field, error);
+}
+
+#define AT(member) .offset = offsetof(fb_plan, member)
+
+const fb_option fb_plan_options[] = {
+    {"output", 'o', "DIR",
+     "Where results and logs go. The same command on the same folder resumes.", fb_read_string,
+     AT(folder)},
+    {"ranks", 'n', "N",
+     "Ranks. Repeat this flag, or any of the next eight, for an axis of the matrix.", read_counts,
+     AT(ranks)},
+    {"nodes", 0, "N", "Nodes.", read_counts, AT(nodes)},
+    {"ppn", 0, "N", "Ranks per node.", read_counts, AT(ppn)},
+    {"transport", 0, "LIST", "A selection of transports, such as shm or self,shm,rc.",
+     read_transport, AT(transports)},
+    {"api", 0, FB_APIS, "The API to send through.", read_api, AT(apis)},
+    {"device", 0, "LIST|nearest", "Network devices, such as mlx5_0:1.", fb_read_list, AT(devices)},
+    {"ucx", 0, "LABEL=PREFIX", "A UCX installation to run on.", read_labelled, AT(ucx)},
+    {"build", 0, "LABEL=DIR", "A build of fabricbench against another MPI.", read_labelled,
+     AT(builds)},
+    {"env", 0, "NAME=VALUE",
+     "A setting for the ranks. Values of one name are an axis; different names are crossed.",
+     read_setting, AT(environment)},
+    {"hosts", 0, "LIST",
+     "Nodes to use, such as node[01-16]. By default, those of Slurm's allocation.", fb_read_string,
+     AT(host_list)},
+    {"each-node", 0, NULL, "Run on every node in turn, one node at a time.", fb_read_switch,
+     AT(each_node)},
+    {"launches", 0, "N",
+     "Launches per cell. For run, 20 with sides to compare and otherwise 5, or 1 for tests of the "
+     "whole fabric.",
+     fb_read_count, AT(launches), 1, 1000000},
+    {"duration", 0, "TIME", "Keep launching for this long.", fb_read_seconds, AT(duration),
+     .only = FB_FOR_SOAK},
+    {"command", 0, "'CMD'",
+     "Launch this instead of a benchmark. It gets a launcher only if ranks, nodes or --launcher "
+     "are given.",
+     fb_read_string, AT(command), .only = FB_FOR_SOAK},
+    {"launcher", 0, "'CMD'",
+     "Start ranks with this, as typed; counts and placement are added only if asked for. A bare "
+     "srun gets them all.",
+     fb_read_string, AT(launcher)},
+    {"share-launch", 0, NULL, "Run benchmarks that have the same ranks and flags in one launch.",
+     fb_read_switch, AT(share_launch)},
+    {"timeout", 0, "TIME", "The benchmarks' --timeout, and the time limit of a --command (120s).",
+     fb_read_seconds, AT(timeout)},
+    {"seed", 0, "N", "Of the random order of launches (1).", fb_read_count, AT(seed), 1,
+     (int64_t)1e15},
+    {"plan", 0, "FILE", "Take any of these from a YAML file. Flags win.", fb_read_string, AT(file)},
+    {"signatures", 0, "FILE", "More signatures of failures.", fb_read_list, AT(signatures)},
+    {"format", 0, "table|json", "Of the summary.", fb_read_choice, AT(format), .only = FB_FOR_SOAK},
+    {"dry-run", 0, NULL, "Print the commands and the time they should take.", fb_read_switch,
+     AT(dry_run)},
+    FB_HELP_OPTION,
+    {0},
+};
+
+#define PLAN_KEYS \
+    "benchmarks|flags|ranks|nodes|ppn|transport|api|device|ucx|build|env|hosts|each_node|" \
+    "launches|launcher|share_launch|timeout|seed"
+
+/* A scalar, a list, or for pairs a map whose values are either. */
+static fb_status values_of(const fb_yaml *node, fb_strings *values, fb_error *error)
+{
+    if (node->kind != FB_YAML_MAP)
+        return fb_yaml_strings(node, values, error);
+    fb_status status = FB_OK;
+    for (size_t i = 0; !status && i < node->count; i++) {
+        fb_strings own = {0};
+        status = fb_yaml_strings(&node->items[i], &own, error);
+        for (size_t v = 0; v < own.count; v++)
+            fb_strings_add(values, "%s=%s", node->items[i].key, own.items[v]);
+        fb_strings_free(&own);
+    }
+    return status;
+}
+
+static fb_status apply_key(fb_plan *plan, const fb_option *option, const fb_yaml *node,
+                           fb_error *error)
+{
+    void *field = (char *)plan + option->offset;
+    const char *text = "";
+    bool on;
+    if (!option->value) {
+        FB_TRY(fb_yaml_switch(node, &on, error));
+        *(bool *)field |= on;
+        return FB_OK;
+    }
+    if (option->read == fb_read_string || option->read == fb_read_count ||
+        option->read == fb_read_seconds) {
+        FB_TRY(fb_yaml_scalar(node, &text, error));
+        bool given = option->read == fb_read_string  ? *(const char **)field != NULL
+                     : option->read == fb_read_count ? *(int64_t *)field != 0
+                                                     : *(double *)field >= 0;
+        return given ? FB_OK : fb_yaml_blame(node, option->read(option, text, field, error), error);
+    }
+    if (((const fb_strings *)field)->count)
+        return FB_OK;
+    fb_strings values = {0};
+    fb_status status = values_of(node, &values, error);
+    for (size_t i = 0; !status && i < values.count; i++)
+        status = fb_yaml_blame(node, option->read(option, values.items[i], field, error), error);
+    fb_strings_free(&values);
+    return status;
+}
+
+static fb_status read_plan_file(fb_plan *plan, fb_error *error)
+{
+    FB_TRY(fb_yaml_load(plan->file, &plan->yaml, error));
+    FB_TRY(fb_yaml_expect_keys(&plan->yaml, PLAN_KEYS, error));
+    const fb_yaml *flags = fb_yaml_get(&plan->yaml, "flags"),
+                  *hosts = fb_yaml_get(&plan->yaml, "hosts");
+    if (!plan->benchmarks.count)
+        FB_TRY(fb_yaml_strings(fb_yaml_get(&plan->yaml, "benchmarks"), &plan->benchmarks, error));
+    if (flags && !plan->flags.count)
+        FB_TRY(flags->text
+                   ? fb_yaml_blame(flags, fb_split_command(flags->text, &plan->flags, error), error)
+                   : fb_yaml_strings(flags, &plan->flags, error));
+    for (size_t i = 0; hosts && !plan->host_list && i < hosts->count; i++)
+        FB_TRY(fb_yaml_blame(
+            hosts,
+            fb_expand_hosts(hosts->items[i].text ? hosts->items[i].text : "[", &plan->hosts, error),
+            error));
+    for (const fb_option *option = fb_plan_options; option->name; option++) {
+        char key[32];
+        FB_SET_TEXT(key, option->name);
+        if (strchr(key, '-'))
+            *strchr(key, '-') = '_';
+        const fb_yaml *node = fb_yaml_get(&plan->yaml, key);
+        if (node && !(node == hosts && hosts->count))
+            FB_TRY(apply_key(plan, option, node, error));
+    }
+    return FB_OK;
+}
+
+fb_status fb_plan_find_hosts(fb_plan *plan, fb_error *error)
+{
+    const char *list = plan->host_list ? plan->host_list
+                       : plan->launcher && strcmp(plan->launcher, "srun") != 0
+                           ? NULL
+                           : getenv("SLURM_JOB_NODELIST");
+    if (list && !plan->hosts.count && fb_expand_hosts(list, &plan->hosts, error))
+        return fb_error_at(error, plan->host_list ? "--hosts" : "SLURM_JOB_NODELIST");
+    json_t *seen = json_object();
+    fb_status status = FB_OK;
+    for (size_t i = 0; !status && i < plan->hosts.count; i++) {
+        if (json_object_get(seen, plan->hosts.items[i]))
+            status = fb_fail(error, FB_USAGE,
+                             "--hosts names %s twice; use --ppn for several ranks on a node",
+                             plan->hosts.items[i]);
+        json_object_set_new_nocheck(seen, plan->hosts.items[i], json_null());
+    }
+    json_decref(seen);
+    return status;
+}
+
+fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, fb_error *error)
+{
+    *plan = (fb_plan){.purpose = purpose, .timeout = -1};
+    FB_TRY(fb_options_parse(fb_plan_options, purpose, argc, argv, plan, &plan->benchmarks,
+                            &plan->flags, error));
+
+    if (plan->file)
+        FB_TRY(read_plan_file(plan, error));
+    FB_TRY(fb_plan_find_hosts(plan, error));
+    if (!plan->folder && !plan->dry_run)
+        return fb_fail(error, FB_USAGE, "say where the results go, with -o DIR");
+    if (plan->each_node && !plan->hosts.count)
+        return fb_fail(error, FB_USAGE, "--each-node needs --hosts, or a Slurm allocation");
+    if (plan->command &&
+        (plan->benchmarks.count || plan->flags.count || plan->apis.count || plan->builds.count))
+        return fb_fail(error, FB_USAGE,
+                       "--command takes no benchmark, benchmark flags, --api or --build");
+    if (purpose == FB_FOR_SOAK && !plan->command && !plan->benchmarks.count)
+        return fb_fail(error, FB_USAGE, "name a benchmark to soak, or give --command");
+    if (purpose == FB_FOR_SOAK && !plan->launches && plan->duration <= 0)
+        return fb_fail(error, FB_USAGE,
+                       "say how long to soak, with --launches N or --duration TIME; 150 launches "
+                       "show a fault of 1 in 50");
+    if (!plan->benchmarks.count && !plan->command)
+        plan->benchmarks = fb_split("latency,bw,barrier", ",");
+    return FB_OK;
+}
+
+void fb_plan_free(fb_plan *plan)
+{
+    fb_strings *lists[] = {&plan->benchmarks,  &plan->ranks,  &plan->nodes,   &plan->ppn,
+                           &plan->transports,  &plan->apis,   &plan->devices, &plan->ucx,
+                           &plan->environment, &plan->builds, &plan->flags,   &plan->hosts,
+                           &plan->signatures};
+    for (size_t i = 0; i < FB_COUNT(lists); i++)
+        fb_strings_free(lists[i]);
+    fb_yaml_free(&plan->yaml);
+}

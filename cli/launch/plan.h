@@ -1,0 +1,34 @@
+/* What `run` and `soak` are asked to launch, from their flags and from a YAML plan. */
+#pragma once
+
+#include "analysis/read/yaml.h"
+#include "base/options.h"
+
+enum { FB_FOR_RUN = 1, FB_FOR_SOAK = 2 };
+
+typedef struct fb_plan {
+    /* The axes. A benchmark may carry flags of its own: "allreduce -m 8". */
+    fb_strings benchmarks, ranks, nodes, ppn, transports, apis, devices, ucx, environment, builds;
+    fb_strings flags; /* for every benchmark */
+    fb_strings hosts;
+    fb_strings signatures;
+    const char *host_list, *launcher, *command, *folder, *file;
+    int64_t launches, seed;   /* 0: not given */
+    double duration, timeout; /* the timeout is negative if not given */
+    bool each_node, share_launch, dry_run;
+    int format;
+    unsigned purpose;
+    fb_yaml yaml; /* holds the strings that came from the file */
+} fb_plan;
+
+extern const fb_option fb_plan_options[];
+
+/* Free the plan even after a failure. */
+fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, fb_error *error);
+/* Fills `hosts` from the host list, or else from Slurm's allocation. */
+fb_status fb_plan_find_hosts(fb_plan *plan, fb_error *error);
+void fb_plan_free(fb_plan *plan);
+
+/* The two halves of "LABEL=VALUE". The caller frees the first. */
+char *fb_pair_name(const char *pair);
+const char *fb_pair_value(const char *pair);

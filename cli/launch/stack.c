@@ -1,0 +1,174 @@
+#include "cli/launch/stack.h"
+
+#include "base/alloc.h"
+#include "base/files.h"
+#include "base/process.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PATIENCE 120
+
+/* The first of `prefix`/`places` (a|b|c) that has `name`, as an absolute path, or NULL. */
+static char *find_under(const char *prefix, const char *places, const char *name)
+{
+    fb_strings folders = fb_split(places, "|");
+    char *root = realpath(prefix, NULL), *found = NULL;
+    for (size_t i = 0; root && !found && i < folders.count; i++) {
+        found = strcmp(folders.items[i], ".") ? fb_format("%s/%s/%s", root, folders.items[i], name)
+                                              : fb_format("%s/%s", root, name);
+        if (access(found, R_OK) != 0) {
+            free(found);
+            found = NULL;
+        }
+    }
+    free(root);
+    fb_strings_free(&folders);
+    return found;
+}
+
+json_t *fb_ask_stack(const char *bin, bool with_devices, fb_error *error)
+{
+    char *program = fb_format("%s/fabricbench-mpi", bin);
+    fb_text said = {0};
+    fb_capture((char *[]){program, "--stack", with_devices ? "devices" : NULL, NULL}, NULL,
+               PATIENCE, &said);
+    const char *line = strstr(fb_text_get(&said), "{\"type\":\"stack\"");
+    json_t *stack = line ? json_loads(line, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    if (!stack)
+        fb_error_set(error, FB_UNAVAILABLE,
+                     "%s does not start; load the MPI that it was built with. It says: %s", program,
+                     fb_text_get(&said));
+    fb_text_free(&said);
+    free(program);
+    return stack;
+}
+
+static fb_dialect dialect_of(const fb_strings *words)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        const char *name = fb_base_name(words->items[i]);
+        fb_text version = {0};
+        if (!strcmp(name, "srun"))
+            return FB_SLURM;
+        if (!fb_starts_with(name, "mpirun") && !fb_starts_with(name, "mpiexec") &&
+            !fb_list_has("orterun,prterun", name))
+            continue;
+        fb_capture((char *[]){words->items[i], "--version", NULL}, NULL, PATIENCE, &version);
+        const char *text = fb_text_get(&version);
+        fb_dialect dialect = strstr(text, "HYDRA") || strstr(text, "Intel")  ? FB_HYDRA
+                             : strstr(text, "Open") || strstr(text, "PRRTE") ? FB_OPEN_MPI
+                                                                             : FB_UNKNOWN_LAUNCHER;
+        fb_text_free(&version);
+        return dialect;
+    }
+    return FB_UNKNOWN_LAUNCHER;
+}
+
+/* The launcher beside the build's own MPI library, since that of another MPI starts every rank
+ * alone. */
+static void choose_launcher(fb_build *build)
+{
+    char *library = realpath(fb_json_get(build->stack, "mpi_path"), NULL);
+    char *own = library ? find_under(dirname(dirname(library)), "bin", "mpirun") : NULL;
+    fb_strings_add(&build->launcher, "%s", own ? own : "mpirun");
+    free(own);
+    free(library);
+}
+
+fb_status fb_build_open(fb_build *build, const fb_plan *plan, const char *folder, fb_error *error)
+{
+    *build = (fb_build){.as_typed = plan->launcher && strcmp(plan->launcher, "srun") != 0};
+    if (!plan->command) {
+        char *here = fb_installed_path("."),
+             *program = find_under(folder ? folder : here, "bin|.|build/bin", "fabricbench-mpi");
+        free(here);
+        if (!program)
+            return fb_fail(error, folder ? FB_USAGE : FB_UNAVAILABLE,
+                           "%s has no bin/fabricbench-mpi; build it with make BUILD=DIR MPICC=...",
+                           folder ? folder : "this installation");
+        build->bin = fb_copy(dirname(program));
+        free(program);
+        if (!(build->stack = fb_ask_stack(build->bin, false, error)))
+            return error->status;
+    }
+    if (plan->launcher && fb_split_command(plan->launcher, &build->launcher, error))
+        return fb_error_at(error, "--launcher");
+    if (!plan->launcher && plan->command && !plan->ranks.count && !plan->nodes.count &&
+        !plan->ppn.count && !plan->host_list && !plan->each_node)
+        return FB_OK;
+    if (!plan->launcher)
+        choose_launcher(build);
+    char *found = fb_find_program(build->launcher.items[0]);
+    free(found);
+    if (!found && !plan->dry_run)
+        return fb_fail(
+            error, FB_UNAVAILABLE,
+            "the launcher '%s' was not found; load the MPI's module, or name one with --launcher",
+            build->launcher.items[0]);
+    build->dialect = dialect_of(&build->launcher);
+    return FB_OK;
+}
+
+void fb_build_free(fb_build *build)
+{
+    free(build->bin);
+    json_decref(build->stack);
+    fb_strings_free(&build->launcher);
+}
+
+fb_status fb_find_ucp(const char *prefix, char **library, fb_error *error)
+{
+    *library =
+        find_under(prefix, "lib|lib64|lib/x86_64-linux-gnu|lib/aarch64-linux-gnu|.", "libucp.so.0");
+    if (!*library)
+        return fb_fail(
+            error, FB_UNAVAILABLE,
+            "--ucx: there is no lib/libucp.so.0 under %s; give the prefix that UCX is installed in",
+            prefix);
+    return FB_OK;
+}
+
+char *fb_ucx_configuration(const char *library)
+{
+    char *copy = fb_copy(library),
+         *tool = find_under(dirname(copy), "../bin|../../bin", "ucx_info");
+    fb_text said = {0};
+    if (tool)
+        fb_capture((char *[]){tool, "-v", NULL}, NULL, PATIENCE, &said);
+    const char *flags = strcasestr(fb_text_get(&said), "configured with:");
+    flags = flags ? flags + strlen("configured with:") : "";
+    char *line = fb_format("%.*s", (int)strcspn(flags, "\n"), flags);
+    fb_text_free(&said);
+    free(tool);
+    free(copy);
+    return line;
+}
+
+void fb_fingerprint_file(json_t *files, const char *path)
+{
+    fb_text bytes = {0};
+    fb_error ignored;
+    if (path && !json_object_get(files, path) && !fb_read_bytes(path, &bytes, &ignored))
+        json_object_set_new(
+            files, path, json_sprintf("%016" PRIx64, fb_hash(fb_text_get(&bytes), bytes.length)));
+    fb_text_free(&bytes);
+}
+
+void fb_fingerprint_ucx(json_t *files, const char *folder)
+{
+    fb_text pattern = {0};
+    glob_t found = {0};
+    for (const char *at = folder; *at; at++)
+        fb_text_add(&pattern, "%s%c", strchr("\\*?[]{},", *at) ? "\\" : "", *at);
+    fb_text_add(&pattern, "/{libuc[ptsm].so.0,ucx/libuc*.so.0}");
+    glob(pattern.data, GLOB_BRACE, NULL, &found);
+    for (size_t i = 0; *folder && i < found.gl_pathc; i++)
+        fb_fingerprint_file(files, found.gl_pathv[i]);
+    globfree(&found);
+    fb_text_free(&pattern);
+}

@@ -1,0 +1,31 @@
+/* The builds and UCX installations that a plan names, and how each is started. */
+#pragma once
+
+#include "cli/launch/plan.h"
+#include "results/json.h"
+
+typedef enum fb_dialect { FB_UNKNOWN_LAUNCHER, FB_OPEN_MPI, FB_HYDRA, FB_SLURM } fb_dialect;
+
+typedef struct fb_build {
+    char *bin;     /* the folder of its programs; NULL for a --command */
+    json_t *stack; /* what `fabricbench-mpi --stack` says */
+    fb_strings launcher;
+    fb_dialect dialect;
+    bool as_typed; /* the user's own launcher */
+} fb_build;
+
+/* `folder` is a build folder or an installation, or NULL for this one. Free it even after a
+ * failure. */
+fb_status fb_build_open(fb_build *build, const fb_plan *plan, const char *folder, fb_error *error);
+void fb_build_free(fb_build *build);
+/* Runs `fabricbench-mpi --stack` in `bin`. NULL after a failure. */
+json_t *fb_ask_stack(const char *bin, bool with_devices, fb_error *error);
+
+/* PREFIX's libucp, with the prefix made absolute. The caller frees it. */
+fb_status fb_find_ucp(const char *prefix, char **library, fb_error *error);
+/* How the UCX with this libucp was configured, or "". The caller frees it. */
+char *fb_ucx_configuration(const char *library);
+
+/* Add path-to-hash entries for what a resumed run must find unchanged. */
+void fb_fingerprint_file(json_t *files, const char *path);
+void fb_fingerprint_ucx(json_t *files, const char *folder);

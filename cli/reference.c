@@ -1,0 +1,177 @@
+/* The reference page, the man pages and bash completion, all from the option tables. */
+#include "base/escape.h"
+#include "base/version.h"
+#include "catalog/settings.h"
+#include "cli/commands.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MARKDOWN, MAN, MAN_BENCHMARKS, BASH };
+#define KINDS "markdown|man|man-benchmarks|bash"
+#define EVERY_ROW (~0U)
+
+static const fb_option options[] = {FB_HELP_OPTION, {0}};
+
+static void print_roff(const char *text)
+{
+    for (fputs("\\&", stdout); *text; text++)
+        printf(*text == '-'    ? "\\-"
+               : *text == '\\' ? "\\e"
+               : *text == '\'' ? "\\(aq"
+                               : "%c",
+               *text);
+    putchar('\n');
+}
+
+/* "all", "all but a, b" or "a, b", by family where a whole family is meant. */
+static char *scope_of(const fb_option *option)
+{
+    fb_strings named[2] = {{0}, {0}};
+    for (const fb_benchmark *b = fb_benchmarks; b < fb_benchmarks + fb_benchmark_count; b++) {
+        bool applies = fb_option_applies(option, b->traits), whole_family = true;
+        for (const fb_benchmark *kin = fb_benchmarks; kin < fb_benchmarks + fb_benchmark_count;
+             kin++)
+            whole_family &= fb_family_name(kin) != fb_family_name(b) ||
+                            fb_option_applies(option, kin->traits) == applies;
+        fb_strings_add_once(&named[applies], whole_family ? fb_family_name(b) : b->name);
+    }
+    bool by_exception = named[0].count < named[1].count;
+    char *list = fb_strings_join(&named[!by_exception], ", "),
+         *scope = fb_format("%s%s",
+                            !by_exception ? ""
+                            : *list       ? "all but "
+                                          : "all",
+                            list);
+    free(list);
+    fb_strings_free(&named[0]);
+    fb_strings_free(&named[1]);
+    return scope;
+}
+
+static void print_options(const fb_option *table, unsigned traits, bool as_roff)
+{
+    bool scoped = traits == EVERY_ROW;
+    if (!as_roff)
+        printf("| Option | Meaning |%s\n|---|---|%s\n", scoped ? " Benchmarks |" : "",
+               scoped ? "---|" : "");
+    for (const fb_option *option = table; option->name; option++) {
+        if (!option->help || (!scoped && !fb_option_applies(option, traits)))
+            continue;
+        char *synopsis = fb_option_synopsis(option), *scope = scoped ? scope_of(option) : NULL;
+        fb_text row = {0};
+        if (as_roff) {
+            fputs(".TP\n.B ", stdout);
+            print_roff(synopsis);
+            fb_text_add(&row, scope ? "%s For: %s." : "%s", option->help, scope);
+            print_roff(row.data);
+        } else {
+            for (const char *at = synopsis; *at; at++)
+                fb_text_add(&row, "%s%c", *at == '|' ? "\\" : "", *at);
+            fb_text_add(&row, "` | ");
+            fb_escape_markdown(&row, option->help);
+            printf(scope ? "| `%s | %s |\n" : "| `%s |\n", row.data, scope);
+        }
+        fb_text_free(&row);
+        free(scope);
+        free(synopsis);
+    }
+}
+
+static void print_markdown(void)
+{
+    puts("# Reference\n\n`make docs` writes this page from the option tables. `fabricbench list` "
+         "names the benchmarks.\n\n## The benchmarks\n\n"
+         "    mpirun -np RANKS fb_NAME [OPTION]... [SRC DST]\n\nSRC and DST place the two sides' "
+         "buffers: `H` (host), `D` (device) or `M` (managed).\n");
+    print_options(fb_benchmark_options, EVERY_ROW, false);
+    for (const fb_command *const *c = fb_commands; *c; c++) {
+        printf("\n## fabricbench %s\n\n%s\n\n    fabricbench %s%s%s\n\n", (*c)->name, (*c)->summary,
+               (*c)->name, *(*c)->operands ? " " : "", (*c)->operands);
+        print_options((*c)->options, (*c)->traits, false);
+    }
+}
+
+static void print_man(bool benchmarks)
+{
+    const char *name = benchmarks ? "fabricbench\\-mpi" : "fabricbench";
+    printf(".TH %s 1 \"\" \"fabricbench %s\"\n.SH NAME\n%s \\- %s\n.SH SYNOPSIS\n", name,
+           FB_VERSION, name,
+           benchmarks ? "the fb_* and osu_* benchmarks"
+                      : "launch, compare, judge and plot communication benchmarks");
+    print_roff(benchmarks ? "mpirun -np RANKS fb_NAME [OPTION]... [SRC DST]"
+                          : "fabricbench COMMAND [ARGUMENT]...");
+    puts(benchmarks ? ".SH OPTIONS" : ".SH COMMANDS");
+    if (benchmarks)
+        print_options(fb_benchmark_options, EVERY_ROW, true);
+    for (const fb_command *const *c = fb_commands; !benchmarks && *c; c++) {
+        printf(".SS %s\nfabricbench %s\n", (*c)->name, (*c)->name);
+        print_roff((*c)->operands);
+        puts(".PP");
+        print_roff((*c)->summary);
+        print_options((*c)->options, (*c)->traits, true);
+    }
+    printf(".SH EXIT STATUS\n0 ok; 1 a verdict went against; 2 bad usage or input; 3 a transport, "
+           "device or stack is unavailable;\n"
+           "4 corrupt data; 5 no progress; 6 MPI, UCX, CUDA or I/O failed.\n.SH SEE ALSO\n.BR %s "
+           "(1)\n",
+           benchmarks ? "fabricbench" : "fabricbench\\-mpi");
+}
+
+static void print_flags(const char *label, const fb_option *table, unsigned traits)
+{
+    printf("    %s) words='", label);
+    for (const fb_option *option = table; option->name; option++)
+        if (option->help && fb_option_applies(option, traits))
+            printf(" --%s", option->name);
+    puts("' ;;");
+}
+
+static void print_bash(void)
+{
+    fb_text commands = {0}, benchmarks = {0}, programs = {0};
+    puts("# shellcheck shell=bash\n_fabricbench() {\n    local word=${COMP_WORDS[COMP_CWORD]} "
+         "subject=${1##*/} words=\n"
+         "    [[ $subject == fabricbench ]] && subject=${COMP_WORDS[1]} || "
+         "subject=fb_${subject#*_}\n    case $subject in");
+    for (const fb_command *const *c = fb_commands; *c; c++) {
+        print_flags((*c)->name, (*c)->options, (*c)->traits);
+        fb_text_add(&commands, " %s", (*c)->name);
+    }
+    for (const fb_benchmark *b = fb_benchmarks; b < fb_benchmarks + fb_benchmark_count; b++) {
+        char *label = fb_format("fb_%s", b->name);
+        print_flags(label, fb_benchmark_options, b->traits);
+        fb_text_add(&benchmarks, " %s", b->name);
+        fb_text_add(&programs, fb_in_osu(b) ? " %s osu_%s" : " %s", label, b->name);
+        free(label);
+    }
+    printf("    esac\n    if [[ $COMP_CWORD == 1 && ${1##*/} == fabricbench ]]; then\n        "
+           "words='%s'\n"
+           "    elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --transport ]]; then\n        words='self "
+           "shm rc ud dc tcp cuda_ipc'\n"
+           "    elif [[ $word != -* ]]; then\n        [[ $subject == run || $subject == soak ]] && "
+           "words='%s' || words=\n    fi\n"
+           "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n}\ncomplete -o "
+           "default -F _fabricbench fabricbench%s\n",
+           fb_text_get(&commands), fb_text_get(&benchmarks), fb_text_get(&programs));
+    fb_text_free(&commands);
+    fb_text_free(&benchmarks);
+    fb_text_free(&programs);
+}
+
+static fb_status reference(int argc, char **argv, fb_error *error)
+{
+    int kind;
+    FB_TRY(fb_parse_choice(argc == 2 ? argv[1] : "", KINDS, &kind, error));
+    if (kind == MARKDOWN)
+        print_markdown();
+    else if (kind == BASH)
+        print_bash();
+    else
+        print_man(kind == MAN_BENCHMARKS);
+    return FB_OK;
+}
+
+const fb_command fb_reference_command = {
+    "reference", KINDS, "Print the reference page, a man page, or bash completion.",
+    options,     0,     reference};

@@ -1,0 +1,93 @@
+/* `run` and `soak`: the same launching, summed up as figures or as failures. */
+#include "analysis/diagnose/failures.h"
+#include "analysis/overview.h"
+#include "cli/commands.h"
+#include "cli/launch/attempt.h"
+#include "cli/launch/campaign.h"
+
+static fb_status summarise_run(const fb_plan *plan, const fb_results *results, json_t *counts,
+                               fb_error *error)
+{
+    fb_document doc = {0};
+    const json_t *first = json_array_get(json_object_get(counts, "signatures"), 0);
+    if (results->sample_count)
+        fb_write_headlines(results, &doc);
+    if (first)
+        fb_write_failures(counts, &doc);
+    fb_print_document(&doc);
+    if (!first)
+        return FB_OK;
+    return fb_fail(error, fb_outcome_status(fb_json_get(first, "outcome")),
+                   "%d of %d launches did not end well; all are recorded in %s",
+                   (int)fb_json_get_count(counts, "failures"),
+                   (int)fb_json_get_count(counts, "launches"), plan->folder);
+}
+
+static fb_status summarise_soak(const fb_plan *plan, json_t *counts, fb_error *error)
+{
+    fb_document doc = {0};
+    const json_t *signatures = json_object_get(counts, "signatures"), *cell;
+    int64_t unavailable = 0;
+    size_t index;
+    json_array_foreach (json_object_get(counts, "cells"), index, cell)
+        unavailable += fb_json_get_count(cell, "unavailable");
+    if (plan->format == FB_AS_JSON)
+        fb_print_json(json_incref(counts));
+    else
+        fb_write_failures(counts, &doc);
+    fb_print_document(&doc);
+    if (unavailable && unavailable == fb_json_get_count(counts, "launches"))
+        return fb_fail(error, FB_UNAVAILABLE, "nothing could be launched: %s",
+                       fb_json_get(json_array_get(signatures, 0), "message"));
+    return json_array_size(signatures) ? FB_VERDICT : FB_OK;
+}
+
+static fb_status summarise(const fb_plan *plan, fb_error *error)
+{
+    fb_results results;
+    fb_status status = fb_results_load(&results, &(fb_strings){(char **)&plan->folder, 1}, error);
+    json_t *counts = fb_count_failures(&results);
+    if (!status)
+        status = plan->purpose == FB_FOR_SOAK ? summarise_soak(plan, counts, error)
+                                              : summarise_run(plan, &results, counts, error);
+    json_decref(counts);
+    fb_results_free(&results);
+    return status;
+}
+
+static fb_status launch(unsigned purpose, int argc, char **argv, fb_error *error)
+{
+    fb_plan plan;
+    fb_status status = fb_plan_parse(&plan, purpose, argc, argv, error);
+    if (!status)
+        status = fb_run_campaign(&plan, error);
+    if (!status && !plan.dry_run)
+        status = summarise(&plan, error);
+    fb_plan_free(&plan);
+    return status;
+}
+
+static fb_status run(int argc, char **argv, fb_error *error)
+{
+    return launch(FB_FOR_RUN, argc, argv, error);
+}
+
+static fb_status soak(int argc, char **argv, fb_error *error)
+{
+    return launch(FB_FOR_SOAK, argc, argv, error);
+}
+
+const fb_command fb_run_command = {
+    "run",
+    "[BENCHMARK]... [OPTION]... -o DIR [-- BENCHMARK FLAGS]",
+    "Launch a matrix of benchmarks (by default latency, bw and barrier), interleaved.",
+    fb_plan_options,
+    FB_FOR_RUN,
+    run};
+const fb_command fb_soak_command = {
+    "soak",
+    "BENCHMARK...|--command 'CMD' [OPTION]... --launches N -o DIR [-- BENCHMARK FLAGS]",
+    "Launch again and again, and count and explain the failures.",
+    fb_plan_options,
+    FB_FOR_SOAK,
+    soak};

@@ -1,0 +1,89 @@
+#include "base/files.h"
+
+#include "base/safe_line.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+fb_status fb_make_folder(const char *path, fb_error *error)
+{
+    char *partial = fb_format("%s/", path);
+    struct stat found;
+    int cause = ENOTDIR;
+    for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+            cause = errno;
+    }
+    free(partial);
+    if (stat(path, &found) != 0 || !S_ISDIR(found.st_mode))
+        return fb_fail(error, FB_ERROR, "cannot make the folder %s: %s; choose another path", path,
+                       strerror(cause));
+    return FB_OK;
+}
+
+fb_status fb_write_file(const char *path, const char *bytes, size_t length, fb_error *error)
+{
+    struct stat found;
+    bool in_place = lstat(path, &found) == 0 && !S_ISREG(found.st_mode);
+    char *draft = in_place ? fb_copy(path) : fb_format("%s.%d.part", path, (int)getpid());
+    int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool written = fd >= 0 && fb_write_all(fd, bytes, length);
+    written = (fd >= 0 && close(fd) == 0) && written && (in_place || rename(draft, path) == 0);
+    if (!written)
+        fb_error_set(error, FB_ERROR, "cannot write %s: %s", path, strerror(errno));
+    if (!written && !in_place)
+        unlink(draft);
+    free(draft);
+    return written ? FB_OK : FB_ERROR;
+}
+
+fb_status fb_read_bytes(const char *path, fb_text *bytes, fb_error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    char chunk[1 << 16];
+    if (!file)
+        return fb_fail(error, FB_ERROR, "cannot read %s: %s", path, strerror(errno));
+    for (size_t length; (length = fread(chunk, 1, sizeof chunk, file));)
+        fb_text_add_bytes(bytes, chunk, length);
+    fclose(file);
+    return FB_OK;
+}
+
+fb_status fb_make_scratch(char **path, fb_error *error)
+{
+    const char *base = getenv("TMPDIR");
+    char *name = fb_format("%s/fabricbench-XXXXXX", base && *base ? base : "/tmp");
+    if (!mkdtemp(name)) {
+        fb_error_set(error, FB_ERROR, "cannot make %s: %s; set TMPDIR", name, strerror(errno));
+        free(name);
+        return FB_ERROR;
+    }
+    *path = name;
+    return FB_OK;
+}
+
+void fb_remove_scratch(const char *path)
+{
+    DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    if (folder)
+        closedir(folder);
+    rmdir(path);
+}
+
+char *fb_installed_path(const char *relative)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+    char *path = fb_format("%s/%s", self ? dirname(dirname(self)) : ".", relative);
+    free(self);
+    return path;
+}

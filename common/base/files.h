@@ -1,0 +1,18 @@
+/* Whole files and folders. */
+#pragma once
+
+#include "base/text.h"
+
+/* Makes the folder and any missing above it. */
+fb_status fb_make_folder(const char *path, fb_error *error);
+/* Replaces a regular file only once the new one is whole, so that a failure loses nothing. */
+fb_status fb_write_file(const char *path, const char *bytes, size_t length, fb_error *error);
+/* Appends the file's bytes as they are. */
+fb_status fb_read_bytes(const char *path, fb_text *bytes, fb_error *error);
+/* A new, empty, private folder. The caller frees the name. */
+fb_status fb_make_scratch(char **path, fb_error *error);
+/* Removes a folder that holds only files. */
+void fb_remove_scratch(const char *path);
+
+/* PREFIX/`relative`, where this program is in PREFIX/bin. The caller frees it. */
+char *fb_installed_path(const char *relative);

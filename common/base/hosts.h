@@ -1,0 +1,10 @@
+/* Slurm's host lists: node[01-04,07],login1. */
+#pragma once
+
+#include "base/text.h"
+
+enum { FB_MAX_HOSTS = 1 << 17 };
+
+fb_status fb_expand_hosts(const char *list, fb_strings *hosts, fb_error *error);
+/* Sorts `hosts`. The caller frees the text. */
+char *fb_compress_hosts(fb_strings *hosts);

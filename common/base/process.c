@@ -1,0 +1,221 @@
+#include "base/process.h"
+
+#include "base/clock.h"
+#include "base/lines.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define TIME_TO_CLEAN_UP 4.0
+
+static volatile sig_atomic_t interruption;
+
+static void remember(int number)
+{
+    interruption = number;
+}
+
+void fb_catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = remember}, hangup;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 &&
+        hangup.sa_handler != SIG_IGN) /* nohup must still work */
+        sigaction(SIGHUP, &action, NULL);
+}
+
+int fb_interrupted(void)
+{
+    return interruption;
+}
+
+_Noreturn static void become(const fb_process *process, const sigset_t *mask)
+{
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(process->out, STDOUT_FILENO);
+    dup2(process->err, STDERR_FILENO);
+    if (!process->folder || chdir(process->folder) == 0)
+        execvp(process->argv[0], process->argv);
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", process->argv[0], strerror(errno));
+    _exit(FB_NOT_FOUND);
+}
+
+/* Adds this process's children to `pids`, as text. */
+static void list_children(fb_strings *pids)
+{
+    DIR *all = opendir("/proc");
+    for (const struct dirent *entry; all && (entry = readdir(all));) {
+        char path[288], line[512];
+        snprintf(path, sizeof path, "/proc/%s/stat", entry->d_name);
+        const char *after_name =
+            isdigit((unsigned char)*entry->d_name) && fb_read_first_line(path, line, sizeof line)
+                ? strrchr(line, ')')
+                : NULL;
+        if (after_name && strlen(after_name) > 4 && strtol(after_name + 4, NULL, 10) == getpid())
+            fb_strings_add(pids, "%s", entry->d_name);
+    }
+    if (all)
+        closedir(all);
+}
+
+/* As a subreaper, this process inherits whatever the program left running. `spared` were ours
+ * before. */
+static void end_orphans(const fb_strings *spared)
+{
+    for (size_t ended = 1; ended && waitpid(-1, NULL, WNOHANG) >= 0;) {
+        fb_strings orphans = {0};
+        list_children(&orphans);
+        ended = 0;
+        for (size_t i = 0; i < orphans.count; i++) {
+            pid_t pid = (pid_t)strtol(orphans.items[i], NULL, 10);
+            if (fb_strings_find(spared, orphans.items[i]) < 0 && kill(pid, SIGKILL) == 0)
+                ended += waitpid(pid, NULL, 0) == pid;
+        }
+        fb_strings_free(&orphans);
+    }
+}
+
+static off_t bytes_written(const fb_process *process)
+{
+    struct stat out = {0}, err = {0};
+    fstat(process->out, &out);
+    fstat(process->err, &err);
+    return out.st_size + err.st_size;
+}
+
+static int await_child(const fb_process *process, pid_t child, const sigset_t *child_signal,
+                       fb_ending *ending)
+{
+    double start = fb_now(), heard = start, asked_to_stop = 0;
+    off_t written = 0;
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        /* Rarely, so as not to take time from a rank on the same core. */
+        sigtimedwait(child_signal, NULL, &(struct timespec){.tv_nsec = 250000000});
+        double now = fb_now();
+        heard = bytes_written(process) != written ? now : heard;
+        written = bytes_written(process);
+        bool late = (process->limit > 0 && now - start > process->limit) ||
+                    (process->silence_limit > 0 && now - heard > process->silence_limit);
+        if (asked_to_stop == 0 && (late || interruption)) {
+            ending->timed_out = late;
+            asked_to_stop = now;
+            kill(-child, SIGTERM);
+            kill(-child, SIGCONT);
+        } else if (asked_to_stop > 0 && now - asked_to_stop > TIME_TO_CLEAN_UP) {
+            kill(child, SIGKILL);
+        }
+        if (process->while_waiting)
+            process->while_waiting(process->state);
+    }
+    ending->seconds = fb_now() - start;
+    return status;
+}
+
+fb_ending fb_run_process(const fb_process *process)
+{
+    fb_ending ending = {0};
+    fb_strings inherited = {0};
+    sigset_t child_signal, mask;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &child_signal, &mask);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    if (waitpid(-1, NULL, WNOHANG) >= 0)
+        list_children(&inherited);
+    pid_t child = fork();
+    if (child < 0)
+        fb_die(FB_ERROR, "cannot start %s: %s", process->argv[0], strerror(errno));
+    if (child == 0)
+        become(process, &mask);
+    int status = await_child(process, child, &child_signal, &ending);
+    end_orphans(&inherited);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    fb_strings_free(&inherited);
+    ending.code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    ending.interrupted = interruption != 0;
+    return ending;
+}
+
+int fb_capture(char *const *argv, const char *folder, double limit, fb_text *output)
+{
+    char chunk[4096];
+    int fd = memfd_create("output", MFD_CLOEXEC);
+    if (fd < 0)
+        fb_die(FB_ERROR, "cannot make a file in memory: %s", strerror(errno));
+    fcntl(fd, F_SETFL, O_APPEND);
+    int code =
+        fb_run_process(
+            &(fb_process){.argv = argv, .folder = folder, .out = fd, .err = fd, .limit = limit})
+            .code;
+    lseek(fd, 0, SEEK_SET);
+    for (ssize_t length; (length = read(fd, chunk, sizeof chunk)) > 0;)
+        fb_text_add_bytes(output, chunk, (size_t)length);
+    close(fd);
+    return code;
+}
+
+fb_status fb_split_command(const char *command, fb_strings *words, fb_error *error)
+{
+    fb_text word = {0};
+    char quote = 0;
+    bool in_word = false;
+    for (const char *at = command;; at++) {
+        if (!*at || (!quote && isspace((unsigned char)*at))) {
+            if (in_word)
+                fb_strings_add(words, "%s", fb_text_get(&word));
+            word.length = 0;
+            in_word = false;
+            if (!*at)
+                break;
+            continue;
+        }
+        in_word = true;
+        if (*at == quote || (!quote && (*at == '\'' || *at == '"'))) {
+            quote = (char)(quote ? 0 : *at);
+            continue;
+        }
+        if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1]))))
+            at++;
+        fb_text_add_bytes(&word, at, 1);
+    }
+    fb_text_free(&word);
+    if (quote || !words->count)
+        return fb_fail(error, FB_USAGE,
+                       quote ? "a quote in '%s' is not closed" : "the command '%s' is empty",
+                       command);
+    return FB_OK;
+}
+
+char *fb_find_program(const char *name)
+{
+    const char *search = getenv("PATH");
+    if (strchr(name, '/'))
+        return access(name, X_OK) == 0 ? fb_copy(name) : NULL;
+    fb_strings folders = fb_split(search ? search : "/bin:/usr/bin", ":");
+    char *found = NULL;
+    for (size_t i = 0; !found && i < folders.count; i++) {
+        found = fb_format("%s/%s", folders.items[i], name);
+        if (access(found, X_OK) != 0) {
+            free(found);
+            found = NULL;
+        }
+    }
+    fb_strings_free(&folders);
+    return found;
+}

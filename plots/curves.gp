@@ -1,0 +1,76 @@
+# Curves with a band round each. `fabricbench plot --keep DIR` leaves an example, plot.gp.
+#
+#   data      a file of blocks, two blank lines apart, with the columns: x value low high switch
+#   curves    the number of blocks; name_1 and colour_1 go with the first, and so on
+#   x_kind    "size" (bytes), "count", or "category" (x from 1 to `categories`, named category_1, ...)
+#   y_kind    "log", or "ratio", which draws lines at 1 and at `threshold` on each side of it
+#   heading, x_name, y_name
+load 'style.gp'
+
+set xlabel x_name
+set ylabel y_name
+set key outside right top Left reverse samplen 2
+if (!in_text) {
+    set grid linecolor rgb "#dddddd"
+    set lmargin 12
+    set rmargin at screen 0.74
+    set key at screen 0.75, graph 1 left top
+}
+
+stats data using 1:3 name "LOW" nooutput
+stats data using 1:4 name "HIGH" nooutput
+
+# A logarithmic axis has no place for size 0, so it stands one step left of 1.
+place(x) = x_kind eq "size" && x == 0 ? 0.5 : x
+size_name(k) = k < 0 ? "0" : sprintf("%d%s", 2**(k % 10), k < 10 ? "" : word("K M G T", k / 10))
+if (x_kind eq "category") {
+    set xrange [0.5:categories + 0.5]
+    set xtics ("" 0)
+    set for [n = 1:categories] xtics add (numbered("category", n) n)
+    if (categories > 5 && !in_text) { set xtics rotate by 30 right }
+} else {
+    first = floor(log(place(LOW_min_x)) / log(2) + 1e-9)
+    last = ceil(log(place(LOW_max_x)) / log(2) - 1e-9)
+    step = last - first > 12 ? 2 : 1
+    set logscale x 2
+    set xrange [2.0**first / 1.2:2.0**last * 1.2]
+    set xtics ("" 2.0**first)
+    set for [k = (first > 0 ? first - first % step : 0):last:step] xtics add (size_name(k) 2.0**k)
+    if (first < 0) { set xtics add ("0" 0.5) }
+}
+
+if (y_kind eq "ratio") {
+    set yrange [(LOW_min_y < 0.85 ? LOW_min_y : 0.85) / 1.05:(HIGH_max_y > 1.15 ? HIGH_max_y : 1.15) * 1.05]
+    set for [n = -1:1] arrow from graph 0, first 1 + n * threshold to graph 1, first 1 + n * threshold \
+        nohead linecolor rgb "#555555" dashtype (n ? 3 : 1)
+} else {
+    set logscale y
+    set yrange [LOW_min_y / 1.3:HIGH_max_y * 1.3]
+    set format y "%.7g"
+    # Within a decade or two, powers of ten alone would leave the axis bare.
+    if (HIGH_max_y / LOW_min_y < 100) {
+        steps = HIGH_max_y / LOW_min_y < 4 ? "1 1.2 1.5 2 2.5 3 4 5 6 8" : "1 2 5"
+        set ytics ("" LOW_min_y / 10)
+        do for [e = floor(log10(LOW_min_y)) - 1:ceil(log10(HIGH_max_y))] {
+            set for [m in steps] ytics add (real(m) * 10.0**e)
+        }
+    }
+}
+
+tint(n) = colour(numbered("colour", n))
+shape(n) = mark(numbered("colour", n))
+stats data using 5 name "SWITCH" nooutput
+if (in_text) {
+    plot for [n = 1:curves] data index n - 1 using (place($1)):2 with linespoints \
+        linetype n pointtype shape(n) title numbered("name", n)
+} else {
+    plot for [n = 1:(x_kind eq "category" ? 0 : curves)] data index n - 1 using (place($1)):3:4 \
+            with filledcurves fillcolor rgb tint(n) fillstyle transparent solid 0.2 noborder notitle, \
+        for [n = 1:(x_kind eq "category" ? curves : 0)] data index n - 1 using 1:2:3:4 \
+            with yerrorbars linecolor rgb tint(n) pointtype 0 notitle, \
+        for [n = 1:curves] data index n - 1 using (place($1)):2 with linespoints linewidth 1.6 \
+            linecolor rgb tint(n) pointtype shape(n) pointsize 0.7 \
+            dashtype (numbered("colour", n) - 1) / 8 + 1 title numbered("name", n), \
+        for [n = 1:(SWITCH_max > 0)] data using (place($1)):($5 ? $2 : NaN) with points pointtype 6 \
+            pointsize 2 linecolor rgb "#333333" title "rendezvous from here"
+}
