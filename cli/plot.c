@@ -75,7 +75,7 @@ static fb_status draw(const request *r, const fb_results *results, fb_image_form
     if (!status && r->output)
         status = fb_write_file(r->output, fb_text_get(&image), image.length, error);
     else if (!status)
-        fputs(fb_text_get(&image), stdout);
+        puts(fb_text_get(&image));
     fb_text_free(&image);
     fb_chart_free(&chart);
     fb_comparison_free(&comparison);

@@ -11,14 +11,16 @@ set xlabel x_name
 set ylabel y_name
 set key outside right top Left reverse samplen 2
 if (!in_text) {
-    set grid linecolor rgb "#dddddd"
+    set grid linetype 1 linewidth 0.5 linecolor rgb "#dddddd"
     set lmargin 12
     set rmargin at screen 0.74
     set key at screen 0.75, graph 1 left top
 }
 
-stats data using 1:3 name "LOW" nooutput
-stats data using 1:4 name "HIGH" nooutput
+stats data using 1 name "X" nooutput
+stats data using 3 name "LOW" nooutput
+stats data using 4 name "HIGH" nooutput
+stats data using 5 name "SWITCH" nooutput
 
 # A logarithmic axis has no place for size 0, so it stands one step left of 1.
 place(x) = x_kind eq "size" && x == 0 ? 0.5 : x
@@ -29,8 +31,8 @@ if (x_kind eq "category") {
     set for [n = 1:categories] xtics add (numbered("category", n) n)
     if (categories > 5 && !in_text) { set xtics rotate by 30 right }
 } else {
-    first = floor(log(place(LOW_min_x)) / log(2) + 1e-9)
-    last = ceil(log(place(LOW_max_x)) / log(2) - 1e-9)
+    first = floor(log(place(X_min)) / log(2) + 1e-9)
+    last = ceil(log(place(X_max)) / log(2) - 1e-9)
     step = last - first > 12 ? 2 : 1
     set logscale x 2
     set xrange [2.0**first / 1.2:2.0**last * 1.2]
@@ -40,18 +42,18 @@ if (x_kind eq "category") {
 }
 
 if (y_kind eq "ratio") {
-    set yrange [(LOW_min_y < 0.85 ? LOW_min_y : 0.85) / 1.05:(HIGH_max_y > 1.15 ? HIGH_max_y : 1.15) * 1.05]
+    set yrange [(LOW_min < 0.85 ? LOW_min : 0.85) / 1.05:(HIGH_max > 1.15 ? HIGH_max : 1.15) * 1.05]
     set for [n = -1:1] arrow from graph 0, first 1 + n * threshold to graph 1, first 1 + n * threshold \
-        nohead linecolor rgb "#555555" dashtype (n ? 3 : 1)
+        nohead linecolor rgb "#555555" dashtype 1 + 2 * abs(n)
 } else {
     set logscale y
-    set yrange [LOW_min_y / 1.3:HIGH_max_y * 1.3]
+    set yrange [LOW_min / 1.3:HIGH_max * 1.3]
     set format y "%.7g"
     # Within a decade or two, powers of ten alone would leave the axis bare.
-    if (HIGH_max_y / LOW_min_y < 100) {
-        steps = HIGH_max_y / LOW_min_y < 4 ? "1 1.2 1.5 2 2.5 3 4 5 6 8" : "1 2 5"
-        set ytics ("" LOW_min_y / 10)
-        do for [e = floor(log10(LOW_min_y)) - 1:ceil(log10(HIGH_max_y))] {
+    if (HIGH_max / LOW_min < 100) {
+        steps = HIGH_max / LOW_min < 4 ? "1 1.2 1.5 2 2.5 3 4 5 6 8" : "1 2 5"
+        set ytics ("" LOW_min / 10)
+        do for [e = floor(log10(LOW_min)) - 1:ceil(log10(HIGH_max))] {
             set for [m in steps] ytics add (real(m) * 10.0**e)
         }
     }
@@ -59,7 +61,7 @@ if (y_kind eq "ratio") {
 
 tint(n) = colour(numbered("colour", n))
 shape(n) = mark(numbered("colour", n))
-stats data using 5 name "SWITCH" nooutput
+dash(n) = (numbered("colour", n) - 1) / 8 + 1
 if (in_text) {
     plot for [n = 1:curves] data index n - 1 using (place($1)):2 with linespoints \
         linetype n pointtype shape(n) title numbered("name", n)
@@ -70,7 +72,7 @@ if (in_text) {
             with yerrorbars linecolor rgb tint(n) pointtype 0 notitle, \
         for [n = 1:curves] data index n - 1 using (place($1)):2 with linespoints linewidth 1.6 \
             linecolor rgb tint(n) pointtype shape(n) pointsize 0.7 \
-            dashtype (numbered("colour", n) - 1) / 8 + 1 title numbered("name", n), \
-        for [n = 1:(SWITCH_max > 0)] data using (place($1)):($5 ? $2 : NaN) with points pointtype 6 \
+            dashtype dash(n) title numbered("name", n), \
+        for [n = 1:(SWITCH_max > 0)] data using (place($1)):($5 > 0 ? $2 : NaN) with points pointtype 6 \
             pointsize 2 linecolor rgb "#333333" title "rendezvous from here"
 }

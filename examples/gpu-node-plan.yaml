@@ -1,0 +1,7 @@
+# One GPU node. It needs an MPI and a UCX that were built with CUDA.
+benchmarks:
+  - gpu_matrix
+  - d2d_bw --sizes 64M
+  - bw --transport cuda_ipc --sizes 64M -W 8
+  - gpu_churn --transport cuda_ipc,shm --sizes 8,1M
+launches: 3

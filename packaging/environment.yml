@@ -1,0 +1,17 @@
+# All that building, testing and running need: conda env create -f packaging/environment.yml
+name: fabricbench
+channels: [conda-forge, nodefaults]
+dependencies:
+  - c-compiler
+  - make
+  - pkg-config
+  - openmpi
+  - ucx
+  - libhwloc
+  - libxml2-devel
+  - jansson
+  - yaml
+  - gnuplot
+  - cmocka
+  - bats-core
+  - jq

@@ -1,0 +1,142 @@
+#!/usr/bin/env bats
+# Reading, comparing, plotting, reporting and exporting.
+# shellcheck disable=SC2016
+load helpers
+
+sides() {
+    "$GENERATE" launches old "${1:-10}" 1 >old.jsonl
+    "$GENERATE" launches new "${1:-10}" 2 8192 65536 1.18 >new.jsonl
+}
+
+@test "a slowdown is reported as its range, and gives exit 1" {
+    sides
+    run -1 "$FB" compare old.jsonl new.jsonl
+    matches '8K to 64K: 1[789]% slower'
+    has "ucx: old in old.jsonl, new in new.jsonl"
+    run -1 "$FB" compare . --by ucx --base old --format json
+    json '[.rows[] | select(.verdict != "same") | [.benchmark, .size, .verdict, (.ratio * 10 | round)]] == ([8192, 16384, 32768, 65536] | map(["latency", ., "slower", 12]))'
+    run -0 "$FB" compare new.jsonl old.jsonl --format markdown
+    matches '^\| 8K .*\| faster \|$'
+    run -0 "$FB" compare old.jsonl new.jsonl --threshold 25% --format csv
+    [ "$(count ',same$')" -eq 23 ]
+}
+
+@test "with too few launches it is unsure, and says how many are needed" {
+    sides 3
+    run -0 "$FB" compare old.jsonl new.jsonl
+    has "at least 6 launches a side"
+    run -1 "$FB" compare old.jsonl new.jsonl --fail-on unsure
+}
+
+@test "unlike runs are never pooled, incomplete ones never count, and nothing to compare fails" {
+    sides
+    sed 's/"memory"/"mystery":1,"memory"/' new.jsonl >other.jsonl
+    run -1 "$FB" compare old.jsonl other.jsonl
+    has "NOTHING COULD BE COMPARED"
+    grep -v '"end"' old.jsonl >cut.jsonl
+    run -1 "$FB" compare old.jsonl cut.jsonl
+    has "did not end well (incomplete)"
+    mkdir twice && cp old.jsonl twice/a.jsonl && cp old.jsonl twice/b.jsonl
+    run -0 --separate-stderr "$FB" compare old.jsonl twice --format json
+    json '.rows[0].new_launches == 10'
+}
+
+@test "a cliff, a moved protocol switch and launches at another floor are pointed out" {
+    "$GENERATE" launches old 10 1 >old.jsonl
+    "$GENERATE" launches new 10 2 4096 4096 9 | jq -c 'if .size >= 8192 then .protocol = "rendezvous" else . end' |
+        sed '1,25s/"floor":0\.05/"floor":0.25/' >new.jsonl
+    run -1 "$FB" compare old.jsonl new.jsonl
+    has "a cliff in new.jsonl: a message of 8K"
+    has "rendezvous at no size in old.jsonl, at 8K in new.jsonl"
+    has "up to 1 launches a row were set aside"
+}
+
+@test "a torn last line costs only that line; other damage and a newer format are named" {
+    sides
+    head -c -100 old.jsonl >torn.jsonl
+    run -0 "$FB" export torn.jsonl
+    has "torn.jsonl:249: the line is cut short"
+    [ "$(count ',ok$')" -eq 207 ]
+    [ "$(count ',incomplete$')" -eq 22 ]
+    launch 2 fb_barrier -i 2 --output torn.jsonl
+    run -0 "$FB" export torn.jsonl
+    matches ',barrier,.*,ok$'
+    for damage in 's/"mean"/"mean/' 's/,"p50.*//' 's/"mean":[0-9.]*/"mean":"x"/' 's/^./x/'; do
+        sed "7$damage" old.jsonl >bad.jsonl
+        run -2 "$FB" compare bad.jsonl new.jsonl
+        has "bad.jsonl:7: "
+    done
+    sed 's/"format":1/"format":2/' old.jsonl >next.jsonl
+    run -2 "$FB" plot next.jsonl
+    has "format 2"
+}
+
+@test "format 1 opens whole, however it was saved" {
+    expected=$("$FB" export "$FIXTURES/format-1.jsonl")
+    [ "$(cut -d, -f2,5,8 <<<"$expected" | xargs)" = "benchmark,size,mean latency,8,0.21 links,1048576,24000.5" ]
+    { printf '\xef\xbb\xbfResults of Monday\r\n\r\n'; sed 's/$/\r\n/' "$FIXTURES/format-1.jsonl"; } >saved.JSONL
+    [ "$("$FB" export saved.JSONL)" = "$expected" ]
+}
+
+@test "logs of OSU and ucx_perftest are read as jobs leave them, and marked" {
+    { cat "$FIXTURES/osu-job.txt"; printf '16     200.00   125'; } >job.txt
+    run -0 --separate-stderr "$FB" export job.txt "$FIXTURES/perftest.txt"
+    diff - <(awk -F, 'NR > 1 { print $2, $5, $8, $19, $21, $NF }' <<<"$output") <<'END'
+latency 0 1.1 false unknown ok
+latency 8 1.2 false unknown ok
+bw 1024 5000 false unknown ok
+bw 1024 5100 false unknown corrupt
+allreduce 4 3.5 false unknown ok
+mbw_mr 8 100 false unknown ok
+mbw_mr 8 12500000 false unknown ok
+bw 65536 10485.76 false unknown ok
+latency 8 0.25 false unknown ok
+END
+    sides
+    run -0 "$FB" compare job.txt old.jsonl
+    has "unproven, unvalidated"
+    matches '^ +8 +1.200 +0.20'
+}
+
+@test "every kind of plot is drawn in every format, and --keep leaves what redraws it" {
+    sides
+    "$GENERATE" launches mid 5 3 | sed 's/"ranks":2/"ranks":4/' >mid.jsonl
+    for kind in sizes ratio trend distribution scaling; do
+        "$FB" plot old.jsonl new.jsonl mid.jsonl --kind $kind -o $kind.svg
+        grep -q 'latency (us)' $kind.svg
+        run -0 "$FB" plot old.jsonl new.jsonl --kind $kind
+        has "ucx"
+    done
+    grep -q '>1K<' sizes.svg
+    grep -q 'ratio to old' ratio.svg
+    "$FB" plot old.jsonl -o a.png
+    "$FB" plot old.jsonl -o a.pdf --keep paper
+    [ "$(head -c 4 a.pdf)$(head -c 4 a.png | tail -c 3)" = %PDFPNG ]
+    rm paper/plot.pdf && (cd paper && gnuplot plot.gp) && [ -s paper/plot.pdf ]
+}
+
+@test "odd labels and paths stay text in gnuplot, HTML and CSV" {
+    folder='a "b'\'' `touch hit` <c>' && mkdir "$folder"
+    "$GENERATE" launches old 6 1 >"$folder/old.jsonl"
+    "$GENERATE" launches '=x_1 `touch hit` <i>\"'\'' @y' 6 2 >"$folder/new.jsonl"
+    "$FB" plot "$folder" --by ucx -o "$folder/p.svg" --keep "$folder/kept"
+    grep -qF '=x_1 `touch hit` &lt;i>' "$folder/p.svg"
+    "$FB" report "$folder" --base old -o r.html
+    grep -qF '=x_1 `touch hit` &lt;i&gt;' r.html
+    run -1 grep -E '<i>|(src|href)="[^d]' r.html
+    run -0 "$FB" compare "$folder" --by ucx --base old --format csv
+    has ',"'\''=x_1 `touch hit` <i>""'
+    [ -z "$(find . -name hit)" ]
+}
+
+@test "the report has its verdict first, then plots, tables and provenance" {
+    sides
+    "$FB" report old.jsonl new.jsonl -o r.html
+    [ "$(grep -oE 'SLOWER against old|<img|<table|Open MPI 4.1.4' r.html | uniq | xargs)" = "SLOWER against old <img <table Open MPI 4.1.4" ]
+}
+
+@test "the reference page is the one that the option tables give" {
+    "$FB" reference markdown | diff - "$TOP/docs/reference.md"
+    run -0 bash -c 'source <("$0" reference bash); COMP_WORDS=(osu_bw --wi) COMP_CWORD=1; _fabricbench osu_bw; echo "${COMPREPLY[@]}"' "$FB"
+    [ "$output" = "--window-size --with" ]
+}

@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+# Bad usage, hangs, crashes and full disks.
+load helpers
+
+@test "--help and --version need no launcher" {
+    run -0 "$BIN/fb_bw" --help
+    has "-W, --window-size"
+    lacks "--in-place"
+    run -0 "$BIN/fb_bw" --version
+    matches '^fabricbench \d+\.\d+\.\d+$'
+    run -0 "$BIN/osu_bw" -v
+    has "# OSU MPI Bandwidth Test v7.4"
+}
+
+@test "a bad flag, range or rank count gives one message and exit 2 at any rank count" {
+    for case in "1 fb_latency --bogus" "2 fb_latency -m 8:4" "5 fb_barrier -i 0" "3 osu_latency" "1 osu_latency" "3 osu_mbw_mr" "3 osu_multi_lat" "3 fb_congestion"; do
+        # shellcheck disable=SC2086
+        run -2 launch $case
+        [ "$(count ': error: ')" -eq 1 ]
+    done
+}
+
+@test "a GPU request with no driver exits 3, but ReFrame's bare D D runs on the host and says so" {
+    [ ! -e /dev/nvidiactl ] || skip "this machine has a GPU"
+    for command in "osu_latency -d cuda" "fb_latency D D" fb_d2d_bw; do
+        # shellcheck disable=SC2086
+        run -3 launch 2 $command
+        matches 'no NVIDIA driver|no CUDA support|finds no GPU|stub'
+    done
+    run -0 launch 2 osu_latency -m 1 "${QUICK[@]}" --output r D D
+    has "HOST figures"
+    lacks "-CUDA"
+    holds r 'runs[0] | .host_fallback and .params.memory == "host"'
+}
+
+@test "either rank stopped gives exit 5 in time, naming the phase and the rank" {
+    for rank in 0 1; do
+        LIMIT=7 run -5 faulty 2 stop FAULT_RANK=$rank FAULT_MIN=64 FAULT_EVERY=200 fb_latency -m 64 -i 1000 -x 0 --timeout 2 --output r$rank
+        has "phase timing, size 64"
+        has "rank $rank stopped making progress"
+        matches "frame: rank $((1 - rank)) .*MPI_Recv"
+    done
+    holds r1 'ends[0].status == "timeout" and (points | length == 6)'
+}
+
+@test "a blocked rank is named, and so is a hang in MPI_Finalize" {
+    run -5 faulty 2 block FAULT_RANK=1 fb_latency --timeout 1 --output r
+    has "rank 1 stopped making progress: it is blocked"
+    holds r 'map(.type) == ["run", "end"]'
+    run -5 faulty 2 hang-finalize FAULT_RANK=1 fb_barrier --timeout 1
+    matches 'hang: rank 1 on \S+, phase MPI_Finalize'
+}
+
+@test "a peer that vanishes or fails under UCP ends the job" {
+    need_ucx
+    SHIM=ucx run -5 faulty 2 vanish FAULT_RANK=1 fb_latency --api ucp --transport tcp --timeout 1
+    SHIM=ucx run -6 faulty 2 send-fails fb_latency --api ucp --transport shm
+    [ "$(count 'error: a UCP operation failed')" -eq 1 ]
+}
+
+@test "an MPI error gives one message and exit 6" {
+    run -6 faulty 2 mpi-error fb_bibw
+    [ "$(count 'error: an MPI call failed')" -eq 1 ]
+}
+
+@test "a crash gives its place and frames, and UCX's own backtrace stays" {
+    need_ucx
+    no_sanitizers "the sanitizer takes the signal"
+    run faulty 2 segfault FAULT_RANK=0 FAULT_MIN=64 FAULT_EVERY=50 UCX_HANDLE_ERRORS=bt fb_latency --transport shm -m 64 --output r
+    [ "$status" -gt 6 ]
+    matches 'crash: SIGSEGV in rank 0 on \S+, phase warm-up, size 64'
+    has "mpi_faults.so(MPI_Send)"
+    has "==== backtrace"
+    holds r 'ends[0].status == "crash"'
+}
+
+@test "after kill -9 every printed point is in the file" {
+    run faulty 2 kill FAULT_RANK=0 FAULT_MIN=256 FAULT_EVERY=100 fb_latency -m 256 --output r
+    [ "$(count '^\d+ .* ok ')" -eq 8 ]
+    holds r '(points | length == 8) and ends == []'
+}
+
+@test "a full disk gives exit 6" {
+    run -6 launch 2 fb_latency --output /dev/full
+    [ "$(count 'error: cannot write /dev/full: No space')" -eq 1 ]
+    run -6 launch 2 fb_latency --output missing/r
+}
+
+@test "a delay in every send shows in the latency, and -i and -x are exact" {
+    need_two_cores
+    # So long that the machine's own latency, and its noise, vanish beside it.
+    faulty 2 delay FAULT_DELAY_NS=500000 fb_latency -m 8:8 -i 101 -x 7 --output r
+    holds r 'points[0] | .iterations == 101 and .warmup == 7 and .p50 >= 500 and .p50 < 550'
+    faulty 2 delay FAULT_DELAY_NS=500000 fb_bw -m 1000:1000 -W 2 -i 40 -z1,99 --output b
+    holds b 'points[0] | .p1 <= 2 and .p1 > 1.8 and .p99 <= .p1'
+}

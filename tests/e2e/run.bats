@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# fabricbench run
+load helpers
+
+FAST=(-- -m 8:8 -i 20)
+launches() { cat "$1"/*.jsonl | jq -r 'select(.type == "launch") | .cell' | sort | uniq -c | xargs; }
+
+@test "a matrix is launched interleaved, in an order that the seed fixes" {
+    need_ucx
+    run -0 "$FB" run latency --transport shm --transport self,tcp --env A=1 --env A=2 --env B=x --dry-run
+    [ "$(count fb_latency)" -eq 80 ]
+    [ "$(head -n 4 <<<"$output" | sort -u | wc -l)" -eq 4 ]
+    matches '^# 80 launches of 4 cells, in about'
+    first=$output
+    run -0 "$FB" run latency --transport shm --transport self,tcp --env A=1 --env A=2 --env B=x --dry-run --seed 2
+    [ "$first" != "$output" ]
+}
+
+@test "a printed command can be pasted, whatever its labels hold" {
+    # shellcheck disable=SC2016
+    value='=a "b" `touch hit` <c_d> '\''$(touch hit)'
+    "$FB" run barrier --env "NOTE=$value" --launches 1 --dry-run -- -i 2 | head -n 1 >pasted
+    timeout 60 sh pasted >out
+    [ "$(jq -r 'select(.type == "run").labels.NOTE' out)" = "$value" ]
+    [ ! -e hit ]
+}
+
+@test "placement is never left to chance" {
+    only_on openmpi
+    run -0 "$FB" run latency --hosts 'n[1-4]' --transport shm --transport tcp --launches 1 --dry-run
+    matches 'host n1:2 --bind-to core .*=shm'
+    matches 'host n1:1,n2:1 --bind-to core .*=tcp'
+    SLURM_JOB_NODELIST='n[1-4]' run -0 "$FB" run allreduce latency --ppn 8 --launcher srun --launches 1 --dry-run
+    has "srun -n 32 -N 4 --ntasks-per-node=8 -w n1,n2,n3,n4 --cpu-bind=cores"
+    has "srun -n 2 -N 2 "
+    run -0 "$FB" run barrier --launcher "my-launcher --name 'a b'" --launches 1 --dry-run
+    has "my-launcher --name 'a b' $BIN/fb_barrier"
+}
+
+@test "a failed cell is recorded with its log, and the rest go on" {
+    need_ucx
+    run -6 "$FB" run latency --transport shm --api mpi --api raw --env "LD_PRELOAD=$BUILD/tests/mpi_faults.so" --env FAULT=kill --launches 2 -o out "${FAST[@]}"
+    matches 'latency shm( raw.*)? +latency \(us\) +8 .* 2 +posix +validated'
+    has "A rank was killed"
+    grep -q 'signal 9\|Killed' out/logs/*
+    [ ! -e /sys/class/infiniband ] || return 0
+    run -3 "$FB" run barrier --transport shm --transport rc --launches 3 -o missing
+    [ "$(launches missing)" = "1 barrier rc 3 barrier shm" ]
+    run -1 "$FB" compare missing --by transport
+    has "did not end well (unavailable), where the base ran"
+}
+
+@test "a run that is killed or interrupted resumes, with no launch lost or counted twice" {
+    command=("$FB" run latency barrier --launches 5 --env MARK="$BATS_TEST_TMPDIR" -o out "${FAST[@]}")
+    for stage in "KILL 2" "INT 5"; do
+        env --default-signal=INT "${command[@]}" >/dev/null 2>&1 3>&- &
+        until [ "$(find out -name '*.jsonl' 2>/dev/null | wc -l)" -ge "${stage#* }" ]; do sleep 0.05; done
+        sleep 0.1
+        kill -"${stage% *}" $!
+        wait $! && false
+    done
+    run -1 pgrep -f "MARK=$BATS_TEST_TMPDIR"
+    before=$(md5sum out/0001*)
+    "${command[@]}"
+    [ "$(launches out)" = "5 barrier MARK=$BATS_TEST_TMPDIR 5 latency MARK=$BATS_TEST_TMPDIR" ]
+    [ "$before" = "$(md5sum out/0001*)" ]
+}
+
+@test "it does not resume after the command or a binary has changed" {
+    mkdir copy && cp -a "$BIN" copy/
+    "$FB" run barrier --build a=copy --launches 1 -o out
+    run -2 "$FB" run latency --build a=copy --launches 1 -o out
+    has "another command"
+    echo >>copy/bin/fabricbench-mpi
+    run -2 "$FB" run barrier --build a=copy --launches 2 -o out
+    has "fabricbench-mpi has changed"
+}
+
+@test "a setting that does not reach the ranks, or a wrong prefix, gives exit 3" {
+    need_ucx
+    run -3 "$FB" run barrier --transport shm --env UCX_TLS=tcp --launches 1 -o replaced
+    has "UCX_TLS=tcp is not in force"
+    run -3 "$FB" run barrier --ucx new=/nowhere -o out
+    run -3 launch 2 fb_barrier --transport shm --expect-ucx "$PWD"
+    has "was asked for, but"
+}
+
+@test "a plan gives the axes, and benchmarks can share a launch" {
+    printf 'Benchmarks: [latency, bw, barrier]\r\nflags: -m 8:8 -i 20\r\nenv:\r\n  A: [1, 2]\r\nlaunches: 1\r\nshare-launch: yes\r\n' >plan.yaml
+    run -0 "$FB" run --plan plan.yaml -o out
+    [ "$(launches out)" = "1 latency+bw+barrier A=1 1 latency+bw+barrier A=2" ]
+    [ "$(count 'validated$')" -eq 6 ]
+    printf 'benchmarks: latency\ntransprot: shm\n' >bad.yaml
+    run -2 "$FB" run --plan bad.yaml -o bad
+    matches "bad.yaml:2: unknown key 'transprot'.*did you mean 'transport'"
+}
+
+@test "a mistake stops it before anything is launched" {
+    for mistake in "latncy" "latency -n 3" "latency -n 2,4" "latency --transport shmm" "latency -- -f" "latency --ucx a=/x --ucx a=/y"; do
+        # shellcheck disable=SC2086
+        run -2 "$FB" run -o out $mistake
+        [ ! -e out ]
+    done
+}
+
+@test "a terminal gets a progress bar" {
+    command -v script >/dev/null || skip "there is no script(1) to make a terminal"
+    run -0 script -qec "'$FB' run barrier --launches 2 -o out" /dev/null
+    matches '\[#{10} {10}\] launch 2 of 2, about \d+ s left'
+}
+
+@test "the example plans can be launched, and the node rules apply to the node plan" {
+    need_ucx
+    "$FB" run --plan "$TOP/examples/infiniband-plan.yaml" --hosts 'n[1-8]' --dry-run
+    "$FB" run --plan "$TOP/examples/gpu-node-plan.yaml" --dry-run
+    "$FB" run --plan "$TOP/examples/node-plan.yaml" --launches 1 -o out
+    run "$FB" accept --rules "$TOP/examples/node-rules.yaml" out
+    [ "$(count 'against a limit of')" -eq 4 ]
+    run -1 "$FB" accept --rules "$TOP/examples/infiniband-rules.yaml" out
+    run -1 "$FB" accept --rules "$TOP/examples/gpu-node-rules.yaml" out
+}

@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# Choosing a transport, and the proof of it.
+load helpers
+
+@test "shm reports its lanes and protocols per size, with a floor" {
+    need_ucx
+    need_two_cores
+    run -0 launch 2 fb_latency --transport shm -m 0,8,1M --output r
+    matches '^# Transport: (sysv|posix)'
+    holds r 'points | map(.protocol) == ["eager", "eager", "rendezvous"] and all(.transport - ["sysv", "posix", "cma", "xpmem", "knem"] == [])'
+    holds r 'points | any(.floor > 0) and all(.interval[0] <= .median and .median <= .interval[1] and .p50 <= .p99)'
+}
+
+@test "the selection wins over the site's settings, and the header says so" {
+    need_ucx
+    run -0 launch 2 UCX_TLS=self,sysv MPI_UCX_TLS=self,posix fb_latency --transport tcp -m 8:8
+    has "# Transport: tcp on lo; loopback"
+    has "replaced UCX_TLS=self,sysv,MPI_UCX_TLS=self,posix"
+}
+
+@test "self is one rank sending to itself" {
+    need_ucx
+    only_on openmpi
+    together 1 r "latency bw bibw" --transport self -m 8,1M "${QUICK[@]}"
+    holds r 'points | all(.transport == ["self"])'
+}
+
+@test "a transport with no device exits 3 once, with no number, and lists what there is" {
+    need_ucx
+    [ ! -e /sys/class/infiniband ] && [ ! -e /dev/nvidiactl ] || skip "this machine may have such a device"
+    for choice in "--transport rc" "--transport cuda_ipc" "--device mlx5_0:1"; do
+        # shellcheck disable=SC2086
+        run -3 launch 2 fb_latency $choice
+        [ "$(count 'is not available.*sysv/memory')" -eq 1 ]
+        [ "$(count '^\d')" -eq 0 ]
+    done
+    run -0 launch 2 fb_latency --transport self,shm,rc -m 8:8
+    matches '^8 .* ok +(sysv|posix)'
+    has "transport rc is not available"
+}
+
+@test "an MPI that did not pick UCX is reported as that, with its own component" {
+    run -0 launch 2 OMPI_MCA_pml=ob1 fb_latency -m 1 "${QUICK[@]}"
+    matches '^# Transport: not-ucx; the MPI used (pml/ob1|ch4)'
+    run -0 launch 2 OMPI_MCA_pml=ob1 fb_put_latency -m 1 "${QUICK[@]}"
+    matches '^# Transport: not-ucx; the MPI used (osc/|ch4)'
+}
+
+@test "a collective component that bypasses UCX is refused by name" {
+    need_ucx
+    only_on openmpi4
+    run -3 launch 2 OMPI_MCA_coll_sm_priority=100 fb_bcast --transport tcp -m 8:8
+    has coll/sm
+}
+
+@test "--no-probe says unknown, and warns" {
+    need_ucx
+    run -0 launch 2 fb_latency --transport shm --no-probe -m 1 "${QUICK[@]}"
+    has "# Transport: unknown"
+    has "not proven: --no-probe"
+}
+
+@test "UCP runs under an MPI that is not on UCX" {
+    need_ucx
+    launch 2 OMPI_MCA_pml=ob1 fb_latency --api ucp --transport posix -m 8:8 "${QUICK[@]}" --output r
+    holds r 'runs[0].transport.used == ["posix"]'
+}
+
+@test "a weaker thread mode than the pattern needs is refused" {
+    need_ucx
+    SHIM=ucx run -3 faulty 2 weak-threads fb_latency_mt --api ucp --workers shared -m 1
+    has "granted 'serialized'"
+}
+
+@test "ranks on one core get a warning and no floor; unbound ranks a warning" {
+    only_on openmpi
+    need_two_cores
+    cpu=$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    run -0 timeout 60 "$MPIRUN" -n 2 --bind-to none taskset -c "$cpu" "$BIN/fb_latency" -m 1 "${QUICK[@]}" --output r
+    has "share a core"
+    holds r 'points[0].floor == null'
+    run -0 timeout 60 "$MPIRUN" -n 2 --bind-to none "$BIN/fb_latency" -m 1 "${QUICK[@]}"
+    has "not bound"
+}

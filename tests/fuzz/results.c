@@ -1,0 +1,71 @@
+/* Result files and logs of OSU and ucx_perftest, through everything that reads them. */
+#include "analysis/accept/accept.h"
+#include "analysis/compare/compare.h"
+#include "analysis/diagnose/failures.h"
+#include "analysis/overview.h"
+#include "analysis/plot/chart.h"
+#include "tests/fuzz/input.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Whatever the quick scanner takes, Jansson must take, with the same meaning. */
+static void check_scanner(const char *line)
+{
+    fb_datum quick, full;
+    if (!fb_datum_from_line(&quick, line))
+        return;
+    json_t *record = json_loads(line, 0, NULL);
+    fb_datum_from_json(&full, record);
+    bool same = record && quick.validated == full.validated && quick.has_size == full.has_size;
+    for (int i = 0; i < FB_NUMBER_COUNT; i++)
+        same &= !(quick.numbers[i] < full.numbers[i]) && !(quick.numbers[i] > full.numbers[i]);
+    for (int i = 0; i < FB_STRING_COUNT; i++)
+        same &= !strcmp(quick.strings[i], full.strings[i]);
+    if (!same)
+        abort();
+    json_decref(record);
+}
+
+static void analyse(const fb_results *results)
+{
+    fb_comparison comparison = {0};
+    fb_acceptance acceptance;
+    fb_document doc = {.markup = FB_AS_HTML};
+    fb_chart chart = {0};
+    fb_text yaml = {0};
+    fb_error error;
+    fb_add_side(&comparison, "one", results);
+    fb_add_side(&comparison, "other", results);
+    fb_compare(&comparison, 0.05);
+    fb_write_changes(&comparison, &doc);
+    fb_accept(&acceptance, results, NULL, NULL);
+    fb_write_acceptance(&acceptance, &doc);
+    fb_write_headlines(results, &doc);
+    fb_write_provenance(results, &doc);
+    fb_write_baseline(results, 0.1, &yaml, &error);
+    fb_add_panels(&chart, &(fb_chart_request){FB_RATIO, results, &comparison, FB_NO_SIZE});
+    json_decref(json_pack("[o?o?o?]", fb_count_failures(results), fb_comparison_json(&comparison),
+                          fb_acceptance_json(&acceptance)));
+    fb_chart_free(&chart);
+    fb_text_free(&yaml);
+    fb_text_free(&doc.out);
+    fb_acceptance_free(&acceptance);
+    fb_comparison_free(&comparison);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *path = input_file(data, size), *text = fb_format("%.*s", (int)size, (const char *)data);
+    fb_strings lines = fb_split(text, "\n");
+    fb_results results;
+    fb_error error;
+    for (size_t i = 0; i < lines.count; i++)
+        check_scanner(lines.items[i]);
+    if (!fb_results_load(&results, &(fb_strings){&path, 1}, &error))
+        analyse(&results);
+    fb_results_free(&results);
+    fb_strings_free(&lines);
+    free(text);
+    return 0;
+}

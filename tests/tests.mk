@@ -1,0 +1,120 @@
+# The test targets. `make test` needs no root and no network; CONTRIBUTING.md says what the others need.
+
+T := $(BUILD)/tests
+DEPS ?= .deps
+FUZZ_SECONDS ?= 300
+SUITE = BUILD='$(abspath $(BUILD))' MPIRUN='$(MPIRUN)' DEPS='$(abspath $(DEPS))' tests/run
+MPIRUN ?= $(firstword $(wildcard $(MPI_PREFIX)/bin/mpirun) mpirun)
+E2E ?= $(wildcard tests/e2e/*.bats)
+
+.PHONY: test test-tools test-sanitizers test-mpis test-rdma test-cuda-double test-gpu test-cluster test-stats test-builds
+.PHONY: cuda-double gpu-tools fuzz bench lint docs
+
+# The parts of the MPI executable that call no MPI.
+PLAIN := $(addprefix common/,memory/payload.c memory/ramp.c transport/route.c transport/ports.c transport/locality.c) benchmarks/fabric/suspects.c
+$(T)/libtested.a: $(call objects,$(CORE) $(PLAIN) $(filter analysis/%,$(TOOL)) tests/tools/simulate.c)
+	@mkdir -p $(@D)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+UNITS := $(patsubst tests/unit/%.c,$(T)/%,$(wildcard tests/unit/*.c))
+TEST_FLAGS = $(FB_CPPFLAGS) -I. -Ibenchmarks $(call package,--cflags,cmocka) $(call package,--cflags,hwloc) $(FB_CFLAGS) $(LDFLAGS)
+$(T)/%: tests/unit/%.c tests/unit/unit.h $(T)/libtested.a
+	$(call say,LD)
+	$(Q)$(CC) $(TEST_FLAGS) -o $@ $< $(T)/libtested.a $(call package,--libs,cmocka,-lcmocka) $(call package,--libs,hwloc,-lhwloc) $(CLI_LIBS)
+$(T)/%: tests/tools/%.c $(T)/libtested.a
+	$(call say,LD)
+	$(Q)$(CC) $(TEST_FLAGS) -o $@ $^ $(CLI_LIBS)
+
+# Preloaded into other programs too, so never built with sanitizers.
+DOUBLE_FLAGS = -D_GNU_SOURCE -std=c11 -g -Wall -Wextra $(WERROR) -pthread $(call system_include,$(UCX_INCLUDE) $(CUDA_INCLUDE))
+$(T)/%.so: tests/doubles/%.c tests/doubles/fault.h $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(call say,LD)
+	$(Q)$(MPICC) $(DOUBLE_FLAGS) -O2 -shared -fPIC -o $@ $< -ldl $(CONDA_RPATH)
+
+test-tools: all $(UNITS) $(T)/generate $(T)/mpi_faults.so $(if $(UCX_INCLUDE),$(T)/ucx_faults.so)
+
+test: test-tools
+	@$(SUITE) $(UNITS) $(E2E)
+
+test-sanitizers:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitizers CFLAGS='-O1 -g' SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' test
+
+# --- Other MPIs, from conda-forge ------------------------------------------------------------------
+
+$(DEPS)/%/conda-meta/history:
+	tests/get-deps $(DEPS) $*
+
+with_mpi = $(MAKE) --no-print-directory BUILD=$(BUILD)/$1 MPICC=$(abspath $(DEPS))/$1/bin/mpicc DEPS=$(DEPS)
+MPI_E2E ?= $(addprefix tests/e2e/,benchmarks.bats transport.bats validation.bats)
+
+test-mpis: $(DEPS)/openmpi5/conda-meta/history $(DEPS)/mpich/conda-meta/history
+	+@tests/offline $(call with_mpi,openmpi5) E2E='$(MPI_E2E)' test
+	+@tests/offline $(call with_mpi,mpich) E2E='$(MPI_E2E)' test
+
+# --- CUDA ------------------------------------------------------------------------------------------
+
+# At -O0, because UCX patches the allocators' first instructions and fails quietly on optimised ones.
+DRIVER_FLAGS = $(DOUBLE_FLAGS) -Wno-unused-parameter -O0 -shared -fPIC -Wl,-soname,$(@F)
+$(T)/cuda/libcuda.so.1: $(wildcard tests/doubles/cuda/*)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(DRIVER_FLAGS) -o $@ $(filter %.c,$^) -ldl
+$(T)/cuda/libnvidia-ml.so.1: tests/doubles/nvml.c
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(DRIVER_FLAGS) -o $@ $^
+$(T)/cuda_contract: tests/gpu/contract.c $(call objects,$(filter common/memory/%,$(MEASURE)) benchmarks/gpu/copier.c) $(T)/libtested.a
+	$(Q)$(MPICC) $(TEST_FLAGS) $(MPI_CPPFLAGS) -o $@ $^ $(MPI_LIBS)
+
+gpu-tools: all $(if $(CUDA_INCLUDE),$(T)/cuda/libcuda.so.1 $(T)/cuda/libnvidia-ml.so.1 $(T)/cuda_contract)
+
+cuda-double: gpu-tools
+	@CUDA_HOME='$(CUDA_HOME)' ON_DOUBLE=1 $(SUITE) tests/gpu/gpu.bats
+
+test-cuda-double: $(DEPS)/openmpi5/conda-meta/history
+	+@tests/offline $(call with_mpi,openmpi5) cuda-double
+
+test-gpu: gpu-tools
+	@CUDA_HOME='$(CUDA_HOME)' $(SUITE) tests/gpu/gpu.bats
+
+# --- The rest --------------------------------------------------------------------------------------
+
+test-rdma: all
+	@$(SUITE) tests/rdma/on-device-or-guest
+
+test-cluster: test-tools
+	@$(SUITE) tests/cluster/*.bats
+
+test-builds: all $(DEPS)/cuda12/conda-meta/history $(DEPS)/ucx/conda-meta/history $(T)/mpi_faults.so
+	@CUDA_HOME='$(CUDA_HOME)' $(SUITE) tests/builds/*.bats
+
+$(T)/stats.so: $(call sources,common/stats) common/base/alloc.c common/base/status.c
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(FB_CPPFLAGS) -O2 -shared -fPIC -o $@ $^ -lm
+
+test-stats: $(T)/stats.so
+	@$(SUITE) tests/stats/oracle.py
+
+FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/bin/%,$(wildcard tests/fuzz/*.c))
+$(BUILD)/fuzz/bin/%: tests/fuzz/%.c $(CORE) $(filter analysis/%,$(TOOL)) $(DATA)
+	@mkdir -p $(@D) $(BUILD)/fuzz/share/fabricbench && cp $(DATA) $(BUILD)/fuzz/share/fabricbench/
+	$(Q)clang $(FB_CPPFLAGS) -I. -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -o $@ $(filter %.c,$^) $(CLI_LIBS)
+$(FUZZERS:=.run): %.run: % FORCE
+	@mkdir -p $(BUILD)/fuzz/corpus/$(*F)
+	$* -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=20 -close_fd_mask=3 -verbosity=0 -print_final_stats=1 \
+	  -artifact_prefix=$(BUILD)/fuzz/ $(BUILD)/fuzz/corpus/$(*F) tests/fixtures examples
+
+fuzz: $(FUZZERS:=.run)
+
+$(T)/bare_mpi: tests/bench/bare_mpi.c
+	@mkdir -p $(@D)
+	$(Q)$(MPICC) $(DOUBLE_FLAGS) -O2 -o $@ $< $(CONDA_RPATH)
+
+bench: test-tools $(T)/bare_mpi $(T)/payload_speed
+	@python3 tests/bench/bench.py '$(BUILD)' '$(MPIRUN)' $(ONLY)
+
+lint: $(BUILD)/mpi-features
+	@scripts/lint $(FB_CPPFLAGS) -I. $(MPI_CPPFLAGS) $(filter -I%,$(shell $(MPICC) -show))
+	+@$(MAKE) --no-print-directory BUILD=$(BUILD)/lint WERROR=-Werror test-tools gpu-tools
+
+docs: $(BIN)/fabricbench
+	$< reference markdown >docs/reference.md

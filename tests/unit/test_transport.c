@@ -1,0 +1,101 @@
+#include "fabric/suspects.h"
+#include "transport/locality.h"
+#include "transport/ports.h"
+#include "transport/route.h"
+#include "unit.h"
+
+static fb_point describe(const fb_traffic *sender, const fb_traffic *receiver, bool device_memory)
+{
+    fb_route route = fb_route_of(sender, 1 << 20, true, false),
+             other = fb_route_of(receiver, 1 << 20, false, false);
+    fb_point point = fb_point_empty(1 << 20, false);
+    fb_route_merge(&route, &other);
+    fb_route_describe(&route, device_memory, &point);
+    return point;
+}
+
+TEST(the_lane_with_the_payload_is_the_carrier)
+{
+    fb_traffic sender = {{{{"sysv", "memory"}, 0}}, 1, .rendezvous = true};
+    fb_traffic receiver = {{{{"sysv", "memory"}, 1},
+                            {{"rc_mlx5", "mlx5_0:1"}, 1 << 19},
+                            {{"rc_mlx5", "mlx5_1:1"}, 1 << 19}},
+                           3,
+                           .direct = true};
+    fb_point point = describe(&sender, &receiver, false);
+    fb_settings settings = {0};
+    fb_error error;
+    assert_string_equal(point.transport, "rc_mlx5");
+    assert_string_equal(point.devices, "mlx5_0:1,mlx5_1:1");
+    assert_string_equal(point.protocol, "rendezvous");
+    fb_parse_selection("self,shm,rc", &settings.transport, &error);
+    assert_int_equal(fb_route_check(&settings, &point, "", &error), FB_OK);
+    fb_parse_selection("shm", &settings.transport, &error);
+    assert_int_equal(fb_route_check(&settings, &point, "", &error), FB_UNAVAILABLE);
+    assert_has(error.text, "went over rc_mlx5");
+}
+
+TEST(gpudirect_is_told_from_staging)
+{
+    fb_traffic direct = {{{{"rc_mlx5", "mlx5_0:1"}, 1 << 20}}, 1, .direct = true},
+               by_the_mpi = direct;
+    fb_traffic by_ucx = {{{{"cuda_copy", "cuda"}, 1 << 20}}, 1, .direct = false};
+    by_the_mpi.direct = false;
+    assert_true(describe(&direct, &direct, true).gpudirect &&
+                !describe(&direct, &direct, true).staged);
+    assert_true(describe(&direct, &by_ucx, true).staged &&
+                !describe(&direct, &by_ucx, true).gpudirect);
+    assert_true(describe(&by_the_mpi, &by_the_mpi, true).staged);
+}
+
+/* Two sockets. The first has two PCI switches, each with an adapter, and a GPU under the second. */
+TEST(each_rank_gets_its_nearest_adapter)
+{
+    fb_strings ports = fb_split("mlx5_0:1,mlx5_1:1,mlx5_2:1", ",");
+    hwloc_cpuset_t first = hwloc_bitmap_alloc(), second = hwloc_bitmap_alloc();
+    setenv("HWLOC_XMLFILE", "tests/fixtures/two-sockets.xml", 1);
+    hwloc_topology_t topology = fb_load_topology(true);
+    hwloc_bitmap_only(first, 0);
+    hwloc_bitmap_only(second, 1);
+    assert_int_equal(fb_nearest_port(topology, &ports, second, NULL, 0), 2);
+    assert_int_equal(fb_nearest_port(topology, &ports, first, NULL, 0), 0);
+    assert_int_equal(fb_nearest_port(topology, &ports, first, NULL, 1), 1);
+    assert_int_equal(fb_nearest_port(topology, &ports, second, "0000:02:01.0", 0), 1);
+    assert_true(fb_port_is_far(topology, "mlx5_2:1", first));
+    assert_false(fb_port_is_far(topology, "mlx5_2:1", second));
+    hwloc_topology_destroy(topology);
+    hwloc_bitmap_free(first);
+    hwloc_bitmap_free(second);
+    fb_strings_free(&ports);
+}
+
+TEST(ports_are_read_from_sysfs)
+{
+    json_t *port = fb_port_describe("tests/fixtures/sysfs", "mlx5_0:1"),
+           *after = fb_port_counters("tests/fixtures/sysfs", "mlx5_0:1");
+    json_t *before = json_pack("{si,si}", "port_xmit_data", 400, "symbol_error", 3),
+           *growth = fb_counter_growth(before, after);
+    assert_string_equal(fb_json_get(port, "state"), "ACTIVE");
+    assert_near(fb_json_get_real(port, "rate_gbps"), 200);
+    assert_int_equal(fb_json_get_count(growth, "port_xmit_data"), 3600);
+    assert_int_equal(fb_json_get_count(growth, "symbol_error"), 2);
+    assert_null(json_object_get(after, "port_xmit_wait")); /* unreadable is unknown, not zero */
+    assert_true(fb_is_error_counter("symbol_error") && !fb_is_error_counter("port_xmit_wait"));
+    assert_null(fb_port_describe("tests/fixtures/sysfs", "lo"));
+    json_decref(json_pack("[oooo]", port, after, before, growth));
+}
+
+TEST(suspects_are_found_in_bounded_memory)
+{
+    static fb_suspects suspects = {.most = 8, .slack = 1.25};
+    for (int i = 0; i < 100000; i++)
+        fb_suspects_add(&suspects,
+                        (fb_suspect){i, 0, i == 5 || i == 99990 ? 2 : 1 + i % 10 * 0.01});
+    fb_suspects_settle(&suspects);
+    assert_int_equal(suspects.count, 2);
+    assert_int_equal(suspects.worst[0].from + suspects.worst[1].from, 99995);
+}
+
+RUN_TESTS(T(the_lane_with_the_payload_is_the_carrier), T(gpudirect_is_told_from_staging),
+          T(each_rank_gets_its_nearest_adapter), T(ports_are_read_from_sysfs),
+          T(suspects_are_found_in_bounded_memory))
