@@ -44,17 +44,22 @@ static fb_route observe(fb_rig *rig, int64_t size)
 {
     fb_trial *t = &rig->trial;
     fb_traffic traffic;
+    bool serves = fb_has(t->settings, FB_ONE_SIDED) && !t->leads;
     fb_rig_arm(rig, size, FB_FOR_PROOF);
     /* The first message to a peer also sets up the connection, over other lanes. */
     for (int pass = t->proven ? 1 : 0; pass < 2; pass++) {
         fb_job_barrier(t->job);
         fb_tap_start(&t->send_buffer, &t->recv_buffer);
         rig->pattern->run(t, 1);
+        /* A passive target does its part, such as answering a get, while it waits here. */
+        if (serves)
+            fb_job_barrier(t->job);
         fb_tap_stop(&traffic);
+        if (!serves)
+            fb_job_barrier(t->job);
         fb_tick();
     }
     t->proven = true;
-    fb_job_barrier(t->job);
     fb_rig_disarm(rig);
     fb_route route = fb_route_of(&traffic, size < 0 ? 0 : (size_t)size, is_paired(t) && t->leads,
                                  peers_are_local(t));

@@ -19,5 +19,5 @@
         const struct CMUnitTest tests[] = {__VA_ARGS__}; \
         return cmocka_run_group_tests(tests, NULL, NULL); \
     }
-#define assert_near(a, b) assert_true(fabs((a) - (b)) <= 1e-6 * fabs(b))
+#define assert_near(a, b) assert_true(fabs((a) - (b)) <= 1e-6 * fabs((double)(b)))
 #define assert_has(text, part) assert_non_null(strstr(text, part))

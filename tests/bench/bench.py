@@ -1,0 +1,170 @@
+"""make bench [ONLY='overhead ucp']: every speed and memory target, as ratios taken side by side.
+
+Usage: bench.py BUILD MPIRUN [SECTION]...; set OSU_DIR to a build of OSU 7.4 for the rows beside it.
+"""
+
+import json
+import math
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from launching import BUILD, OSU_DIR, Measurement, interleaved, launch, osu, osu_path, ours, points, report, seconds, table
+
+
+def overhead() -> None:
+    """Harness overhead"""
+
+    def bare(*words: str) -> Measurement:
+        return lambda: table(launch(BUILD / "tests/bare_mpi", *words))[0][1]
+
+    report("latency 8 B / bare loop", interleaved(ours("latency", "-m 8:8", "median"), bare("latency", "8"), 40, True), high=1.02)
+    report("bandwidth 1 MiB / bare loop", interleaved(ours("bw", "-m 1M:1M", "median"), bare("bw", "1048576"), 20), low=0.97)
+    if OSU_DIR:
+        report("latency 8 B / OSU", interleaved(ours("latency", "-m 8:8"), osu("latency", "-m 8:8"), 20, True), high=1.03)
+        report("bandwidth 1 MiB / OSU", interleaved(ours("bw", "-m 1M:1M"), osu("bw", "-m 1048576:1048576"), 20), low=1)
+        report("message rate 8 B / OSU", interleaved(ours("mbw_mr", "-m 8:8", index=1), osu("mbw_mr", "-m 8:8", 2), 20), low=1)
+
+
+def families() -> None:
+    """One benchmark of each family / OSU"""
+    for name, size in (("latency_persistent", 65536), ("bibw", 1048576), ("put_bw", 65536), ("get_latency", 1048576),
+                       ("allreduce", 65536), ("ialltoall", 65536)) if OSU_DIR else ():
+        flags = f"-m {size}:{size}"
+        report(f"{name} {size} B", interleaved(ours(name, flags), osu(name, flags), 12, True), 0.95, 1.05)
+    if OSU_DIR:
+        report("barrier", interleaved(ours("barrier", ""), osu("barrier", "", 0), 12, True), 0.95, 1.05)
+        theirs = lambda: 1000 * (float(launch(osu_path("init")).split()[-2]) + 0.5)  # whole milliseconds, rounded down
+        report("init", interleaved(ours("init", ""), theirs, 12), 0.95, 1.05)
+
+
+def perftest(test: str, size: int, iterations: int) -> float:
+    """Its mean latency in us, or for a bandwidth its MB/s in powers of ten."""
+    cpus = sorted(os.sched_getaffinity(0))
+    flags = ["timeout", "60", "ucx_perftest", "-p", "23337", "-t", test, "-s", str(size), "-n", str(iterations), "-w", str(iterations // 10), "-f", "-v"]
+    settings = {**os.environ, "UCX_TLS": "self,shm"}
+    with subprocess.Popen([*flags, "-c", str(cpus[0])], env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        for _ in range(100):
+            time.sleep(0.05)
+            client = subprocess.run([*flags, "-c", str(cpus[1]), "127.0.0.1"], env=settings, capture_output=True, text=True)
+            if client.returncode == 0:
+                break
+    row = client.stdout.splitlines()[-1].split(",")
+    return float(row[5]) * 2**20 / 1e6 if test.endswith("bw") else float(row[3])
+
+
+def ucp() -> None:
+    """--api ucp / ucx_perftest"""
+    for test, name, flags, high in (("tag_lat", "latency", "", 0.95), ("ucp_am_lat", "latency", "--messages am", 1), ("ucp_put_lat", "put_latency", "", 1)):
+        mine = ours(name, f"--api ucp -m 8:8 -i 50000 {flags}")
+        report(f"{test} 8 B", interleaved(mine, lambda: perftest(test, 8, 50000), 20, "put" not in test), high=high)
+    report("tag_bw 1 MiB", interleaved(ours("bw", "--api ucp -m 1M:1M -i 10"), lambda: perftest("tag_bw", 2**20, 640), 14), low=1)
+
+
+def spread(values: list[float]) -> float:
+    quartiles = statistics.quantiles(map(math.log, values), n=4)
+    return quartiles[2] - quartiles[0]
+
+
+def sweeps() -> None:
+    """Time to an answer: the default sweeps of latency, bw and allreduce, less an empty launch"""
+    names = ("latency", "bw", "allreduce")
+    for transport, rounds in (("shm", 8), ("tcp", 3)) if OSU_DIR else ():
+        ratios: list[float] = []
+        mine: list[list[float]] = []
+        theirs: list[list[float]] = []
+        for _ in range(rounds):
+            mine.append([])
+            theirs.append([])
+            own = seconds(lambda: mine[-1].extend(point["mean"] for name in names for point in points(name, "", transport)))
+            other = seconds(lambda: theirs[-1].extend(row[1] for name in names for row in table(launch(osu_path(name), transport=transport))))
+            empty = min(seconds(lambda: launch(osu_path("hello"), transport=transport)) for _ in range(2))
+            ratios.append((own - 3 * empty) / (other - 3 * empty))
+        report(f"{transport}: time / OSU's", ratios, high=1 / 3)
+        if rounds >= 6:
+            columns = zip(zip(*mine), zip(*theirs))
+            report(f"{transport}: spread between launches / OSU's, by size", [spread(list(a)) / spread(list(b)) for a, b in columns if spread(list(b))], high=1)
+    for name, size in (("latency", "8"), ("bw", "1M"), ("allreduce", "64K")):
+        long_run = ours(name, f"--sizes {size} --precision 0.0001 --budget 0.3")
+        report(f"{name} {size}: default / a run of 0.3 s", interleaved(ours(name, f"--sizes {size}"), long_run, 10, True), 0.95, 1.05)
+
+
+def validation() -> None:
+    """Full validation at the same counts, less an empty launch"""
+    speeds = table(subprocess.run([BUILD / "tests/payload_speed"], check=True, capture_output=True, text=True).stdout)
+    report("fill / memcpy", [row[0] for row in speeds], low=0.5)
+    report("check / memcpy", [row[1] for row in speeds], low=0.5)
+    for name, flags, high in (("latency", "-c -m 1048576:1048576 -i 100 -x 10", 0.2), ("bw", "-c -m 1048576:1048576 -i 10 -x 2", 1)) if OSU_DIR else ():
+        empty = statistics.median(seconds(lambda: launch(osu_path("hello"))) for _ in range(3))
+        mine, theirs = lambda: seconds(lambda: points(name, flags)) - empty, lambda: seconds(lambda: launch(osu_path(name), *flags.split())) - empty
+        report(f"{name} -c: time / OSU's", interleaved(mine, theirs, 6), high=high)
+
+
+PEAK = "import os, sys; print('peak', os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss / 1024)"
+
+
+def peak(*command: str | Path, extra: float = 0) -> Measurement:
+    """MiB of the larger rank."""
+    return lambda: extra + max(float(line.split()[1]) for line in launch(sys.executable, "-S", "-c", PEAK, *command).splitlines() if line.startswith("peak"))
+
+
+def memory() -> None:
+    """Peak memory per rank"""
+    latency = BUILD / "bin/fb_latency"
+    report("2,000,000 iterations / 10,000", interleaved(peak(latency, "-m", "8:8", "-i", "2e6"), peak(latency, "-m", "8:8", "-i", "1e4"), 3), high=1.02)
+    for name, buffers in (("latency", 8), ("bw", 64), ("allreduce", 2)) if OSU_DIR else ():
+        report(f"{name} / (OSU's + {buffers} MiB of validation buffers)", interleaved(peak(BUILD / f"bin/osu_{name}", "-i", "5"), peak(osu_path(name), "-i", "5", extra=buffers), 3), high=1)
+
+
+def analyse(*words: str | Path) -> tuple[float, float, str]:
+    """Seconds, MiB and output of the fabricbench command."""
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        usage = os.wait4(subprocess.Popen([BUILD / "bin/fabricbench", *words], stdout=output).pid, 0)[2]
+        output.seek(0)
+        return time.perf_counter() - start, usage.ru_maxrss / 1024, output.read()
+
+
+def generate(path: Path, *words: str) -> Path:
+    with path.open("w") as output:
+        subprocess.run([BUILD / "tests/generate", *words], stdout=output, check=True)
+    return path
+
+
+def scale() -> None:
+    """Large inputs, over their limits of time and memory"""
+    with tempfile.TemporaryDirectory(dir=BUILD) as name:
+        folder, times = Path(name), []
+        for launches in ("2174", "21740"):
+            sides = [generate(folder / f"{side}.jsonl", "launches", side, launches, str(seed)) for seed, side in enumerate(("old", "new"))]
+            runs = [analyse("compare", *sides) for _ in range(3)]
+            times.append([run[0] for run in runs])
+        report("compare, a million points: seconds / 10", [run[0] / 10 for run in runs], high=1)
+        report("compare, a million points: MiB / 500", [run[1] / 500 for run in runs], high=1)
+        report("compare: ten times the input / ten times the time", [large / small / 10 for small, large in zip(*times)], high=1.3)
+        links = generate(folder / "links.jsonl", "links", "1024", "node:17", "node:900", "link:3:700", "link:512:40", "stack:77")
+        for words in (("report", links, "-o", BUILD / "links-1024.html"), ("accept", links, "--format", "json")):
+            taken, megabytes, output = analyse(*words)
+            report(f"{words[0]}, 1,024 nodes: seconds / 10", [taken / 10], high=1)
+            report(f"{words[0]}, 1,024 nodes: MiB / 1024", [megabytes / 1024], high=1)
+        found = json.loads(output)
+        named = found["suspect_nodes"], [(link["src"], link["dst"]) for link in found["suspect_links"]], list(found["odd_nodes"])
+        if named != (["n0017", "n0900"], [("n0003", "n0700"), ("n0040", "n0512")], ["n0077"]):
+            sys.exit(f"accept named {named}, which is not what was planted")
+        print(f"  accept named the five planted faults and nothing else, in {links.stat().st_size / 1e6:.0f} MB of results")
+
+
+print(f"  {'':<52} {'target':>12} {'ratio':>8}  95% interval (* the range: too few for one)")
+if not OSU_DIR:
+    print("The rows beside OSU are skipped: set OSU_DIR to a build of OSU 7.4.")
+for section in (overhead, families, ucp, sweeps, validation, memory, scale):
+    if section is ucp and not shutil.which("ucx_perftest"):
+        print("The rows beside ucx_perftest are skipped: it is not on PATH.")
+    elif section.__name__ in sys.argv[3:] or len(sys.argv) == 3:
+        print(section.__doc__, flush=True)
+        section()

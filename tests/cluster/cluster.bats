@@ -1,0 +1,78 @@
+#!/usr/bin/env bats
+# Six nodes made of namespaces, over tcp. They share this machine's cores, hence --serial and a limit of 50%.
+# shellcheck disable=SC2016
+load ../e2e/helpers
+
+unset OMPI_MCA_oob_tcp_if_include HYDRA_IFACE
+LINKS=(run links --hosts 'node[0-5]' --transport tcp -o out)
+FLAGS=(-- --serial -m 256K -W 4 --retests 2 --tolerance 50)
+
+cluster() { LIMIT=400 "$TOP/scripts/fake-cluster" "$@"; }
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    cluster 2 -- true || skip "namespaces cannot be made here"
+    printf 'transport: tcp\nrules:\n  - {benchmark: links, limit: bandwidth within 50%% of fleet median}\n' >rules.yaml
+}
+
+verdict() { run "-$1" "$FB" accept --rules rules.yaml out --format json; }
+
+@test "a healthy cluster passes" {
+    cluster 6 -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
+    verdict 0
+    holds out/0001-0001-links.jsonl 'points | map(select(.attempt == null)) | length == 45 and all(.transport == ["tcp"] and (.loopback | not))'
+}
+
+@test "a throttled node is named, and only that one" {
+    cluster 6 --slow 2 400mbit -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
+    verdict 1
+    json '.suspect_nodes == ["node2"] and .suspect_links == [] and .exclude == "node2"'
+}
+
+@test "a throttled link is named as a link, after its retests" {
+    cluster 6 --slow-link 1 4 400mbit -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
+    verdict 1
+    json '.suspect_nodes == [] and (.suspect_links | map([.src, .dst])) == [["node1", "node4"]]'
+    holds out/0001-0001-links.jsonl 'kind("link") | map(select(.status == "bad") | [.src, .dst] | sort) == [["node1", "node4"]]'
+}
+
+others_have_verdicts() {
+    verdict 1
+    json ".suspect_nodes == [\"$1\"] and .checks[0].passed"
+    holds out/*again1.jsonl "(runs[0].hosts | length == 5 and index(\"$1\") == null) and ends[0].status == \"ok\""
+}
+
+@test "with a dead node, the others still get their verdicts" {
+    run -6 cluster 6 --dead 0 -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
+    others_have_verdicts node0
+}
+
+@test "with a hanging node too" {
+    run -5 cluster 6 -- "$FB" "${LINKS[@]}" --timeout 3 --env "LD_PRELOAD=$BUILD/tests/mpi_faults.so" --env FAULT=stop --env FAULT_HOST=node4 "${FLAGS[@]}"
+    others_have_verdicts node4
+}
+
+@test "a pair on tcp goes on two nodes and a pair on shm on one, and shm across nodes is refused" {
+    SLOTS=2 cluster 3 -- "$FB" run latency --transport tcp --transport shm --launches 1 -o out -- -m 8:8 -i 10
+    cat out/*.jsonl >all
+    holds all 'runs | map([.transport.requested, (.hosts | length), .transport.loopback]) | sort == [["shm", 1, null], ["tcp", 2, null]]'
+    run -3 cluster 2 -- "$MPIRUN" -n 2 "$BIN/fb_latency" --transport shm
+}
+
+@test "each node in turn; and fans, bisection, congestion and a repeated sweep across nodes" {
+    SLOTS=2 cluster 4 -- "$FB" run latency --each-node --hosts 'node[0-3]' --transport shm --launches 1 -o each -- -m 8:8 -i 10
+    cat each/*.jsonl >all
+    holds all 'runs | length == 4 and all(.hosts == [.labels.node])'
+    cluster 4 -- "$FB" run bw_fan_in bisection congestion 'links --duration 3 --retests 0' --hosts 'node[0-3]' --transport tcp --launches 1 -o out -- -m 4K:4K -i 3
+    cat out/*.jsonl >all
+    all_valid all 4
+    holds out/*links.jsonl 'points | length > 18'
+}
+
+@test "doctor shows the odd and the silent node" {
+    printf '#!/bin/sh\n[ "$(hostname)" != node1 ] || ulimit -n 512\nexec "$@"\n' >odd && chmod +x odd
+    OMPI_MCA_orte_fork_agent=$PWD/odd run cluster 4 --dead 3 -- "$FB" doctor --hosts 'node[0-3]'
+    [ "$status" -eq 1 ]
+    has "node3 did not answer"
+    [[ $MPI != openmpi4 ]] || matches 'odd: open files on node1 +512'
+}

@@ -1,0 +1,152 @@
+/* What the driver double assumes, checked against whichever libcuda.so.1 is loaded. Run on a real
+ * GPU, it shows whether the double is right. It prints a line for each assumption that fails.
+ *
+ * With the argument "speed" it prints a bare loop's copy bandwidth in MB/s instead. */
+#include "gpu/copier.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { BYTES = 1 << 20, SPEED_BYTES = 64 << 20, SPEED_COPIES = 48 };
+
+static int failures;
+#define ASSUME(condition) (void)((condition) || (failures++, printf("false: %s\n", #condition)))
+/* Calls that fabricbench itself never makes, but UCX does. */
+#define DRIVER(name, version) \
+    ((PFN_##name##_v##version)dlsym(dlopen("libcuda.so.1", RTLD_NOW), \
+                                    version == 3020 ? #name "_v2" : #name))
+
+static fb_buffer allocate(fb_gpu *gpu, fb_memory_kind kind, size_t bytes)
+{
+    fb_buffer buffer = {.bytes = bytes, .kind = kind, .gpu = gpu};
+    fb_error error;
+    if (fb_buffer_allocate(&buffer, &error))
+        fb_die(error.status, "%s", error.text);
+    return buffer;
+}
+
+static bool host_can_touch(const fb_buffer *buffer)
+{
+    int ends[2];
+    bool readable = pipe(ends) == 0 && write(ends[1], buffer->base, 1) == 1;
+    close(ends[0]);
+    close(ends[1]);
+    return readable;
+}
+
+static unsigned long long attribute(const fb_buffer *buffer, CUpointer_attribute which)
+{
+    unsigned long long value = 0;
+    void *into = &value;
+    ASSUME(DRIVER(cuPointerGetAttributes, 7000)(1, &which, &into,
+                                                fb_device_pointer(buffer->base)) == CUDA_SUCCESS);
+    return value;
+}
+
+static void check_kind(fb_gpu *gpu, fb_memory_kind kind)
+{
+    fb_buffer buffer = allocate(gpu, kind, BYTES);
+    fb_payload payload = {.content = fb_message_from(1, (int)kind)};
+    CUipcMemHandle handle;
+    printf("# allocator %d\n", (int)kind);
+    fb_buffer_fill(&buffer, buffer.base, BYTES, &payload);
+    ASSUME(fb_payload_compare(&payload, 0, fb_buffer_view(&buffer, buffer.base, BYTES), BYTES) ==
+           BYTES);
+    ASSUME(kind == FB_CUDA_MANAGED || host_can_touch(&buffer) == !fb_on_device(kind));
+    ASSUME(attribute(&buffer, CU_POINTER_ATTRIBUTE_MEMORY_TYPE) == (kind == FB_HOST ? 0
+                                                                    : fb_on_device(kind)
+                                                                        ? CU_MEMORYTYPE_DEVICE
+                                                                        : CU_MEMORYTYPE_HOST));
+    ASSUME(attribute(&buffer, CU_POINTER_ATTRIBUTE_IS_MANAGED) == (kind == FB_CUDA_MANAGED));
+    ASSUME((attribute(&buffer, CU_POINTER_ATTRIBUTE_CONTEXT) == 0) ==
+           (kind == FB_HOST || kind == FB_CUDA_ASYNC || kind == FB_CUDA_VMM));
+    ASSUME((FB_CUDA_TRY(gpu, cuIpcGetMemHandle, &handle, fb_device_pointer(buffer.base)) ==
+            CUDA_SUCCESS) == (kind == FB_CUDA_MALLOC));
+    unsigned long long id = attribute(&buffer, CU_POINTER_ATTRIBUTE_BUFFER_ID);
+    fb_buffer_release(&buffer);
+    buffer = allocate(gpu, kind, BYTES);
+    ASSUME(kind != FB_CUDA_MALLOC || attribute(&buffer, CU_POINTER_ATTRIBUTE_BUFFER_ID) != id);
+    fb_buffer_release(&buffer);
+}
+
+/* At every alignment and length that takes another path through it. */
+static void check_kernel(fb_gpu *gpu)
+{
+    static const size_t lengths[] = {1, 15, 16, 17, 4099, BYTES - 32};
+    fb_buffer from = allocate(gpu, FB_CUDA_MALLOC, BYTES),
+              to = allocate(gpu, FB_CUDA_MALLOC, BYTES);
+    fb_copier copier;
+    fb_copier_open(&copier, gpu, true);
+    for (size_t i = 0; i < 2 * sizeof lengths / sizeof *lengths; i++) {
+        fb_payload payload = {.content = fb_message_from(0, (int)i)}, poison = payload;
+        size_t length = lengths[i / 2], shift = i % 2 * 3;
+        poison.inverted = true;
+        fb_buffer_fill(&from, from.base, length + 1, &payload);
+        fb_buffer_fill(&to, to.base + shift, length + 1, &poison);
+        fb_launch_copy(&copier, to.base + shift, from.base, length);
+        ASSUME(fb_payload_compare(&payload, 0, fb_buffer_view(&to, to.base + shift, length + 1),
+                                  length + 1) == length);
+    }
+    fb_copier_close(&copier);
+    fb_buffer_release(&from);
+    fb_buffer_release(&to);
+}
+
+static void check_ipc_and_stickiness(fb_gpu *gpu)
+{
+    fb_buffer buffer = allocate(gpu, FB_CUDA_MALLOC, BYTES);
+    CUipcMemHandle handle;
+    CUdeviceptr opened;
+    fb_copier copier;
+    char *nowhere = (char *)16;
+    size_t bytes = 16;
+    FB_CUDA(gpu, cuIpcGetMemHandle, &handle, fb_device_pointer(buffer.base));
+    ASSUME(
+        FB_CUDA_TRY(gpu, cuIpcOpenMemHandle, &opened, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS) !=
+        CUDA_SUCCESS); /* not in its own process */
+    fb_copier_open(&copier, gpu, true);
+    (void)FB_CUDA_TRY(gpu, cuLaunchKernel, copier.kernel, 1, 1, 1, 1, 1, 1, 0, gpu->stream,
+                      ((void *[]){&nowhere, &nowhere, &bytes}), NULL);
+    ASSUME(FB_CUDA_TRY(gpu, cuStreamSynchronize, gpu->stream) == CUDA_ERROR_ILLEGAL_ADDRESS);
+    ASSUME(FB_CUDA_TRY(gpu, cuMemFree, fb_device_pointer(buffer.base)) ==
+           CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
+static void print_bare_speed(fb_gpu *gpu)
+{
+    fb_buffer from = allocate(gpu, FB_CUDA_MALLOC, SPEED_BYTES),
+              to = allocate(gpu, FB_CUDA_MALLOC, SPEED_BYTES);
+    PFN_cuMemcpyDtoDAsync_v3020 copy = DRIVER(cuMemcpyDtoDAsync, 3020);
+    double start = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        start = fb_now();
+        for (int i = 0; i < SPEED_COPIES; i++)
+            copy(fb_device_pointer(to.base), fb_device_pointer(from.base), SPEED_BYTES,
+                 gpu->stream);
+        FB_CUDA(gpu, cuStreamSynchronize, gpu->stream);
+    }
+    printf("%.0f\n", (double)SPEED_BYTES * SPEED_COPIES / (fb_now() - start) / 1e6);
+}
+
+int main(int argc, char **argv)
+{
+    const char *mode = argc > 1 ? argv[1] : "";
+    fb_gpu *gpu;
+    fb_error error;
+    if (fb_gpu_open(0, &gpu, &error))
+        fb_die(error.status, "%s", error.text);
+    if (!strcmp(mode, "speed")) {
+        print_bare_speed(gpu);
+        return 0;
+    }
+    check_kernel(gpu);
+    if (!strcmp(mode, "kernel"))
+        return failures != 0;
+    for (fb_memory_kind kind = 0; kind <= FB_HOST; kind++)
+        check_kind(gpu, kind);
+    check_ipc_and_stickiness(gpu);
+    return failures != 0;
+}

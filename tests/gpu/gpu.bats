@@ -1,0 +1,160 @@
+#!/usr/bin/env bats
+# The GPU tests. `make test-gpu` runs them on a real GPU, and `make test-cuda-double` on the driver double.
+# shellcheck disable=SC2016
+load ../e2e/helpers
+
+SIZES=(-m '64,1M' -i 2 -x 1)
+[[ -z ${CUDA_HOME:-} ]] || export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$CUDA_HOME/lib64 PATH=$PATH:$CUDA_HOME/bin
+[[ -z ${ON_DOUBLE:-} ]] || export LD_LIBRARY_PATH=$BUILD/tests/cuda:$LD_LIBRARY_PATH CUDOUBLE_STATS=1
+
+setup() {
+    local stack
+    cd "$BATS_TEST_TMPDIR" || return
+    stack=$("$BIN/fabricbench-mpi" --stack devices 2>/dev/null)
+    [[ $(jq .gpus <<<"$stack") != 0 ]] || skip "$(jq -r .gpu_error <<<"$stack")"
+    AWARE=$(jq '.mpi_has_cuda and (.lanes | any(test("cuda_ipc")))' <<<"$stack")
+}
+
+need_aware() { [[ $AWARE == true ]] || skip "this MPI or UCX has no CUDA support"; }
+on_double() { [[ -n ${ON_DOUBLE:-} ]] || skip "only the double can inject faults"; }
+on_hardware() { [[ -z ${ON_DOUBLE:-} ]] || skip "it needs a real GPU"; }
+# moved ROUTE TEST: on the double, the bytes that all ranks moved that way.
+moved() { [[ -z ${ON_DOUBLE:-} ]] || { grep -aoP "cudouble:.* $1=\K\d+" <<<"$output" | jq -es "length > 0 and (add | $2)"; }; }
+
+@test "the driver behaves as the double assumes, and the kernel copies exactly" {
+    "$BUILD/tests/cuda_contract"
+}
+
+@test "UCX's memory hooks are in place" {
+    need_aware
+    run -0 launch 2 UCX_MEM_LOG_LEVEL=info fb_latency D D --transport cuda_ipc "${SIZES[@]}"
+    matches 'installed \d+ on driver API'
+}
+
+@test "large messages are proven on cuda_ipc, and small ones marked as staged" {
+    need_aware
+    for name in latency bw; do
+        run -0 launch 2 "osu_$name" --transport cuda_ipc -m 1M:1M "${QUICK[@]}" --output "large-$name" D D
+        has "# OSU MPI-CUDA"
+        holds "large-$name" 'points | all(.validated and .transport == ["cuda_ipc"] and (.staged | not))'
+        moved ipc '. >= 8 * 1048576'
+        run -0 launch 2 "osu_$name" --transport cuda_ipc,shm -m 64:64 "${QUICK[@]}" --output "small-$name" D D
+        holds "small-$name" 'points | all(.validated and .staged)'
+        moved ipc '. == 0'
+    done
+    holds large-bw 'runs[0] | (.gpus | length == 2 and all(.uuid and .pci and .name and .numa)) and .stack.cuda_driver'
+}
+
+@test "allreduce and tcp are valid, and staged" {
+    need_aware
+    run -0 launch 2 osu_allreduce -d cuda --transport cuda_ipc,shm -T mpi_float "${SIZES[@]}" --output r
+    moved ipc '. == 0'
+    run -0 launch 2 osu_latency --transport tcp "${SIZES[@]}" --output r D D
+    moved ipc '. == 0'
+    holds r 'points | length == 4 and all(.validated and .staged)'
+}
+
+@test "collectives, one-sided operations, mixed places and UCP take device buffers" {
+    need_aware
+    together 2 collectives "bcast alltoall allgatherv ibcast" -d cuda --transport cuda_ipc,shm "${SIZES[@]}"
+    together 2 one-sided "put_latency get_latency" D D --transport cuda_ipc,shm "${SIZES[@]}"
+    together 2 mixed "latency bibw" H D --transport cuda_ipc,shm "${SIZES[@]}"
+    together 2 managed latency M M --transport cuda_ipc,shm "${SIZES[@]}"
+    together 2 ucp "latency bw put_latency" --api ucp -d cuda --transport cuda_ipc,shm "${SIZES[@]}"
+    launch 3 fb_links -d cuda --transport cuda_ipc,shm --retests 0 "${QUICK[@]}" --output links
+    all_valid links 1
+}
+
+@test "every allocator works, and churn mixes them all" {
+    need_aware
+    for allocator in malloc async vmm managed pinned; do
+        together 2 $allocator "latency gpu_churn" --allocator $allocator --transport cuda_ipc,shm "${SIZES[@]}"
+    done
+    together 2 churn gpu_churn --transport cuda_ipc,shm "${SIZES[@]}"
+    together 2 stream stream_latency --transport cuda_ipc "${SIZES[@]}"
+    holds stream 'runs[0].params.method == "stream synchronisation"'
+}
+
+@test "where cuda_ipc cannot be used, or the MPI would crash, it exits 3 and says why" {
+    need_aware
+    run -3 launch 2 fb_latency --transport cuda_ipc --allocator managed "${SIZES[@]}"
+    has "--allocator malloc"
+    run -3 launch 2 OMPI_MCA_opal_cuda_support=0 fb_allreduce -d cuda "${SIZES[@]}"
+    has "not CUDA-aware"
+    run -3 launch 2 UCX_TLS=self,sm OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any fb_latency D D
+    has "no cuda_copy"
+    run -3 launch 2 fb_d2d_bw --allocator async
+    run -3 launch 2 fb_d2d_bw --gpu 0,99
+}
+
+@test "bare IPC copies work by engine and by kernel, on one GPU too, and close before they free" {
+    for engine in copy kernel; do
+        run -0 launch 2 fb_d2d_latency --with d2d_bw --with d2d_bibw --engine $engine "${SIZES[@]}" --output $engine
+        all_valid $engine 3
+        moved freed_early '. == 0'
+        moved live '. == 0'
+    done
+    together 2 same d2d_bw --gpu 0 "${SIZES[@]}"
+    holds same 'runs[0].params.same_gpu'
+}
+
+@test "the matrix covers every pair and the host, and makes a heat map" {
+    for engine in copy kernel; do
+        launch 1 fb_gpu_matrix --engine $engine -m 1M "${QUICK[@]}" --output $engine
+        holds $engine '((runs[0].gpus | length) + 1) as $n | points | length == 2 * ($n * $n - 1) and all(.validated)'
+    done
+    command -v gnuplot >/dev/null || return 0
+    "$FB" plot copy -o matrix.svg
+    grep -q gpu0 matrix.svg
+}
+
+@test "results on the double are marked as simulated, and GPUs with no peer access as that" {
+    on_double
+    run -0 launch 1 CUDOUBLE_NO_PEER=1 fb_gpu_matrix --engine kernel -m 4K "${QUICK[@]}" --output r
+    has "# SIMULATED"
+    matches 'gpu0 +gpu1 .* staged .*peer-access=no'
+    holds r 'runs[0].simulated'
+    run -3 launch 2 CUDOUBLE_NO_PEER=1 fb_d2d_bw
+    need_aware
+    run -3 launch 2 CUDOUBLE_NO_PEER=1 fb_bw --transport cuda_ipc "${SIZES[@]}"
+    has "no peer access"
+}
+
+@test "corruption gives exit 4" {
+    on_double
+    need_aware
+    for command in "2 CUDOUBLE_CORRUPT=1 fb_d2d_bw" "1 CUDOUBLE_CORRUPT=1 fb_gpu_matrix" "2 CUDOUBLE_CORRUPT=1 fb_latency --transport cuda_ipc" \
+        "2 CUDOUBLE_CORRUPT=1 fb_gpu_churn --transport cuda_ipc,shm" "2 CUDOUBLE_CORRUPT=1 fb_stream_latency --transport cuda_ipc"; do
+        # shellcheck disable=SC2086
+        run -4 launch $command "${SIZES[@]}"
+        has "wrong data"
+    done
+}
+
+@test "a sticky error gives one message and exit 6; a free that blocks, exit 5" {
+    on_double
+    run -6 launch 2 CUDOUBLE_FAIL=cuMemcpyAsync:5:700 fb_d2d_bibw "${SIZES[@]}"
+    [ "$(count 'error: cu')" -eq 1 ]
+    has "cuMemcpyAsync failed"
+    run -5 launch 2 CUDOUBLE_FAIL=cuMemFree_v2:1:-1 fb_d2d_bw --timeout 2 "${SIZES[@]}"
+    has "phase clean-up"
+    run -3 launch 2 CUDOUBLE_DEVICES=0 fb_d2d_bw
+    has "finds no GPU"
+}
+
+@test "compute-sanitizer finds nothing in the kernel" {
+    on_hardware
+    command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not installed"
+    compute-sanitizer --error-exitcode 1 "$BUILD/tests/cuda_contract" kernel
+}
+
+# A figure, not a verdict: timings do not belong in a test.
+@test "our copy bandwidth is measured beside a bare cuMemcpyDtoDAsync loop" {
+    on_hardware
+    for _ in 1 2 3 4 5 6 7; do
+        bare=$("$BUILD/tests/cuda_contract" speed)
+        launch 2 fb_d2d_bw --gpu 0 --sizes 64M --format json | jq "select(.type == \"point\").median / $bare"
+    done | sort -n >ratios
+    [ "$(wc -l <ratios)" -eq 7 ]
+    echo "# d2d_bw over the bare loop: $(sed -n 4p ratios), from $(head -n 1 ratios) to $(tail -n 1 ratios); target: at least 0.98" >&3
+}
