@@ -119,7 +119,7 @@ static void render_html(fb_document *doc)
     size_t rows = doc->cells.count / doc->columns - 1;
     fb_text_add(&doc->out, "<details%s><summary>%zu row%s</summary><table>\n",
                 rows > LONG_TABLE ? "" : " open", rows, rows == 1 ? "" : "s");
-    for (size_t i = 0; i < doc->cells.count; i++) {
+    for (size_t i = 0; doc->columns && i < doc->cells.count; i++) {
         const char *cell = doc->cells.items[i], *tag = i < doc->columns ? "th" : "td";
         const char *style = fb_list_has("slower,FAIL", cell)   ? "bad"
                             : fb_list_has("faster,pass", cell) ? "good"

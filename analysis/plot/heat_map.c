@@ -51,7 +51,7 @@ void fb_add_heat_map(fb_chart *chart, const fb_curve *curve, const char *title)
     const fb_row *row = &curve->rows[curve->row_count - 1];
     fb_strings names = {0};
     json_t *places = place_ends(row, &names);
-    size_t per_cell = (names.count + MOST_CELLS - 1) / MOST_CELLS,
+    size_t per_cell = FB_MAX((names.count + MOST_CELLS - 1) / MOST_CELLS, 1),
            cells = FB_MAX((names.count + per_cell - 1) / per_cell, 2), tics = 0;
     double *grid = fb_alloc(cells * cells, sizeof *grid), highest = 0;
     fill_grid(grid, cells, per_cell, curve, row, places);

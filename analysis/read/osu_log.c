@@ -34,7 +34,7 @@ static const struct heading {
 
 static bool is_osu(const fb_log_importer *importer)
 {
-    return importer->benchmark && !strcmp(importer->source, "OSU");
+    return importer->benchmark && importer->source && !strcmp(importer->source, "OSU");
 }
 
 /* Letters and digits only, in lower case: titles vary in case and hyphens between versions. */
@@ -187,7 +187,9 @@ fb_status fb_import_osu_line(fb_log_importer *importer, const char *line, bool w
     int count = fb_scan_row(line, " \t", values, FB_MAX_COLUMNS);
     /* Figures have two decimals, which shows whether an unfinished line lost any. */
     const char *dot = strrchr(line, '.');
-    if (count && !whole && (count < importer->column_count || !dot || strlen(dot) < 3)) {
+    bool ends_whole = dot && strspn(dot + 1, "0123456789") >= 2 &&
+                      (!strpbrk(dot, " \t") || strstr(dot, "Pass") || strstr(dot, "Fail"));
+    if (count && !whole && (count < importer->column_count || !ends_whole)) {
         fb_warn("the last row of a log of %s is cut short; it is left out",
                 importer->benchmark->name);
         return FB_OK;

@@ -11,7 +11,7 @@ enum { ITERATIONS, TYPICAL, LATENCY = 3, BANDWIDTH = 5, RATE = 7, COLUMNS };
 
 static bool is_perftest(const fb_log_importer *importer)
 {
-    return importer->benchmark && !strcmp(importer->source, "ucx_perftest");
+    return importer->benchmark && importer->source && !strcmp(importer->source, "ucx_perftest");
 }
 
 /* A client's log has no box, but bandwidth over rate gives the size. */

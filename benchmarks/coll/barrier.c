@@ -34,8 +34,9 @@ fb_status fb_check_barrier(fb_trial *t, void (*barrier)(fb_trial *, size_t), uin
     if (t->rank != late)
         PMPI_Isend(NULL, 0, MPI_BYTE, late, LEFT_TAG, control, &sent);
     fb_job_barrier(t->job);
+    /* By name: a receive from any source hangs here now and then with MPICH 5.0 over tcp. */
     for (int i = 1; t->rank == late && i < t->ranks; i++)
-        PMPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, LEFT_TAG, control, MPI_STATUS_IGNORE);
+        PMPI_Recv(NULL, 0, MPI_BYTE, (late + i) % t->ranks, LEFT_TAG, control, MPI_STATUS_IGNORE);
     PMPI_Wait(&sent, MPI_STATUS_IGNORE);
     if (early)
         return fb_fail(

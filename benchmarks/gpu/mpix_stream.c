@@ -2,15 +2,27 @@
 
 #ifdef FB_HAVE_STREAMS
 
-/* A host stream's channel has no lock: its owner alone may drive it. There the thread serves the
- * rest of MPI. */
-static MPIX_Stream served_by_thread(const fb_trial *t, MPIX_Stream stream)
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+/* MPIX_Start_progress_thread refuses MPIX_STREAM_NULL, so the thread is our own. */
+static struct {
+    pthread_t thread;
+    MPIX_Stream served;
+    atomic_bool stop;
+} progress;
+
+static void *drive_progress(FB_UNUSED void *nothing)
 {
-    return fb_uses_cuda(t->settings) ? stream : MPIX_STREAM_NULL;
+    while (!atomic_load(&progress.stop)) {
+        MPIX_Stream_progress(progress.served);
+        sched_yield();
+    }
+    return NULL;
 }
 
-fb_status fb_mpix_open(fb_mpix_stream *stream, fb_trial *t, void *cuda_stream,
-                       FB_UNUSED fb_error *error)
+fb_status fb_mpix_open(fb_mpix_stream *stream, fb_trial *t, void *cuda_stream, fb_error *error)
 {
     MPI_Info info;
     PMPI_Info_create(&info);
@@ -21,17 +33,21 @@ fb_status fb_mpix_open(fb_mpix_stream *stream, fb_trial *t, void *cuda_stream,
     MPIX_Stream_create(info, stream);
     PMPI_Info_free(&info);
     MPIX_Stream_comm_create(t->job->comm, *stream, &t->comm);
-    /* Not before: making the communicator drives the same UCP worker, and two threads in one abort.
-     */
-    if (t->settings->progress_thread)
-        MPIX_Start_progress_thread(served_by_thread(t, *stream));
+    /* A host stream's channel has no lock, so there the thread serves the rest of MPI. */
+    progress.served = cuda_stream ? *stream : MPIX_STREAM_NULL;
+    atomic_store(&progress.stop, false);
+    /* Not sooner: making the communicator drives the same UCP worker, and two threads abort. */
+    if (t->settings->progress_thread &&
+        pthread_create(&progress.thread, NULL, drive_progress, NULL))
+        return fb_fail(error, FB_ERROR, "the progress thread cannot be started; check ulimit -u");
     return FB_OK;
 }
 
 void fb_mpix_close(fb_mpix_stream *stream, fb_trial *t)
 {
+    atomic_store(&progress.stop, true);
     if (t->settings->progress_thread)
-        MPIX_Stop_progress_thread(served_by_thread(t, *stream));
+        pthread_join(progress.thread, NULL);
     PMPI_Comm_free(&t->comm);
     MPIX_Stream_free(stream);
 }

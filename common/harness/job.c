@@ -142,7 +142,9 @@ _Noreturn static void die_of(int code)
     int length, class = 0;
     PMPI_Error_string(code, text, &length);
     PMPI_Error_class(code, &class);
-    text[strcspn(text, "\n")] = '\0';
+    /* MPICH gives a stack of lines, with the cause last. */
+    for (char *end; (end = strchr(text, '\n'));)
+        *end = ' ';
     fb_die(class == MPI_ERR_UNSUPPORTED_OPERATION ? FB_UNAVAILABLE : FB_ERROR,
            "an MPI call failed: %s; any line from UCX or the MPI above says more", text);
 }

@@ -121,11 +121,11 @@ def memory() -> None:
         report(f"{name} / (OSU's + {buffers} MiB of validation buffers)", interleaved(peak(BUILD / f"bin/osu_{name}", "-i", "5"), peak(osu_path(name), "-i", "5", extra=buffers), 3), high=1)
 
 
-def analyse(*words: str | Path) -> tuple[float, float, str]:
+def analyse(*words: object) -> tuple[float, float, str]:
     """Seconds, MiB and output of the fabricbench command."""
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
-        usage = os.wait4(subprocess.Popen([BUILD / "bin/fabricbench", *words], stdout=output).pid, 0)[2]
+        usage = os.wait4(subprocess.Popen([BUILD / "bin/fabricbench", *map(str, words)], stdout=output).pid, 0)[2]
         output.seek(0)
         return time.perf_counter() - start, usage.ru_maxrss / 1024, output.read()
 

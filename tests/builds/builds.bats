@@ -10,6 +10,7 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
     run -0 build CC=clang UCX_HOME= CUDA_HOME=
     has "Left out, for want of UCX's headers"
     has "Left out, for want of the CUDA Toolkit"
+    # shellcheck disable=SC2034 # launch reads it
     BIN=$PWD/b/bin
     run -0 launch 2 fb_latency --transport shm -m 1
     has "Transport: unknown"

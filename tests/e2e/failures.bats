@@ -46,7 +46,7 @@ load helpers
 @test "a blocked rank is named, and so is a hang in MPI_Finalize" {
     run -5 faulty 2 block FAULT_RANK=1 fb_latency --timeout 1 --output r
     has "rank 1 stopped making progress: it is blocked"
-    holds r 'map(.type) == ["run", "end"]'
+    holds r 'ends[0].status == "timeout"'
     run -5 faulty 2 hang-finalize FAULT_RANK=1 fb_barrier --timeout 1
     matches 'hang: rank 1 on \S+, phase MPI_Finalize'
 }

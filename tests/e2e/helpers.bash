@@ -21,7 +21,8 @@ export UCX_NET_DEVICES=lo OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIR
 case $MPI in
 openmpi4) export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0 ;;
 openmpi5) export OMPI_MCA_btl=self,sm ;;
-mpich) export HYDRA_IFACE=lo ;;
+# MPICH spins, which takes minutes when ranks share cores.
+mpich) export HYDRA_IFACE=lo MPIR_CVAR_ENABLE_HEAVY_YIELD=1 MPIR_CVAR_POLLS_BEFORE_YIELD=10 ;;
 esac
 # MPI libraries leak, so leaks count only in the fabricbench command; see tests/e2e/leaks.supp.
 export ASAN_OPTIONS=verify_asan_link_order=0:handle_segv=0:allow_user_segv_handler=1:exitcode=99

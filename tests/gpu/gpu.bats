@@ -39,9 +39,11 @@ moved() { [[ -z ${ON_DOUBLE:-} ]] || { grep -aoP "cudouble:.* $1=\K\d+" <<<"$out
         holds "large-$name" 'points | all(.validated and .transport == ["cuda_ipc"] and (.staged | not))'
         moved ipc '. >= 8 * 1048576'
         run -0 launch 2 "osu_$name" --transport cuda_ipc,shm -m 64:64 "${QUICK[@]}" --output "small-$name" D D
-        holds "small-$name" 'points | all(.validated and .staged)'
-        moved ipc '. == 0'
+        all_valid "small-$name" 1
+        # With a window of sends outstanding, newer UCX sends even small ones by rendezvous.
+        if holds "small-$name" 'points[0].staged' >/dev/null; then moved ipc '. == 0'; else moved ipc '. > 0'; fi
     done
+    holds small-latency 'points[0].staged'
     holds large-bw 'runs[0] | (.gpus | length == 2 and all(.uuid and .pci and .name and .numa)) and .stack.cuda_driver'
 }
 
