@@ -76,7 +76,7 @@ void fb_run_crew(fb_trial *t, size_t iterations, fb_exchange *exchange,
             fb_die(FB_ERROR, "cannot start a thread: %s; lower -t", strerror(failure));
     }
     fb_realign(t);
-    if (threads)
+    if (threads > 0)
         work(&crew[0]);
     for (int i = 1; i < threads; i++) {
         pthread_join(crew[i].thread, NULL);

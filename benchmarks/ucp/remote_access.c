@@ -109,8 +109,8 @@ ACCESS(fetch_and_op)
 
 ACCESS(compare_and_swap)
 {
-    memcpy(param->reply_buffer, t->send,
-           t->size); /* UCP takes the new value from where the old one goes */
+    /* UCP takes the new value from where the old one goes. */
+    memcpy(fb_recv_block(t, FB_RESULT), t->send, t->size);
     return r->link.ucx.ucp_atomic_op_nbx(r->link.channels->endpoint, UCP_ATOMIC_OP_CSWAP,
                                          fb_recv_block(t, FB_COMPARAND), 1, at, r->key, param);
 }

@@ -214,7 +214,7 @@ static fb_status go_through_rounds(campaign *c, size_t rounds,
          * avoid. */
         for (size_t i = 0;
              i < 2 * c->matrix.count && !status && !fb_interrupted() && !time_is_up(c); i++) {
-            size_t index = (size_t)order[i % c->matrix.count];
+            size_t index = (size_t)order[i < c->matrix.count ? i : i - c->matrix.count];
             const fb_cell *cell = &c->matrix.cells[index];
             if (round < launches_of(c, cell) &&
                 (cell->benchmark && fb_is(cell->benchmark, FB_LINKS)) == (i < c->matrix.count))

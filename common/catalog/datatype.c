@@ -114,7 +114,7 @@ void fb_shape_free(fb_shape *shape)
 {
     free(shape->pieces);
     free(shape->sorted);
-    *shape = (fb_shape){0};
+    memset(shape, 0, sizeof *shape);
 }
 
 uint64_t fb_shape_count(const fb_shape *shape, uint64_t elements)

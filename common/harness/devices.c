@@ -34,7 +34,7 @@ static fb_status choose_ordinal(const fb_settings *settings, int local_rank, int
 fb_status fb_open_own_gpu(const fb_settings *settings, const fb_launcher *launcher, fb_gpu **gpu,
                           fb_error *error)
 {
-    int ordinal;
+    int ordinal = 0;
     if (!fb_uses_cuda(settings))
         return FB_OK;
     FB_TRY(choose_ordinal(settings, launcher->local_rank, &ordinal, error));

@@ -34,7 +34,7 @@ static struct {
 
 static void show_stack(FB_UNUSED int number)
 {
-    fb_print_backtrace();
+    fb_print_backtrace(); // NOLINT(bugprone-signal-handler): it calls neither malloc nor stdio
     /* Returning would cut short whatever call it is stuck in, and hide the evidence from the
      * others. */
     for (;;)
@@ -82,7 +82,7 @@ static void name_suspect(fb_safe_line *line, const seat *seats, const uint64_t *
     }
     for (int i = 0; i < count; i++)
         level += seats[i].ticks == behind->ticks;
-    if (count > 1 && sleepers == 1)
+    if (count > 1 && asleep && sleepers == 1)
         name_rank(line, asleep, "it is blocked while the others wait");
     else if (count > 1 && level == 1)
         name_rank(line, behind, "it is behind the others");

@@ -94,7 +94,7 @@ static void write_numbers(const fb_payload *payload, size_t offset, unsigned cha
         long longs[BATCH];
         double doubles[BATCH];
         uint64_t words[BATCH];
-    } out;
+    } out = {.words = {0}};
     for (size_t done = 0; done < bytes; done += width * BATCH) {
         compute_values(payload, (offset + done) / width, values);
 #define STORE(kind, member, type) \

@@ -5,9 +5,9 @@ load ../e2e/helpers
 
 unset OMPI_MCA_oob_tcp_if_include HYDRA_IFACE
 LINKS=(run links --hosts 'node[0-5]' --transport tcp -o out)
-FLAGS=(-- --serial -m 256K -W 4 --retests 2 --tolerance 50)
+FLAGS=(-- --serial -m 256K -W 2 --retests 2 --tolerance 50)
 
-cluster() { LIMIT=400 "$TOP/scripts/fake-cluster" "$@"; }
+cluster() { LIMIT=400 "$TOP/scripts/fake-cluster" "$1" --wire 800mbit "${@:2}"; }
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -24,13 +24,13 @@ verdict() { run "-$1" "$FB" accept --rules rules.yaml out --format json; }
 }
 
 @test "a throttled node is named, and only that one" {
-    cluster 6 --slow 2 400mbit -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
+    cluster 6 --slow 2 160mbit -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
     verdict 1
     json '.suspect_nodes == ["node2"] and .suspect_links == [] and .exclude == "node2"'
 }
 
 @test "a throttled link is named as a link, after its retests" {
-    cluster 6 --slow-link 1 4 400mbit -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
+    cluster 6 --slow-link 1 4 160mbit -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
     verdict 1
     json '.suspect_nodes == [] and (.suspect_links | map([.src, .dst])) == [["node1", "node4"]]'
     holds out/0001-0001-links.jsonl 'kind("link") | map(select(.status == "bad") | [.src, .dst] | sort) == [["node1", "node4"]]'

@@ -234,7 +234,8 @@ static MPI_Request unfinished = MPI_REQUEST_NULL;
 
 int MPI_Barrier(MPI_Comm comm)
 {
-    if (!getenv("FAULT") || !strstr(getenv("FAULT"), names[EARLY_BARRIER]))
+    const char *fault = getenv("FAULT");
+    if (!fault || !strstr(fault, names[EARLY_BARRIER]))
         return PMPI_Barrier(comm);
     PMPI_Wait(&unfinished, MPI_STATUS_IGNORE);
     PMPI_Ibarrier(comm, &unfinished);

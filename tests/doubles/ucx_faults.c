@@ -35,7 +35,8 @@ ucs_status_ptr_t ucp_tag_send_nbx(ucp_ep_h ep, const void *data, size_t bytes, u
                                   const ucp_request_param_t *param)
 {
     static __typeof__(ucp_tag_send_nbx) *real;
-    real = real ? real : in_ucp("ucp_tag_send_nbx");
+    if (!real)
+        real = in_ucp("ucp_tag_send_nbx");
     /* The launcher is never told, as when a node drops off the network. */
     while (bytes == 4096 && fault_is_on("vanish"))
         raise(SIGSTOP);

@@ -17,7 +17,7 @@ static int failures;
 /* Calls that fabricbench itself never makes, but UCX does. */
 #define DRIVER(name, version) \
     ((PFN_##name##_v##version)dlsym(dlopen("libcuda.so.1", RTLD_NOW), \
-                                    version == 3020 ? #name "_v2" : #name))
+                                    (version) == 3020 ? #name "_v2" : #name))
 
 static fb_buffer allocate(fb_gpu *gpu, fb_memory_kind kind, size_t bytes)
 {

@@ -7,7 +7,7 @@ unset UCX_NET_DEVICES
 PORT=$(dirname "$(grep -l ACTIVE /sys/class/infiniband/*/ports/*/state | head -n 1)")
 DEVICE=$(basename "${PORT%/ports/*}"):${PORT##*/}
 # At least 3 iterations of 64 packets each go out per benchmark; wiring up takes about 35.
-SIZES=(--sizes '8,256K' -i 1 -x 0 --timeout 100)
+SIZES=(-m '8,256K' -i 1 -x 0 --timeout 100)
 
 packets() {
     sleep 0.05

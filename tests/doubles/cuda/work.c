@@ -65,7 +65,7 @@ static void execute(struct work *w)
         break;
     case MARK:
         clock_gettime(CLOCK_MONOTONIC, &now);
-        w->event->ms = now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+        w->event->ms = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
         w->event->pending--;
     }
 }
@@ -242,7 +242,7 @@ CUresult cuEventElapsedTime(float *ms, CUevent a, CUevent b)
     ENTER(INIT);
     REQUIRE(!((a->flags | b->flags) & CU_EVENT_DISABLE_TIMING), INVALID_HANDLE);
     REQUIRE(!a->pending && !b->pending, NOT_READY);
-    *ms = b->ms - a->ms;
+    *ms = (float)(b->ms - a->ms);
     return sticky;
 }
 
