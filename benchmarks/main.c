@@ -83,3 +83,12 @@ int main(int argc, char **argv)
     free(tasks);
     return (int)status;
 }
+
+#ifdef __SANITIZE_ADDRESS__
+/* MPI's plug-ins leak, and are unloaded before a suppression could name them. */
+const char *__asan_default_options(void);
+__attribute__((visibility("default"))) const char *__asan_default_options(void)
+{
+    return "detect_leaks=0";
+}
+#endif

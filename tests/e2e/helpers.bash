@@ -24,9 +24,7 @@ openmpi5) export OMPI_MCA_btl=self,sm ;;
 # MPICH spins, which takes minutes when ranks share cores.
 mpich) export HYDRA_IFACE=lo MPIR_CVAR_ENABLE_HEAVY_YIELD=1 MPIR_CVAR_POLLS_BEFORE_YIELD=10 ;;
 esac
-# MPI libraries leak, so leaks count only in the fabricbench command; see tests/e2e/leaks.supp.
 export ASAN_OPTIONS=verify_asan_link_order=0:handle_segv=0:allow_user_segv_handler=1:exitcode=99
-export LSAN_OPTIONS=suppressions=$TOP/tests/e2e/leaks.supp:print_suppressions=0
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

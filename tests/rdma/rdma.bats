@@ -58,11 +58,14 @@ on() {
 }
 
 @test "an error counter that rises is a warning" {
-    [ -n "${FABRICBENCH_SIMULATED:-}" ] || skip "it would take a real link down"
+    [ -n "${FABRICBENCH_SIMULATED:-}" ] || skip "it covers a counter, which only a guest may do"
+    # A real flap ends the job, so a file stands in for the counter.
+    echo 0 >counter
+    mount --bind counter "$PORT/hw_counters/link_downed"
     launch 2 fb_latency --transport rc -m 8 -i 300 -x 0 --output r >out 2>&1 3>&- &
-    until grep -qs point r; do sleep 0.1; done
-    ip link set dummy0 down
-    ip link set dummy0 up
+    timeout 100 sh -c 'until grep -qs "\"point\"" r; do sleep 0.1; done'
+    echo 1 >counter
     wait $!
+    umount "$PORT/hw_counters/link_downed"
     grep -q "Warning: error counters rose on $DEVICE.*link_downed=1" out
 }
