@@ -46,7 +46,7 @@ fb_status fb_read_switches(const char *path, json_t **switch_of, fb_error *error
     *switch_of = json_object();
     for (char *line; !status && (line = fb_lines_next(&lines));) {
         line[strcspn(line, "#")] = '\0';
-        line = fb_trim(line);
+        line = fb_trim(fb_undecorate(line));
         bool continues = fb_ends_with(line, "\\");
         fb_text_add(&whole, "%.*s%s", (int)strlen(line) - continues, line, "");
         if (continues && whole.length < FB_MAX_LINE)

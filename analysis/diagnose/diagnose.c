@@ -92,8 +92,8 @@ fb_status fb_diagnose(const fb_signatures *table, const char *path, fb_diagnosis
     FB_TRY(fb_lines_open(&lines, path, error));
     fb_sighting *seen = diagnosis->sightings = fb_alloc(table->count, sizeof *seen);
     bool *accompanied = fb_alloc(table->count, sizeof *accompanied);
-    for (const char *raw; (raw = fb_lines_next(&lines));) {
-        const char *line = slide(window, fb_skip_rank_prefix(raw));
+    for (char *raw; (raw = fb_lines_next(&lines));) {
+        const char *line = slide(window, fb_skip_rank_prefix(fb_undecorate(raw)));
         fb_gather_evidence(diagnosis, line,
                            scan_line(table, seen, accompanied, window, line, lines.number));
     }

@@ -99,8 +99,14 @@ fb_status fb_import_perftest_line(fb_log_importer *importer, const char *line, b
                     " \t,", row, COLUMNS) != COLUMNS)
         return FB_OK;
     for (int i = 0; i < COLUMNS; i++)
-        if (row[i] < 0 || (!whole && !(importer->message_size > 0)))
+        if (row[i] < 0)
             return FB_OK;
+    /* With no size given, it comes from the last column. */
+    if (!whole && !(importer->message_size > 0)) {
+        fb_warn("the last row of a log of ucx_perftest has no line ending, so it may be cut "
+                "short; it is left out");
+        return FB_OK;
+    }
     memcpy(importer->progress_row, row, sizeof row);
     importer->has_progress_row = true;
     return final ? emit_row(importer, "ok", error) : FB_OK;

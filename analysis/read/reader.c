@@ -142,6 +142,9 @@ fb_status fb_read_lines(fb_lines *lines, const fb_sink *sink, size_t *found, fb_
     bool only_records = fb_ends_with(lines->path, ".jsonl");
     fb_status status = FB_OK;
     for (char *raw; !status && (raw = fb_lines_next(lines));) {
+        /* A record's text stays as it is. */
+        if (!strstr(raw, "\"type\""))
+            fb_undecorate(raw);
         const char *line = fb_trim(raw + (fb_skip_rank_prefix(raw) - raw));
         if (*line == '{' && (only_records || reader.in_records || strstr(line, "\"type\""))) {
             reader.in_records = true;

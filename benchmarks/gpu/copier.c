@@ -10,7 +10,7 @@ __asm__(".pushsection .rodata\nfb_copy_ptx:\n.incbin \"benchmarks/gpu/copy.ptx\"
 
 void fb_copier_open(fb_copier *copier, fb_gpu *gpu, bool by_kernel)
 {
-    int processors;
+    int processors = 0;
     *copier = (fb_copier){.gpu = gpu};
     fb_gpu_make_current(gpu);
     FB_CUDA(gpu, cuEventCreate, &copier->start, CU_EVENT_DEFAULT);
@@ -51,7 +51,7 @@ void fb_launch_copy(const fb_copier *copier, char *to, const char *from, size_t 
 void fb_time_copies(const fb_copier *copier, fb_trial *t, char *to, size_t iterations)
 {
     fb_gpu *gpu = copier->gpu;
-    float milliseconds;
+    float milliseconds = 0;
     fb_gpu_make_current(gpu);
     FB_CUDA(gpu, cuEventRecord, copier->start, gpu->stream);
     for (size_t i = 0; i < iterations; i++)

@@ -45,7 +45,7 @@ static const fb_pattern one_path = {
 
 static bool enable_peer_access(fb_gpu *from, const fb_gpu *to)
 {
-    int possible;
+    int possible = 0;
     FB_CUDA(from, cuDeviceCanAccessPeer, &possible, from->device, to->device);
     fb_gpu_make_current(from);
     CUresult result = possible ? FB_CUDA_TRY(from, cuCtxEnablePeerAccess, to->context, 0)

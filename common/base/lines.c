@@ -135,3 +135,21 @@ bool fb_read_first_line(const char *path, char *line, size_t capacity)
         fb_copy_into(line, capacity, fb_trim(line));
     return read;
 }
+
+char *fb_undecorate(char *line)
+{
+    char *to = line;
+    for (const char *from = line; *from;) {
+        if (fb_starts_with(from, "\033[")) {
+            from += 2 + strspn(from + 2, "0123456789;?");
+            from += *from != '\0';
+        } else if (fb_starts_with(from, "\xc2\xa0")) {
+            *to++ = ' ';
+            from += 2;
+        } else {
+            *to++ = *from++;
+        }
+    }
+    *to = '\0';
+    return line;
+}

@@ -31,6 +31,9 @@ char *fb_lines_next(fb_lines *lines);
 /* Returns `status` with the file and line put before its text, or else any failure to read. */
 fb_status fb_lines_close(fb_lines *lines, fb_status status, fb_error *error);
 
+/* Undoes, in place, what terminals and web pages add: colour codes and no-break spaces. */
+char *fb_undecorate(char *line);
+
 /* The whole file as UTF-8 with LF endings. */
 fb_status fb_read_text_file(const char *path, size_t limit, fb_text *text, fb_error *error);
 /* The first line of a small system file, trimmed. False if it cannot be read. */

@@ -7,7 +7,7 @@ static CUresult map_virtual(fb_buffer *buffer, CUdeviceptr *address)
     CUmemLocation place = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = gpu->device};
     CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = place};
     CUmemGenericAllocationHandle handle;
-    size_t granule;
+    size_t granule = 1;
     int rdma = 0;
     /* An adapter can register such memory only if it was made for that. */
     FB_CUDA(gpu, cuDeviceGetAttribute, &rdma,

@@ -140,3 +140,10 @@ END
     run -0 bash -c 'source <("$0" reference bash); COMP_WORDS=(osu_bw --wi) COMP_CWORD=1; _fabricbench osu_bw; echo "${COMPREPLY[@]}"' "$FB"
     [ "$output" = "--window-size --with" ]
 }
+
+@test "colour codes and no-break spaces in a log change nothing" {
+    cp "$FIXTURES/osu-job.txt" job.txt
+    "$FB" export job.txt >plain
+    sed -i 's/ /\xc2\xa0/g; s/.*/\x1b[1;32m&\x1b[0m/' job.txt
+    "$FB" export job.txt | diff plain -
+}
