@@ -169,6 +169,27 @@ static void active_ping_pong(fb_trial *t, size_t iterations)
     }
 }
 
+/* Between an arrival and the answer there is only the send: releasing the last receive and posting
+ * the next happen while the answer travels. */
+static void tagged_ping_pong(fb_trial *t, size_t iterations)
+{
+    const fb_link link = *fb_link_of(t);
+    const fb_channel channel = *link.channels;
+    const size_t size = t->size;
+    ucs_status_ptr_t arrived = NULL;
+    for (size_t i = 0; i <= iterations; i++) {
+        if (t->leads ? i < iterations : i > 0)
+            fb_tag_send_wait(&link, &channel, t->send, size, FB_TAG);
+        fb_link_wait(&link, channel.worker, arrived);
+        if (i == iterations)
+            break;
+        arrived = fb_tag_recv(&link, &channel, t->recv, size, FB_TAG);
+        while (UCS_PTR_IS_PTR(arrived) &&
+               link.ucx.ucp_request_check_status(arrived) == UCS_INPROGRESS)
+            fb_link_poll(&link, channel.worker);
+    }
+}
+
 static void ping_pong(fb_trial *t, size_t iterations)
 {
     if (t->ranks == 1)
@@ -176,8 +197,7 @@ static void ping_pong(fb_trial *t, size_t iterations)
     else if (is_active(t))
         active_ping_pong(t, iterations);
     else
-        for (size_t i = 0; i < iterations; i++)
-            fb_tag_round_trip(t, 0, FB_TAG);
+        tagged_ping_pong(t, iterations);
 }
 
 /* An active message lands whenever it comes, as a put does. */

@@ -105,7 +105,7 @@ def validation() -> None:
         report(f"{name} -c: time / OSU's", interleaved(mine, theirs, 6), high=high)
 
 
-PEAK = "import os, sys; print('peak', os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss / 1024)"
+PEAK = "import os, sys; os.write(1, b'\\npeak %f\\n' % (os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss / 1024))"
 
 
 def peak(*command: str | Path, extra: float = 0) -> Measurement:
