@@ -89,8 +89,8 @@ load helpers
 @test "a delay in every send shows in the latency, and -i and -x are exact" {
     need_two_cores
     # So long that the machine's own latency, and its noise, vanish beside it.
-    faulty 2 delay FAULT_DELAY_NS=500000 fb_latency -m 8:8 -i 101 -x 7 --output r
-    holds r 'points[0] | .iterations == 101 and .warmup == 7 and .p50 >= 500 and .p50 < 550'
+    faulty 2 delay FAULT_DELAY_NS=500000 fb_latency -m 8:8 -i 101 -x 7 -z5,50 --output r
+    holds r 'points[0] | .iterations == 101 and .warmup == 7 and .p50 >= 500 and .p5 >= 500 and .p5 < 550'
     faulty 2 delay FAULT_DELAY_NS=500000 fb_bw -m 1000:1000 -W 2 -i 40 -z1,99 --output b
     holds b 'points[0] | .p1 <= 2 and .p1 > 1.8 and .p99 <= .p1'
 }

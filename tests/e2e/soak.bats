@@ -15,7 +15,9 @@ SHIM_ON=(--env "LD_PRELOAD=$BUILD/tests/mpi_faults.so")
     json '.signatures[1].signature == "hang: no progress in phase MPI_Finalize"'
     [ "$(find out/logs -type f | wc -l)" -eq 2 ]
     run -1 pgrep -f "$PWD/counter"
-    [ -z "$(find /dev/shm -newer out/plan.json -type f -user "$(id -u)" \( -name 'fabricbench*' -o -name 'vader*' -o -name 'ucx*' \))" ]
+    # Those of another job on this machine go when it ends.
+    mapfile -t segments < <(find /dev/shm -newer out/plan.json -type f -user "$(id -u)" \( -name 'fabricbench*' -o -name 'vader*' -o -name 'ucx*' \))
+    timeout 10 sh -c 'for file; do while [ -e "$file" ]; do sleep 0.1; done; done' sh "${segments[@]}"
     "$FB" report out -o r.html
     grep -q 'Signature 2' r.html
 }
