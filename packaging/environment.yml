@@ -5,7 +5,7 @@ dependencies:
   - c-compiler
   - make
   - pkg-config
-  - openmpi
+  - openmpi >=5
   - ucx
   - libhwloc
   - libxml2-devel

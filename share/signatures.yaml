@@ -167,6 +167,10 @@ signatures:
     prints: [There are not enough slots available, processes than cpus on a resource]
     cause: "There are more ranks than slots or cores."
     remedy: "Fix the allocation. Oversubscribed timings mean nothing."
+  - name: no-ssh
+    prints: 'parameter "plm_rsh_agent" was set to a path'
+    cause: "Open MPI 4 looks for ssh, even for a job on one node."
+    remedy: "Install an ssh client, or set OMPI_MCA_plm_rsh_agent=false for one node."
   - name: run-as-root
     prints: has detected an attempt to run as root
     cause: "Open MPI refuses to run as root."
