@@ -93,3 +93,10 @@ explained() {
     command -v ucx_info >/dev/null || return 0
     has "did you mean 'UCX_RNDV_THRESH'"
 }
+
+@test "a machine with no ssh is explained" {
+    only_on openmpi4
+    OMPI_MCA_plm_rsh_agent=no-such-ssh timeout 60 "$MPIRUN" -n 1 true >job.log 2>&1 || true
+    run -0 "$FB" doctor --log job.log --format json
+    json '.findings[0].name == "no-ssh"'
+}
