@@ -48,7 +48,7 @@ fb_status fb_read_switches(const char *path, json_t **switch_of, fb_error *error
         line[strcspn(line, "#")] = '\0';
         line = fb_trim(fb_undecorate(line));
         bool continues = fb_ends_with(line, "\\");
-        fb_text_add(&whole, "%.*s%s", (int)strlen(line) - continues, line, "");
+        fb_text_add(&whole, "%.*s", (int)strlen(line) - continues, line);
         if (continues && whole.length < FB_MAX_LINE)
             continue;
         status = read_switch(fb_text_get(&whole), *switch_of, error);

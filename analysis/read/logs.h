@@ -15,7 +15,7 @@ typedef struct fb_log_importer {
     /* The table being read */
     const fb_benchmark *benchmark;
     const char *source;
-    char datatype[32], window_kind[32], sync[32], threads[32];
+    char datatype[32], window_kind[32], sync[32];
     bool on_device, active_messages;
     int pairs, window;
 

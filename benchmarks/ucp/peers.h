@@ -47,14 +47,3 @@ static inline void fb_tag_recv_wait(const fb_link *link, const fb_channel *chann
 {
     fb_link_wait(link, channel->worker, fb_tag_recv(link, channel, data, size, tag));
 }
-
-static inline void fb_tag_round_trip(const fb_trial *t, int lane, ucp_tag_t tag)
-{
-    const fb_link *link = fb_link_of(t);
-    const fb_channel *channel = &link->channels[lane];
-    if (t->leads)
-        fb_tag_send_wait(link, channel, fb_send_block(t, lane), t->size, tag);
-    fb_tag_recv_wait(link, channel, fb_recv_block(t, lane), t->size, tag);
-    if (!t->leads)
-        fb_tag_send_wait(link, channel, fb_send_block(t, lane), t->size, tag);
-}

@@ -21,7 +21,14 @@ static fb_status open_lanes(fb_trial *t, fb_error *error)
 
 static void exchange(fb_trial *t, FB_UNUSED int thread, int lane)
 {
-    fb_tag_round_trip(t, lane, FB_FIRST_FREE_TAG + (ucp_tag_t)lane);
+    ucp_tag_t tag = FB_FIRST_FREE_TAG + (ucp_tag_t)lane;
+    const fb_link *link = fb_link_of(t);
+    const fb_channel *channel = &link->channels[lane];
+    if (t->leads)
+        fb_tag_send_wait(link, channel, fb_send_block(t, lane), t->size, tag);
+    fb_tag_recv_wait(link, channel, fb_recv_block(t, lane), t->size, tag);
+    if (!t->leads)
+        fb_tag_send_wait(link, channel, fb_send_block(t, lane), t->size, tag);
 }
 
 /* A send that is complete here may still need this worker to reach the peer. */

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/process.h"
-#include "catalog/sizes.h"
 #include "cli/launch/command.h"
 
 #include <libgen.h>
@@ -65,30 +64,6 @@ static axis *list_axes(const fb_plan *plan, size_t *count)
     return axes;
 }
 
-static void free_cell(fb_cell *cell)
-{
-    free(cell->name);
-    json_decref(cell->axes);
-    fb_strings_free(&cell->arguments);
-    fb_strings_free(&cell->settings);
-    fb_strings_free(&cell->labels);
-    fb_strings_free(&cell->companions);
-}
-
-static fb_status set_benchmark(fb_cell *cell, const fb_plan *plan, const char *text,
-                               fb_error *error)
-{
-    fb_strings words = {0};
-    fb_status status = fb_split_command(text, &words, error);
-    if (!status)
-        status = fb_find_benchmark(words.items[0], &cell->benchmark, error);
-    fb_strings_add_all(&cell->arguments, &plan->flags);
-    for (size_t i = 1; i < words.count; i++)
-        fb_strings_add(&cell->arguments, "%s", words.items[i]);
-    fb_strings_free(&words);
-    return status;
-}
-
 /* A benchmark is told by a flag, and checks it. Another program only has UCX's settings. */
 static void pass_on(fb_cell *cell, const char *flag, const char *setting, const char *value)
 {
@@ -112,7 +87,7 @@ static fb_status set_value(fb_cell *cell, const fb_matrix *matrix, const fb_plan
         if (cell->benchmark && strcmp(name, "LD_PRELOAD") != 0)
             fb_strings_add(&cell->arguments, "--expect-env=%s=%s", name, value);
     } else if (!strcmp(name, "benchmark")) {
-        return set_benchmark(cell, plan, value, error);
+        return fb_cell_set_benchmark(cell, plan, value, error);
     } else if (!strcmp(name, "transport")) {
         pass_on(cell, name, "UCX_TLS", cell->transport = shown);
     } else if (!strcmp(name, "api")) {
@@ -131,68 +106,6 @@ static fb_status set_value(fb_cell *cell, const fb_matrix *matrix, const fb_plan
     return FB_OK;
 }
 
-static double guess_seconds(const fb_settings *settings, const fb_placing *placing)
-{
-    fb_sizes sizes = {0};
-    fb_error ignored;
-    fb_plan_sizes(settings, (fb_element)__builtin_ctz(settings->elements), placing->ranks, &sizes,
-                  NULL, &ignored);
-    double seconds = (double)sizes.count * settings->budget *
-                     (fb_has(settings, FB_BANDWIDTH) ? 2.5 : 1) *
-                     __builtin_popcount(settings->elements);
-    if (fb_has(settings, FB_LINKS))
-        seconds = FB_MAX(settings->duration, 2.5 * seconds * placing->ranks *
-                                                 (settings->serial ? placing->ranks / 2.0 : 1));
-    return 0.3 + seconds;
-}
-
-/* Reads the cell's command line as the benchmark will, so that a mistake stops the run before it
- * starts. */
-static fb_status check_cell(fb_cell *cell, const fb_plan *plan, fb_error *error)
-{
-    fb_placing placing;
-    fb_settings settings;
-    fb_strings argv = {0};
-    cell->timeout = plan->timeout >= 0 ? plan->timeout : 120;
-    cell->seconds = 1;
-    FB_TRY(fb_place(cell, &plan->hosts, &placing, error));
-    if (!cell->benchmark)
-        return FB_OK;
-    if (plan->timeout >= 0)
-        fb_strings_add(&cell->arguments, "--timeout=%g", plan->timeout);
-    fb_strings_add(&argv, "fb_%s", cell->benchmark->name);
-    fb_strings_add_all(&argv, &cell->arguments);
-    fb_status status =
-        fb_settings_parse(&settings, argv.items[0], (int)argv.count, argv.items, error);
-    if (!status && (settings.output || settings.help || settings.version))
-        status = fb_fail(error, FB_USAGE,
-                         "--output, --help and --version are not for the benchmarks of a run; "
-                         "results go to -o DIR");
-    if (!status && placing.counts)
-        status = fb_settings_check_ranks(&settings, placing.ranks, error);
-    if (!status) {
-        cell->seconds = guess_seconds(&settings, &placing);
-        cell->timeout = settings.timeout;
-    }
-    fb_settings_free(&settings);
-    fb_strings_free(&argv);
-    return status;
-}
-
-static char *name_cell(const fb_cell *cell)
-{
-    fb_text name = {0};
-    const char *key;
-    json_t *value;
-    fb_text_add(&name, "%s", cell->benchmark ? "" : "command");
-    json_object_foreach (cell->axes, key, value)
-        if (fb_list_has("benchmark,transport,api", key))
-            fb_text_join(&name, " ", "%s", json_string_value(value));
-        else
-            fb_text_join(&name, " ", "%s=%s", key, json_string_value(value));
-    return fb_text_take(&name);
-}
-
 /* Whether some benchmark of the plan takes any number of ranks, so that the counts are meant for
  * it. */
 static bool counts_are_for_others(const fb_plan *plan)
@@ -201,9 +114,9 @@ static bool counts_are_for_others(const fb_plan *plan)
     for (size_t i = 0; i < plan->benchmarks.count; i++) {
         fb_cell probe = {0};
         fb_error ignored;
-        found |= !set_benchmark(&probe, plan, plan->benchmarks.items[i], &ignored) &&
+        found |= !fb_cell_set_benchmark(&probe, plan, plan->benchmarks.items[i], &ignored) &&
                  !fb_is_single_pair(probe.benchmark) && !fb_is(probe.benchmark, FB_ALONE);
-        free_cell(&probe);
+        fb_cell_free(&probe);
     }
     return found;
 }
@@ -230,42 +143,10 @@ static fb_status make_cell(fb_cell *cell, const fb_matrix *matrix, const fb_plan
             !axes[a].is_setting && !strcmp(axes[a].name, "ucx") ? axes[a].values.items[index] : ucx;
         FB_TRY(set_value(cell, matrix, plan, &axes[a], index, error));
     }
-    cell->name = name_cell(cell);
+    cell->name = fb_cell_name(cell);
     if (ucx)
         FB_TRY(fb_swap_ucx(cell, fb_pair_value(ucx), error));
-    return check_cell(cell, plan, error);
-}
-
-static bool same_strings(const fb_strings *a, const fb_strings *b)
-{
-    for (size_t i = 0; a->count == b->count && i < a->count; i++)
-        if (strcmp(a->items[i], b->items[i]) != 0)
-            return false;
-    return a->count == b->count;
-}
-
-static bool joins_launch(fb_cell *host, const fb_cell *guest, const fb_plan *plan)
-{
-    fb_placing ours, theirs;
-    fb_error ignored;
-    unsigned solitary =
-        FB_STARTUP | FB_FABRIC | FB_GPU | FB_THREADS; /* these set the launch up in their own way */
-    if (fb_is(host->benchmark, solitary) || fb_is(guest->benchmark, solitary) ||
-        host->build != guest->build || !same_strings(&host->arguments, &guest->arguments) ||
-        !same_strings(&host->settings, &guest->settings) ||
-        !same_strings(&host->labels, &guest->labels) ||
-        fb_place(host, &plan->hosts, &ours, &ignored) ||
-        fb_place(guest, &plan->hosts, &theirs, &ignored) || ours.ranks != theirs.ranks ||
-        ours.nodes != theirs.nodes)
-        return false;
-    fb_strings_add(&host->companions, "%s", guest->benchmark->name);
-    json_object_set_new(
-        host->axes, "benchmark",
-        json_sprintf("%s+%s", fb_json_get(host->axes, "benchmark"), guest->benchmark->name));
-    free(host->name);
-    host->name = name_cell(host);
-    host->seconds += guest->seconds - 0.3;
-    return true;
+    return fb_cell_check(cell, plan, error);
 }
 
 static fb_status cross(fb_matrix *matrix, const fb_plan *plan, const axis *axes, size_t axis_count,
@@ -296,11 +177,11 @@ static fb_status cross(fb_matrix *matrix, const fb_plan *plan, const axis *axes,
             fb_json_put(refusals, cell.name ? cell.name : benchmark, refusal.text);
         for (size_t i = 0; plan->share_launch && cell.benchmark && !placed && i < matrix->count;
              i++)
-            placed = joins_launch(&matrix->cells[i], &cell, plan);
+            placed = fb_cell_absorb(&matrix->cells[i], &cell, plan);
         if (made)
             json_object_set_new(names, cell.name, json_null());
         if (placed)
-            free_cell(&cell);
+            fb_cell_free(&cell);
         else
             FB_PUSH(matrix->cells, matrix->count, cell);
     }
@@ -387,7 +268,7 @@ fb_status fb_matrix_build(fb_matrix *matrix, const fb_plan *plan, fb_error *erro
 void fb_matrix_free(fb_matrix *matrix)
 {
     for (size_t i = 0; i < matrix->count; i++)
-        free_cell(&matrix->cells[i]);
+        fb_cell_free(&matrix->cells[i]);
     for (size_t i = 0; i < matrix->build_count; i++)
         fb_build_free(&matrix->builds[i]);
     free(matrix->cells);

@@ -1,23 +1,7 @@
 /* A plan's axes, crossed into the cells that can be launched. */
 #pragma once
 
-#include "catalog/settings.h"
-#include "cli/launch/stack.h"
-
-typedef struct fb_cell {
-    const fb_benchmark *benchmark; /* NULL for a --command */
-    const fb_build *build;
-    char *name;
-    json_t *axes;         /* its value on each, by name */
-    fb_strings arguments; /* of the benchmark; or the whole --command */
-    fb_strings settings;  /* NAME=VALUE for the ranks */
-    fb_strings labels;
-    fb_strings companions;
-    const char *transport, *api, *node; /* or NULL */
-    int ranks, nodes, ppn;              /* as asked for, or 0 */
-    double seconds;                     /* a guess at one launch */
-    double timeout;
-} fb_cell;
+#include "cli/launch/cell.h"
 
 typedef struct fb_matrix {
     fb_build *builds;

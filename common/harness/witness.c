@@ -53,11 +53,6 @@ void fb_witness_set_rank(int rank)
     witness.rank = rank;
 }
 
-int fb_witness_rank(void)
-{
-    return witness.rank;
-}
-
 void fb_enter_phase(const char *phase, int64_t size)
 {
     witness.phase = phase;

@@ -7,7 +7,6 @@
 
 void fb_witness_start(int rank);
 void fb_witness_set_rank(int rank);
-int fb_witness_rank(void);
 
 /* `phase` must be a literal. Entering one counts as progress. */
 void fb_enter_phase(const char *phase, int64_t size);
