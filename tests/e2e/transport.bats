@@ -3,6 +3,7 @@
 load helpers
 
 @test "shm reports its lanes and protocols per size, with a floor" {
+    export HYDRA_BINDING=core # the floor needs a core for each rank
     need_ucx
     need_two_cores
     run -0 launch 2 fb_latency --transport shm -m 0,8,1M --output r
