@@ -32,7 +32,12 @@ static fb_status add_pair(char *line, fb_int_pair **pairs, size_t *count, fb_err
     fb_strings words = fb_split(fb_undecorate(line), ",; \t\"");
     int64_t first = 0, second = 0;
     fb_status status = FB_OK;
-    bool is_data = words.count && (*count || !isalpha((unsigned char)*words.items[0]));
+    /* Text above the data is a heading, unless it ends as a row does: then it is a damaged one. */
+    const char *comma = strrchr(line, ',');
+    bool ends_as_row =
+        comma && strpbrk(comma, "0123456789") && !comma[strspn(comma, ", \t0123456789")];
+    bool is_data =
+        words.count && (*count || ends_as_row || !isalpha((unsigned char)*words.items[0]));
     if (is_data && words.count != 2)
         status = fb_fail(error, FB_USAGE, "expected two whole numbers, such as '2, 10'");
     else if (is_data && *count == MAX_PAIRS)

@@ -94,3 +94,9 @@ load helpers
     faulty 2 delay FAULT_DELAY_NS=500000 fb_bw -m 1000:1000 -W 2 -i 40 -z1,99 --output b
     holds b 'points[0] | .p1 <= 2 and .p1 > 1.8 and .p99 <= .p1'
 }
+
+@test "a damaged first row of a datatype file is not taken for a heading" {
+    printf 'n/a, 2\n4, 3\n' >blocks
+    run -2 launch 2 fb_latency -D indx:blocks -m 16:16
+    has "blocks:1: "
+}
