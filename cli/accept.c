@@ -30,18 +30,22 @@ static fb_status publish(const request *r, const fb_acceptance *acceptance, fb_e
 {
     fb_document doc = {0};
     fb_text xml = {0}, hosts = {0};
-    char *list = fb_exclusion_list(acceptance);
+    fb_status status = FB_OK;
     if (r->format == FB_AS_JSON)
         fb_print_json(fb_acceptance_json(acceptance));
     else
         fb_write_acceptance(acceptance, &doc);
     fb_print_document(&doc);
-    fb_write_junit(acceptance, &xml);
-    fb_text_add(&hosts, "%s\n", list);
-    fb_status status = r->junit ? fb_write_file(r->junit, xml.data, xml.length, error) : FB_OK;
-    if (!status && r->exclude)
+    if (r->junit) {
+        fb_write_junit(acceptance, &xml);
+        status = fb_write_file(r->junit, xml.data, xml.length, error);
+    }
+    if (!status && r->exclude) {
+        char *list = fb_exclusion_list(acceptance);
+        fb_text_add(&hosts, "%s\n", list);
         status = fb_write_file(r->exclude, hosts.data, hosts.length, error);
-    free(list);
+        free(list);
+    }
     fb_text_free(&hosts);
     fb_text_free(&xml);
     return status ? status : fb_accepted(acceptance) ? FB_OK : FB_VERDICT;

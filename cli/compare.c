@@ -70,7 +70,7 @@ static void print(const fb_comparison *comparison, fb_markup markup)
 
 static fb_status compare(int argc, char **argv, fb_error *error)
 {
-    request r = {.threshold = 0.05};
+    request r = {.threshold = FB_DEFAULT_THRESHOLD};
     fb_strings paths = {0};
     fb_comparison comparison = {0};
     fb_status status = fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error);

@@ -58,7 +58,7 @@ static fb_status draw(const request *r, const fb_results *results, fb_image_form
                            ? fb_sides_by(&comparison, results, r->by, r->base, error)
                            : FB_OK;
     if (!status && wanted.kind == FB_RATIO)
-        fb_compare(&comparison, 0.05);
+        fb_compare(&comparison, FB_DEFAULT_THRESHOLD);
     if (!status)
         fb_add_panels(&chart, &wanted);
     if (!status && !chart.count)

@@ -59,7 +59,7 @@ static fb_status write_report(const request *r, const fb_case *c, fb_error *erro
 
 static fb_status report(int argc, char **argv, fb_error *error)
 {
-    request r = {.title = "fabricbench report", .threshold = 0.05};
+    request r = {.title = "fabricbench report", .threshold = FB_DEFAULT_THRESHOLD};
     fb_strings paths = {0};
     fb_case c = {0};
     fb_status status = fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error);

@@ -55,6 +55,7 @@ void fb_add_side(fb_comparison *comparison, const char *name, const fb_results *
 /* The label to compare by if none is named, or NULL. The caller frees it. */
 char *fb_natural_facet(const fb_results *results);
 
+#define FB_DEFAULT_THRESHOLD 0.05
 void fb_compare(fb_comparison *comparison, double threshold);
 void fb_comparison_free(fb_comparison *comparison);
 bool fb_comparison_passes(const fb_comparison *comparison, bool fail_on_unsure);

@@ -141,12 +141,6 @@ static fb_status retest(survey *s, int from, int to, fb_error *error)
         error);
 }
 
-static int by_ends(const void *first, const void *second)
-{
-    const fb_int_pair *a = first, *b = second;
-    return a->first != b->first ? FB_ORDER(a->first, b->first) : FB_ORDER(a->second, b->second);
-}
-
 static fb_status retest_suspects(survey *s, fb_error *error)
 {
     fb_int_pair *pairs = NULL;
@@ -159,11 +153,11 @@ static fb_status retest_suspects(survey *s, fb_error *error)
                     (fb_int_pair){FB_MIN(kind->worst[i].from, kind->worst[i].to),
                                   FB_MAX(kind->worst[i].from, kind->worst[i].to)});
     }
-    fb_sort(pairs, count, sizeof *pairs, by_ends);
+    fb_sort(pairs, count, sizeof *pairs, fb_int_pair_order);
     s->step.alone = true;
     s->step.worst = NULL;
     for (size_t i = 0; !status; i++) {
-        if (i && i < count && !by_ends(&pairs[i - 1], &pairs[i]))
+        if (i && i < count && !fb_int_pair_order(&pairs[i - 1], &pairs[i]))
             continue;
         fb_int_pair next = i < count ? pairs[i] : (fb_int_pair){-1, -1};
         PMPI_Bcast(&next, 2, MPI_INT, 0, s->job->control);

@@ -16,17 +16,16 @@
 /* The first of `prefix`/`places` (a|b|c) that has `name`, as an absolute path, or NULL. */
 static char *find_under(const char *prefix, const char *places, const char *name)
 {
-    fb_strings folders = fb_split(places, "|");
-    char *root = realpath(prefix, NULL), *found = NULL;
-    for (size_t i = 0; root && !found && i < folders.count; i++) {
-        found = strcmp(folders.items[i], ".") ? fb_format("%s/%s/%s", root, folders.items[i], name)
-                                              : fb_format("%s/%s", root, name);
-        if (access(found, R_OK) != 0) {
-            free(found);
-            found = NULL;
-        }
-    }
+    fb_strings relative = fb_split(places, "|"), folders = {0};
+    char *root = realpath(prefix, NULL);
+    for (size_t i = 0; root && i < relative.count; i++)
+        if (strcmp(relative.items[i], ".") == 0)
+            fb_strings_add(&folders, "%s", root);
+        else
+            fb_strings_add(&folders, "%s/%s", root, relative.items[i]);
+    char *found = fb_find_file(&folders, name, R_OK);
     free(root);
+    fb_strings_free(&relative);
     fb_strings_free(&folders);
     return found;
 }

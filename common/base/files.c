@@ -57,6 +57,17 @@ fb_status fb_read_bytes(const char *path, fb_text *bytes, fb_error *error)
     return FB_OK;
 }
 
+char *fb_find_file(const fb_strings *folders, const char *name, int mode)
+{
+    for (size_t i = 0; i < folders->count; i++) {
+        char *path = fb_format("%s/%s", folders->items[i], name);
+        if (access(path, mode) == 0)
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
 fb_status fb_make_scratch(char **path, fb_error *error)
 {
     const char *base = getenv("TMPDIR");

@@ -9,6 +9,9 @@ fb_status fb_make_folder(const char *path, fb_error *error);
 fb_status fb_write_file(const char *path, const char *bytes, size_t length, fb_error *error);
 /* Appends the file's bytes as they are. */
 fb_status fb_read_bytes(const char *path, fb_text *bytes, fb_error *error);
+/* FOLDER/`name` in the first of `folders` where access(2) grants `mode`, or NULL. The caller frees
+ * it. */
+char *fb_find_file(const fb_strings *folders, const char *name, int mode);
 /* A new, empty, private folder. The caller frees the name. */
 fb_status fb_make_scratch(char **path, fb_error *error);
 /* Removes a folder that holds only files. */

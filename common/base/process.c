@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/lines.h"
 
 #include <ctype.h>
@@ -208,14 +209,7 @@ char *fb_find_program(const char *name)
     if (strchr(name, '/'))
         return access(name, X_OK) == 0 ? fb_copy(name) : NULL;
     fb_strings folders = fb_split(search ? search : "/bin:/usr/bin", ":");
-    char *found = NULL;
-    for (size_t i = 0; !found && i < folders.count; i++) {
-        found = fb_format("%s/%s", folders.items[i], name);
-        if (access(found, X_OK) != 0) {
-            free(found);
-            found = NULL;
-        }
-    }
+    char *found = fb_find_file(&folders, name, X_OK);
     fb_strings_free(&folders);
     return found;
 }

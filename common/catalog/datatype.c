@@ -64,7 +64,7 @@ fb_status fb_read_pairs_file(const char *path, fb_int_pair **pairs, size_t *coun
     return FB_OK;
 }
 
-static int by_displacement(const void *a, const void *b)
+int fb_int_pair_order(const void *a, const void *b)
 {
     const fb_int_pair *x = a, *y = b;
     return x->first != y->first ? FB_ORDER(x->first, y->first) : FB_ORDER(x->second, y->second);
@@ -75,7 +75,7 @@ static fb_status read_indexed(const char *path, fb_shape *shape, fb_error *error
     FB_TRY(fb_read_pairs_file(path, &shape->pieces, &shape->piece_count, error));
     size_t bytes = shape->piece_count * sizeof *shape->pieces;
     shape->sorted = memcpy(fb_alloc(bytes, 1), shape->pieces, bytes);
-    fb_sort(shape->sorted, shape->piece_count, sizeof *shape->sorted, by_displacement);
+    fb_sort(shape->sorted, shape->piece_count, sizeof *shape->sorted, fb_int_pair_order);
     for (size_t i = 1; i < shape->piece_count; i++)
         if (shape->sorted[i - 1].first + shape->sorted[i - 1].second > shape->sorted[i].first)
             return fb_fail(error, FB_USAGE,

@@ -20,6 +20,9 @@ typedef struct fb_int_pair {
     int first, second;
 } fb_int_pair;
 
+/* For fb_sort: by `first`, then by `second`. */
+int fb_int_pair_order(const void *a, const void *b);
+
 /* Reads lines of two whole numbers, such as "2, 10". Comments and a heading are passed over. */
 fb_status fb_read_pairs_file(const char *path, fb_int_pair **pairs, size_t *count, fb_error *error);
 

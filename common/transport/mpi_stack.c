@@ -1,6 +1,7 @@
 #include "transport/mpi_stack.h"
 
 #include "base/alloc.h"
+#include "base/files.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -39,20 +40,15 @@ const char *fb_mpi_path(void)
 char *fb_open_mpi_module(const char *component)
 {
     const char *chosen = getenv("OMPI_MCA_mca_base_component_path");
-    char *library = realpath(fb_mpi_path(), NULL), *found = NULL;
+    char *library = realpath(fb_mpi_path(), NULL), *name = fb_format("mca_%s.so", component);
     const char *home = library ? dirname(library) : "";
     /* The last is Debian's. */
     char *search =
         fb_format("%s:%s/openmpi:%s/openmpi/lib/openmpi3", chosen ? chosen : "", home, home);
     fb_strings folders = fb_split(search, ":");
-    for (size_t i = 0; !found && i < folders.count; i++) {
-        found = fb_format("%s/mca_%s.so", folders.items[i], component);
-        if (access(found, R_OK) != 0) {
-            free(found);
-            found = NULL;
-        }
-    }
+    char *found = fb_find_file(&folders, name, R_OK);
     fb_strings_free(&folders);
+    free(name);
     free(search);
     free(library);
     return found;
