@@ -107,9 +107,9 @@ $(BIN)/fabricbench: $(call objects,$(CORE) $(TOOL)) | $(BUILD)/data
 	$(Q)$(CC) $(FB_CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS)
 
 # The command finds its data in ../share/fabricbench, here as when installed.
-$(BUILD)/data: $(DATA)
-	@mkdir -p $(BUILD)/share/fabricbench
-	@cp $(DATA) $(BUILD)/share/fabricbench/
+$(BUILD)/data $(BUILD)/fuzz/data: $(DATA)
+	@mkdir -p $(@D)/share/fabricbench
+	@cp $(DATA) $(@D)/share/fabricbench/
 	@touch $@
 
 demo: all

@@ -42,8 +42,10 @@ test-sanitizers:
 
 # --- Other MPIs, from conda-forge ------------------------------------------------------------------
 
+# One at a time, since they share a package cache.
 $(DEPS)/%/conda-meta/history:
-	tests/get-deps $(DEPS) $*
+	@mkdir -p $(DEPS)
+	flock $(DEPS) tests/get-deps $(DEPS) $*
 
 with_mpi = $(MAKE) --no-print-directory BUILD=$(BUILD)/$1 MPICC=$(abspath $(DEPS))/$1/bin/mpicc DEPS=$(DEPS)
 MPI_E2E ?= $(addprefix tests/e2e/,benchmarks.bats transport.bats validation.bats)
@@ -95,8 +97,8 @@ test-stats: $(T)/stats.so
 	@$(SUITE) tests/stats/oracle.py
 
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/bin/%,$(wildcard tests/fuzz/*.c))
-$(BUILD)/fuzz/bin/%: tests/fuzz/%.c $(CORE) $(filter analysis/%,$(TOOL)) $(DATA)
-	@mkdir -p $(@D) $(BUILD)/fuzz/share/fabricbench && cp $(DATA) $(BUILD)/fuzz/share/fabricbench/
+$(BUILD)/fuzz/bin/%: tests/fuzz/%.c $(CORE) $(filter analysis/%,$(TOOL)) | $(BUILD)/fuzz/data
+	@mkdir -p $(@D)
 	$(Q)clang $(FB_CPPFLAGS) -I. -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -o $@ $(filter %.c,$^) $(CLI_LIBS)
 $(FUZZERS:=.run): %.run: % FORCE
 	@mkdir -p $(BUILD)/fuzz/corpus/$(*F)
