@@ -59,13 +59,17 @@ on() {
 
 @test "an error counter that rises is a warning" {
     [ -n "${FABRICBENCH_SIMULATED:-}" ] || skip "it covers a counter, which only a guest may do"
-    # A real flap ends the job, so a file stands in for the counter.
-    echo 0 >counter
+    # A real flap ends the job, so a file stands in for the counter. It rises until the job has ended.
+    echo 1000000 >counter && mkfifo ended
     mount --bind counter "$PORT/hw_counters/link_downed"
-    launch 2 fb_latency --transport rc -m 8 -i 300 -x 0 --output r >out 2>&1 3>&- &
-    timeout 100 sh -c 'until grep -qs "\"point\"" r; do sleep 0.1; done'
-    echo 1 >counter
-    wait $!
+    for ((value = 1000001; ; value++)); do
+        ! read -rt 0.01 || break
+        echo "$value" 1<>counter
+    done <>ended 3>&- &
+    run launch 2 fb_latency --transport rc -m 8 -i 1000 -x 0 --output r
+    echo >ended && wait $!
     umount "$PORT/hw_counters/link_downed"
-    grep -q "Warning: error counters rose on $DEVICE.*link_downed=1" out
+    [ "$status" -eq 0 ]
+    matches "Warning: error counters rose on $DEVICE.*link_downed=[1-9]"
+    holds r 'ends[0].ports[0].errors.link_downed | . > 0 and . < 100000'
 }
