@@ -32,7 +32,7 @@ $(T)/%.so: tests/doubles/%.c tests/doubles/fault.h $(BUILD)/settings
 	$(call say,LD)
 	$(Q)$(MPICC) $(DOUBLE_FLAGS) -O2 -shared -fPIC -o $@ $< -ldl $(CONDA_RPATH)
 
-test-tools: all $(UNITS) $(T)/generate $(T)/mpi_faults.so $(if $(UCX_INCLUDE),$(T)/ucx_faults.so)
+test-tools: all $(UNITS) $(T)/generate $(T)/mpi_faults.so $(T)/own_heap.so $(if $(UCX_INCLUDE),$(T)/ucx_faults.so)
 
 test: test-tools
 	@$(SUITE) $(UNITS) $(E2E)

@@ -2,8 +2,8 @@
  *
  * FAULT=NAME[,NAME]      which faults are on
  * FAULT_RANK, FAULT_HOST only there
- * FAULT_MIN, FAULT_MAX   only for messages of these many bytes (2 and up by default, which spares
- * acknowledgements) FAULT_EVERY=N          only for every N-th of them
+ * FAULT_MIN, FAULT_MAX   only for messages of these many bytes; by default 2 and up, which spares
+ * acks FAULT_EVERY=N          only for every N-th of them
  */
 #pragma once
 

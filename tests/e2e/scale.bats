@@ -10,6 +10,20 @@ load helpers
     holds r 'runs[0].warnings | any(test("share a core"))'
 }
 
+@test "the harness's memory does not grow with the ranks, except on the rank that prints" {
+    only_on openmpi
+    no_sanitizers "they bring their own heap"
+    heap() { launch "$1" "LD_PRELOAD=$BUILD/tests/own_heap.so" fb_allreduce -m 8:8 "${QUICK[@]}" 2>&1 >/dev/null; }
+    of_rank() { sed -n "s/^heap of rank $1: //p" <<<"$2"; }
+    cores=$(nproc)
+    ((cores <= 16)) || skip "it would take too many ranks to crowd this machine at both counts"
+    few=$(heap $((cores + 2))) many=$(heap $((cores + 22)))
+    echo "$few $many"
+    (($(of_rank 1 "$few") > 1000))
+    (($(of_rank 1 "$many") < $(of_rank 1 "$few") + 20))
+    (($(of_rank 0 "$many") > $(of_rank 0 "$few") + 20))
+}
+
 @test "a message above 2 GiB arrives intact" {
     no_sanitizers "it needs too much shadow memory"
     (($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) > 10 << 20)) || skip "it needs 10 GiB of free memory"
