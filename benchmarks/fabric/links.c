@@ -183,6 +183,7 @@ static fb_status survey_links(survey *s, fb_error *error)
     FB_TRY(status);
     if (settings->retests)
         FB_TRY(retest_suspects(s, error));
+    s->step.journal->complete = true;
     if (s->faults)
         status =
             fb_fail(error, s->first_fault.status,

@@ -58,23 +58,32 @@ static void remember(campaign *c, const json_t *launch)
         drop_failed_hosts(c);
 }
 
-/* The launch record of a finished launch, which is its file's last line. NULL if it has not been
- * made. */
-static json_t *finished_launch(const char *path)
+/* A record from the last lines of a file: empty if there is none, NULL if there is no file. */
+static json_t *closing_record(const char *path, const char *type)
 {
     enum { TAIL = 1 << 20 };
     FILE *file = fopen(path, "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    json_t *record = NULL;
     if (!file)
         return NULL;
+    char *line = NULL, *start = fb_format("{\"type\":\"%s\"", type);
+    size_t capacity = 0;
+    json_t *record = NULL;
     fseek(file, -TAIL, SEEK_END);
     while (!record && getline(&line, &capacity, file) > 0)
-        record = fb_starts_with(line, "{\"type\":\"launch\"") ? json_loads(line, 0, NULL) : NULL;
+        record = strstr(line, start) ? json_loads(strstr(line, start), 0, NULL) : NULL;
+    free(start);
     free(line);
     fclose(file);
     return record ? record : json_object();
+}
+
+/* Such a sweep has recorded its failed links, and no node stopped it. */
+static bool swept_all_links(const fb_attempt *attempt)
+{
+    json_t *end = closing_record(attempt->records_path, "end");
+    bool complete = fb_json_get_flag(end, "complete");
+    json_decref(end);
+    return complete;
 }
 
 static fb_status blame_nodes(campaign *c, const fb_attempt *attempt, json_t *record,
@@ -82,8 +91,7 @@ static fb_status blame_nodes(campaign *c, const fb_attempt *attempt, json_t *rec
 {
     fb_strings bad = {0};
     if (c->plan->purpose != FB_FOR_RUN || !attempt->placing->whole_cluster ||
-        fb_list_has("ok,corrupt", attempt->outcome) ||
-        strstr(attempt->diagnosis.own_error, "of the links"))
+        fb_list_has("ok,corrupt", attempt->outcome) || swept_all_links(attempt))
         return FB_OK;
     fb_progress_say(&c->progress, "%s: %s; looking for a node to blame", attempt->cell->name,
                     attempt->outcome);
@@ -137,7 +145,7 @@ static fb_status launch(campaign *c, const fb_cell *cell, const char *stem, json
                           .state = &c->progress};
     fb_status status = FB_OK;
     fb_error refusal;
-    if ((*record = finished_launch(path))) {
+    if ((*record = closing_record(path, "launch"))) {
         c->seconds_before +=
             fb_json_get_real(*record, "seconds") > 0 ? fb_json_get_real(*record, "seconds") : 0;
     } else if (fb_place(cell, &c->hosts, &placing, &refusal)) {

@@ -149,6 +149,7 @@ static fb_status write_end(fb_journal *journal, const fb_error *outcome, json_t 
         fb_output_comment(output, line, error);
         free(line);
     }
+    fb_json_put_flag(details, "complete", journal->complete);
     if (json_array_size(ports))
         json_object_set(details, "ports", ports);
     if (warnings->count)

@@ -13,6 +13,7 @@ typedef struct fb_journal {
     fb_strings transports, devices, warnings;
     fb_port_watch ports;
     bool begun;
+    bool complete; /* set by a sweep that goes on past failures, once it has reached its end */
 } fb_journal;
 
 void fb_journal_open(fb_journal *journal, fb_launch *launch, const fb_settings *settings,

@@ -36,6 +36,13 @@ verdict() { run "-$1" "$FB" accept --rules rules.yaml out --format json; }
     holds out/0001-0001-links.jsonl 'kind("link") | map(select(.status == "bad") | [.src, .dst] | sort) == [["node1", "node4"]]'
 }
 
+@test "corrupt links are recorded, the sweep is completed, and no node is hunted for" {
+    run -4 cluster 4 -- "$FB" run links --hosts 'node[0-3]' --transport tcp -o out --env "LD_PRELOAD=$BUILD/tests/mpi_faults.so" \
+        --env FAULT=flip --env FAULT_MIN=4096 --env FAULT_HOST=node2 "${FLAGS[@]}"
+    lacks "looking for a node"
+    holds out/0001-0001-links.jsonl 'ends[0].complete and (kind("link") | any(.status == "corrupt"))'
+}
+
 others_have_verdicts() {
     verdict 1
     json ".suspect_nodes == [\"$1\"] and .checks[0].passed"
