@@ -43,8 +43,8 @@ static fb_status add_plots(fb_document *doc, const fb_chart *chart, fb_error *er
     for (size_t first = 0, end; !status && first < chart->count; first = end) {
         fb_text svg = {0};
         end = first + 1 + (first + 1 < chart->count && chart->panels[first + 1].joined);
-        status =
-            fb_render(&(fb_chart){chart->panels + first, end - first}, FB_SVG, NULL, &svg, error);
+        fb_chart picture = {.panels = chart->panels + first, .count = end - first};
+        status = fb_render(&picture, FB_SVG, NULL, &svg, error);
         if (!status) {
             fb_text_add(&doc->out, "<img alt=\"A plot of the figures in the tables below\" "
                                    "src=\"data:image/svg+xml;base64,");

@@ -134,15 +134,22 @@ static void note_trait(json_t *traits, const char *topic, const char *host, json
     json_decref(value);
 }
 
+static json_t *stack_of(const json_t *node)
+{
+    const char *mpi = fb_json_get(node, "mpi"), *ucx = fb_json_get(node, "ucx"),
+               *build = fb_json_get(node, "ucx_build");
+    return !*ucx    ? json_sprintf("%s, no UCX", mpi)
+           : *build ? json_sprintf("%s, UCX %s (build %s)", mpi, ucx, build)
+                    : json_sprintf("%s, UCX %s", mpi, ucx);
+}
+
 static json_t *node_traits(const fb_results *results)
 {
     json_t *traits = json_object(), *item;
     size_t index;
     json_array_foreach (results->others, index, item)
         if (!strcmp(fb_json_get(item, "type"), "node"))
-            note_trait(traits, "stack", fb_json_get(item, "host"),
-                       json_sprintf("%s, UCX %s (build %s)", fb_json_get(item, "mpi"),
-                                    fb_json_get(item, "ucx"), fb_json_get(item, "ucx_build")));
+            note_trait(traits, "stack", fb_json_get(item, "host"), stack_of(item));
     for (const fb_series *series = results->series;
          series && series < results->series + results->series_count; series++) {
         const char *node = series->good ? fb_json_get(series->facets, "labels.node") : "";

@@ -22,7 +22,9 @@ static void note_value(fb_comparison *comparison, const fb_match *match, const c
     fb_text before = {0}, after = {0};
     fb_json_show(&before, base);
     fb_json_show(&after, new);
-    if (strcmp(fb_text_get(&before), fb_text_get(&after)) != 0)
+    bool is_the_name = !strcmp(fb_text_get(&before), comparison->sides->name) &&
+                       !strcmp(fb_text_get(&after), match->side->name);
+    if (!is_the_name && strcmp(fb_text_get(&before), fb_text_get(&after)) != 0)
         add_once(&comparison->differences,
                  fb_format("%s: %.200s in %s, %.200s in %s", what,
                            before.length ? before.data : "unset", comparison->sides->name,
@@ -42,11 +44,18 @@ static void note_members(fb_comparison *comparison, const fb_match *match, const
         note_value(comparison, match, name, json_object_get(base, name), value);
 }
 
+/* Without their paths, which differ between any two builds. */
 static fb_strings configure_flags(const fb_side *side, const fb_series *series)
 {
-    return fb_split(fb_json_get(json_object_get(side->results->plan, "configure"),
-                                fb_json_get(series->facets, "labels.ucx")),
-                    " ");
+    fb_strings flags = fb_split(fb_json_get(json_object_get(side->results->plan, "configure"),
+                                            fb_json_get(series->facets, "labels.ucx")),
+                                " ");
+    for (size_t i = 0; i < flags.count; i++) {
+        char *path = strstr(flags.items[i], "=/");
+        if (path)
+            *path = '\0';
+    }
+    return flags;
 }
 
 static void note_configure_flags(fb_comparison *comparison, const fb_match *match)
@@ -59,10 +68,7 @@ static void note_configure_flags(fb_comparison *comparison, const fb_match *matc
             if (fb_starts_with(flags[s].items[i], "--") &&
                 !fb_starts_with(flags[s].items[i], "--prefix") &&
                 fb_strings_find(&flags[!s], flags[s].items[i]) < 0)
-                fb_text_join(
-                    &only, " ", "%.*s",
-                    (int)(strstr(flags[s].items[i], "=/") ? strcspn(flags[s].items[i], "=") : 80),
-                    flags[s].items[i]);
+                fb_text_join(&only, " ", "%.80s", flags[s].items[i]);
         if (only.length)
             add_once(&comparison->differences,
                      fb_format("UCX configure flags only in %s: %s",

@@ -15,6 +15,7 @@ typedef struct group {
     const fb_curve **curves;
     const fb_series **series;
     size_t count;
+    fb_strings names;
 } group;
 
 fb_panel *fb_new_panel(fb_chart *chart, const char *script, const char *title)
@@ -78,6 +79,24 @@ static char *curve_name(const fb_series *series, const fb_strings *facets)
     return fb_text_take(&name);
 }
 
+/* Each curve's name, from the facets that vary, other than `except`. */
+static fb_strings curve_names(const group *g, const char *except)
+{
+    fb_strings facets = fb_varying_facets(g->series, g->count, except), names = {0};
+    for (size_t c = 0; c < g->count; c++) {
+        char *name = curve_name(g->series[c], &facets);
+        fb_strings_add(&names, "%s", name);
+        free(name);
+    }
+    fb_strings_free(&facets);
+    return names;
+}
+
+static size_t colour_of(fb_chart *chart, const char *name)
+{
+    return fb_strings_add_once(&chart->names, name);
+}
+
 static const fb_row *row_at(const fb_curve *curve, int64_t size)
 {
     for (size_t i = 0; i < curve->row_count; i++)
@@ -99,10 +118,9 @@ static void add_sizes(fb_chart *chart, const group *g, const char *title, const 
     bool sizeless = g->curves[0]->rows->size == FB_NO_SIZE;
     fb_panel *panel = curve_panel(chart, title, sizeless ? "category" : "size",
                                   sizeless ? "" : "message size (bytes)", "log", y_name);
-    fb_strings facets = fb_varying_facets(g->series, g->count, NULL);
     for (size_t c = 0; c < g->count; c++) {
         const fb_curve *curve = g->curves[c];
-        char *name = curve_name(curve->series, &facets);
+        const char *name = g->names.items[c];
         int64_t switch_size = fb_protocol_switch(curve);
         fb_text points = {0};
         for (const fb_row *row = curve->rows; row < curve->rows + curve->row_count; row++)
@@ -110,10 +128,8 @@ static void add_sizes(fb_chart *chart, const group *g, const char *title, const 
                        !sizeless && row->size == switch_size);
         if (sizeless)
             add_category(panel, c, name);
-        add_curve(panel, sizeless ? "" : name, c, &points);
-        free(name);
+        add_curve(panel, sizeless ? "" : name, colour_of(chart, name), &points);
     }
-    fb_strings_free(&facets);
 }
 
 static void add_ratios(fb_chart *chart, const group *g, const fb_comparison *comparison)
@@ -133,23 +149,21 @@ static void add_ratios(fb_chart *chart, const group *g, const fb_comparison *com
                 add_point(&points, sizeless ? (double)c + 1 : (double)change->size, change->ratio,
                           change->interval.low, change->interval.high, false);
             }
-            add_curve(panel, "", c, &points);
+            add_curve(panel, "", colour_of(chart, g->names.items[c]), &points);
         }
     }
     free(y_name);
 }
 
 /* A line for each series that differs only in `facet`, whose values run along the axis. */
-static void add_across(fb_panel *panel, const group *g, const char *facet, const fb_strings *values,
+static void add_across(fb_chart *chart, const group *g, const char *facet, const fb_strings *values,
                        int64_t size, bool numeric)
 {
-    fb_strings facets = fb_varying_facets(g->series, g->count, facet), names = {0};
+    fb_panel *panel = &chart->panels[chart->count - 1];
+    fb_strings own_names = curve_names(g, facet), names = {0};
     size_t *lines = fb_alloc(g->count, sizeof *lines);
-    for (size_t c = 0; c < g->count; c++) {
-        char *name = curve_name(g->series[c], &facets);
-        lines[c] = fb_strings_add_once(&names, name);
-        free(name);
-    }
+    for (size_t c = 0; c < g->count; c++)
+        lines[c] = fb_strings_add_once(&names, own_names.items[c]);
     for (size_t line = 0; line < names.count; line++) {
         fb_text points = {0};
         for (size_t v = 0; v < values->count; v++)
@@ -158,11 +172,11 @@ static void add_across(fb_panel *panel, const group *g, const char *facet, const
                     !strcmp(fb_json_get(g->series[c]->facets, facet), values->items[v]))
                     add_spread(&points, numeric ? strtod(values->items[v], NULL) : (double)v + 1,
                                row_at(g->curves[c], size), false);
-        add_curve(panel, names.items[line], line, &points);
+        add_curve(panel, names.items[line], colour_of(chart, names.items[line]), &points);
     }
     free(lines);
     fb_strings_free(&names);
-    fb_strings_free(&facets);
+    fb_strings_free(&own_names);
 }
 
 static void add_trend(fb_chart *chart, const group *g, const fb_chart_request *request,
@@ -177,7 +191,7 @@ static void add_trend(fb_chart *chart, const group *g, const fb_chart_request *r
         fb_strings_sort(&values);
     for (size_t v = 0; !scaling && v < values.count; v++)
         add_category(panel, v, values.items[v]);
-    add_across(panel, g, facet, &values, size, scaling);
+    add_across(chart, g, facet, &values, size, scaling);
     fb_strings_free(&values);
 }
 
@@ -187,13 +201,11 @@ static void add_distribution(fb_chart *chart, const group *g, const char *title,
     static const char *const names[] = {"p50", "p90", "p99", "worst"};
     fb_panel *panel = curve_panel(chart, title, "category", "single iterations, from the fast end",
                                   "log", y_name);
-    fb_strings facets = fb_varying_facets(g->series, g->count, NULL);
     for (size_t i = 0; i < FB_COUNT(names); i++)
         add_category(panel, i, names[i]);
     for (size_t c = 0; c < g->count; c++) {
         const fb_row *row = row_at(g->curves[c], size);
         double *values = fb_alloc(row ? row->good : 0, sizeof *values);
-        char *name = curve_name(g->series[c], &facets);
         fb_text points = {0};
         for (size_t statistic = FB_P50; row && statistic <= FB_WORST; statistic++) {
             size_t count = 0;
@@ -204,11 +216,9 @@ static void add_distribution(fb_chart *chart, const group *g, const char *title,
             add_point(&points, (double)(statistic - FB_P50 + 1), middle,
                       fb_percentile(values, count, 25), fb_percentile(values, count, 75), false);
         }
-        add_curve(panel, name, c, &points);
-        free(name);
+        add_curve(panel, g->names.items[c], colour_of(chart, g->names.items[c]), &points);
         free(values);
     }
-    fb_strings_free(&facets);
 }
 
 static void add_group(fb_chart *chart, const group *g, const fb_chart_request *request)
@@ -224,14 +234,11 @@ static void add_group(fb_chart *chart, const group *g, const fb_chart_request *r
     char *y_name = fb_format("%s (%s)", first->metric, first->unit);
     size_t before = chart->count;
     if (first->has_links) {
-        fb_strings facets = fb_varying_facets(g->series, g->count, NULL);
         for (size_t c = 0; c < g->count; c++) {
-            char *name = curve_name(g->series[c], &facets), *full = fb_format("%s %s", title, name);
+            char *full = fb_format("%s %s", title, g->names.items[c]);
             fb_add_heat_map(chart, g->curves[c], full);
             free(full);
-            free(name);
         }
-        fb_strings_free(&facets);
     } else if (request->kind == FB_TREND || request->kind == FB_SCALING) {
         add_trend(chart, g, request, title, y_name, size);
     } else if (request->kind == FB_DISTRIBUTION) {
@@ -261,7 +268,10 @@ void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
              curves[end]->metric == lead->metric && curves[end]->unit == lead->unit;
              end++)
             series[end] = curves[end]->series;
-        add_group(chart, &(group){curves + first, series + first, end - first}, request);
+        group g = {.curves = curves + first, .series = series + first, .count = end - first};
+        g.names = curve_names(&g, NULL);
+        add_group(chart, &g, request);
+        fb_strings_free(&g.names);
     }
     free(series);
     free(curves);
@@ -274,5 +284,6 @@ void fb_chart_free(fb_chart *chart)
         fb_text_free(&chart->panels[i].data);
     }
     free(chart->panels);
+    fb_strings_free(&chart->names);
     *chart = (fb_chart){0};
 }

@@ -23,6 +23,7 @@ typedef struct fb_panel {
 typedef struct fb_chart {
     fb_panel *panels;
     size_t count;
+    fb_strings names; /* of curves; a name's place here is its colour in every panel */
 } fb_chart;
 
 typedef struct fb_chart_request {

@@ -115,6 +115,27 @@ END
     rm paper/plot.pdf && (cd paper && gnuplot plot.gp) && [ -s paper/plot.pdf ]
 }
 
+@test "a series keeps its colour from panel to panel" {
+    sides
+    sed 's/"benchmark":"latency"/"benchmark":"put_latency"/; s/"run":"/&p/' old.jsonl new.jsonl >put.jsonl
+    "$GENERATE" launches another 5 3 >another.jsonl
+    "$FB" plot another.jsonl old.jsonl new.jsonl put.jsonl --kind sizes -o a.svg --keep kept
+    grep -E '^(name|colour)_' kept/plot.gp | cut -d' ' -f3- | paste - - >curves
+    [ "$(wc -l <curves) $(sort -u curves | wc -l) $(cut -f2 curves | sort -u | wc -l)" = "5 3 3" ]
+}
+
+@test "what differs between the sides leaves out their own names, and paths in configure flags" {
+    mkdir out
+    for ucx in 1.1 1.2; do
+        "$GENERATE" launches $ucx 6 "${ucx#1.}" | jq -c "if .type == \"run\" then .stack.ucx = \"$ucx\" else . end" >out/$ucx.jsonl
+    done
+    echo '{"type":"plan","format":1,"configure":{"1.1":"--with-cuda=/a --enable-mt","1.2":"--with-cuda=/b"}}' >out/plan.json
+    run -0 "$FB" compare out --by ucx --base 1.1
+    has "configure flags only in 1.1: --enable-mt"
+    lacks "with-cuda"
+    lacks "1.1 in 1.1"
+}
+
 @test "odd labels and paths stay text in gnuplot, HTML and CSV" {
     folder='a "b'\'' `touch hit` <c>' && mkdir "$folder"
     "$GENERATE" launches old 6 1 >"$folder/old.jsonl"
