@@ -116,18 +116,18 @@ static void render_delimited(fb_document *doc)
 
 static void render_html(fb_document *doc)
 {
-    size_t rows = doc->cells.count / doc->columns - 1;
+    size_t columns = FB_MAX(doc->columns, 1), rows = doc->cells.count / columns - 1;
     fb_text_add(&doc->out, "<details%s><summary>%zu row%s</summary><table>\n",
                 rows > LONG_TABLE ? "" : " open", rows, rows == 1 ? "" : "s");
-    for (size_t i = 0; doc->columns && i < doc->cells.count; i++) {
-        const char *cell = doc->cells.items[i], *tag = i < doc->columns ? "th" : "td";
+    for (size_t i = 0; i < doc->cells.count; i++) {
+        const char *cell = doc->cells.items[i], *tag = i < columns ? "th" : "td";
         const char *style = fb_list_has("slower,FAIL", cell)   ? "bad"
                             : fb_list_has("faster,pass", cell) ? "good"
                             : is_figure(cell)                  ? "figure"
                                                                : "word";
-        fb_text_add(&doc->out, "%s<%s class=\"%s\">", i % doc->columns ? "" : "<tr>", tag, style);
+        fb_text_add(&doc->out, "%s<%s class=\"%s\">", i % columns ? "" : "<tr>", tag, style);
         add_escaped(doc, cell);
-        fb_text_add(&doc->out, "</%s>%s", tag, (i + 1) % doc->columns ? "" : "</tr>\n");
+        fb_text_add(&doc->out, "</%s>%s", tag, (i + 1) % columns ? "" : "</tr>\n");
     }
     fb_text_add(&doc->out, "</table></details>\n");
 }

@@ -1,6 +1,7 @@
 #include "analysis/results.h"
 
 #include "analysis/facets.h"
+#include "analysis/figure_units.h"
 #include "analysis/read/reader.h"
 #include "base/alloc.h"
 #include "stats/summary.h"
@@ -80,30 +81,15 @@ static size_t on_run(void *state, json_t *original, const char *path)
     return results->run_count - 1;
 }
 
-static double to_usual_unit(const char **unit)
-{
-    static const struct {
-        const char *from, *to;
-        double factor;
-    } units[] = {{"us", "us", 1},   {"MB/s", "MB/s", 1}, {"ns", "us", 1e-3},
-                 {"ms", "us", 1e3}, {"s", "us", 1e6},    {"GB/s", "MB/s", 1e3}};
-    for (size_t i = 0; i < FB_COUNT(units); i++) {
-        if (!strcmp(*unit, units[i].from)) {
-            *unit = units[i].to;
-            return units[i].factor;
-        }
-    }
-    return 1;
-}
-
 static void on_point(void *state, size_t run, const fb_datum *datum, FB_UNUSED json_t *record)
 {
     fb_results *results = state;
     const double *numbers = datum->numbers;
-    const char *unit = datum->strings[FB_UNIT];
     if (run == DUPLICATE)
         return;
-    double factor = to_usual_unit(&unit);
+    const fb_unit *known = fb_find_unit(datum->strings[FB_UNIT]);
+    const char *unit = known ? known->base : datum->strings[FB_UNIT];
+    double factor = known ? known->factor : 1;
     fb_sample sample = {
         .floor = numbers[FB_FLOOR] > 0 && numbers[FB_FLOOR] < 1e30 ? (float)numbers[FB_FLOOR] : NAN,
         .line_rate_share = fabs(numbers[FB_SHARE]) < 1e30 ? (float)numbers[FB_SHARE] : NAN,
@@ -138,10 +124,8 @@ static void on_other(void *state, size_t run, json_t *record)
         owner->status = intern(results, status);
     if (owner && !owner->ports && !strcmp(type, "end"))
         owner->ports = json_incref(json_object_get(record, "ports"));
-    if (fb_list_has("launch,node,link", type)) {
-
+    if (fb_list_has("launch,node,link", type))
         json_array_append(results->others, record);
-    }
 }
 
 static int by_curve(const fb_sample *a, const fb_sample *b)

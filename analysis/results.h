@@ -67,6 +67,7 @@ typedef struct fb_results {
 fb_status fb_results_load(fb_results *results, const fb_strings *paths, fb_error *error);
 void fb_results_free(fb_results *results);
 
+double fb_median_or_mean(const fb_sample *sample);
 /* One value for each good launch of a row: its median or its mean. A
  * launch with many links gives the median link. `values` and `floors` (or NULL) have room for
  * row->good. */

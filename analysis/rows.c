@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+double fb_median_or_mean(const fb_sample *sample)
+{
+    return sample->figures[isnan(sample->figures[FB_MEDIAN]) ? FB_MEAN : FB_MEDIAN];
+}
+
 bool fb_row_has_medians(const fb_row *row)
 {
     for (size_t i = 0; i < row->good; i++)

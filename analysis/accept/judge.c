@@ -29,7 +29,7 @@ typedef struct hearing {
 
 static bool has_facet(const fb_series *series, const char *pair)
 {
-    const char *value = strchr(pair + 1, '=') + 1, *facet;
+    const char *value = fb_pair_value(pair), *facet;
     json_t *own;
     json_object_foreach (series->facets, facet, own) {
         const char *name = fb_facet_name(facet);

@@ -1,4 +1,5 @@
 #include "analysis/accept/rules.h"
+#include "analysis/figure_units.h"
 #include "base/alloc.h"
 #include "base/units.h"
 
@@ -6,37 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-/* Letter case matters: Gb/s and GB/s are a factor of 8 apart. */
-static const struct unit {
-    const char *name, *base;
-    double factor;
-} units[] = {
-    {"ns", "us", 1e-3},
-    {"us", "us", 1},
-    {"\xc2\xb5s", "us", 1},
-    {"\xce\xbcs", "us", 1},
-    {"usec", "us", 1},
-    {"ms", "us", 1e3},
-    {"s", "us", 1e6},
-    {"Mb/s", "MB/s", 0.125},
-    {"Mbit/s", "MB/s", 0.125},
-    {"Mbps", "MB/s", 0.125},
-    {"Gb/s", "MB/s", 125},
-    {"Gbit/s", "MB/s", 125},
-    {"Gbps", "MB/s", 125},
-    {"Tb/s", "MB/s", 125e3},
-    {"kB/s", "MB/s", 1e-3},
-    {"MB/s", "MB/s", 1},
-    {"GB/s", "MB/s", 1e3},
-    {"TB/s", "MB/s", 1e6},
-    {"MiB/s", "MB/s", 0x1p20 / 1e6},
-    {"GiB/s", "MB/s", 0x1p30 / 1e6},
-    {"TiB/s", "MB/s", 0x1p40 / 1e6},
-    {"msg/s", "msg/s", 1},
-    {"Mmsg/s", "msg/s", 1e6},
-    {"x", "x", 1},
-};
 
 static const char *unit_of_metric(const char *metric)
 {
@@ -63,13 +33,8 @@ static fb_status parse_quantity(const char *text, fb_limit *limit, fb_error *err
         return fb_fail(error, FB_USAGE,
                        "expected a figure and its unit, such as '2.5 us' or '190 Gb/s', not '%s'",
                        text);
-    const struct unit *found = NULL;
-    int spellings = 0;
-    for (size_t i = 0; i < FB_COUNT(units); i++) {
-        found = !strcmp(name, units[i].name) ? &units[i] : found;
-        spellings += !strcasecmp(name, units[i].name);
-    }
-    if (!found && spellings > 1)
+    const fb_unit *found = fb_find_unit(name);
+    if (!found && fb_unit_is_ambiguous(name))
         return fb_fail(
             error, FB_USAGE,
             "the unit '%s' could be bits or bytes; did you mean '%cb/s' (bits) or '%cB/s' (bytes)?",

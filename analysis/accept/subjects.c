@@ -11,7 +11,7 @@ enum { WORST_SHOWN = 5 };
 
 static double figure_of(const fb_sample *sample, const fb_rule *rule)
 {
-    double usual = sample->figures[isnan(sample->figures[FB_MEDIAN]) ? FB_MEAN : FB_MEDIAN];
+    double usual = fb_median_or_mean(sample);
     double figure = rule->statistic < 0 ? usual : sample->figures[rule->statistic];
     return rule->limit.kind == FB_OF_LINE_RATE
                ? sample->line_rate_share * figure / sample->figures[FB_MEAN]

@@ -10,17 +10,6 @@
 
 enum { MOST_LISTED = 100 };
 
-static fb_strings sorted_keys(const json_t *object)
-{
-    fb_strings keys = {0};
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)object, key, value)
-        fb_strings_add(&keys, "%s", key);
-    fb_strings_sort(&keys);
-    return keys;
-}
-
 static size_t failed_checks(const fb_acceptance *acceptance)
 {
     size_t failed = 0;
@@ -31,7 +20,7 @@ static size_t failed_checks(const fb_acceptance *acceptance)
 
 char *fb_exclusion_list(const fb_acceptance *acceptance)
 {
-    fb_strings hosts = sorted_keys(acceptance->nodes);
+    fb_strings hosts = fb_json_sorted_keys(acceptance->nodes);
     char *list = fb_compress_hosts(&hosts);
     fb_strings_free(&hosts);
     return list;
@@ -58,7 +47,7 @@ static json_t *links_by_switch(const fb_acceptance *acceptance)
 
 static void write_reasons(fb_document *doc, const char *heading, const json_t *reasons)
 {
-    fb_strings keys = sorted_keys(reasons);
+    fb_strings keys = fb_json_sorted_keys(reasons);
     if (keys.count)
         fb_doc_heading(doc, "%s", heading);
     for (size_t i = 0; i < FB_MIN(keys.count, MOST_LISTED); i++) {
@@ -135,7 +124,7 @@ void fb_write_worst(const fb_acceptance *acceptance, fb_document *doc)
 /* The keys in order, or with `values` what they hold. */
 static json_t *as_array(const json_t *object, bool values)
 {
-    fb_strings keys = sorted_keys(object);
+    fb_strings keys = fb_json_sorted_keys(object);
     json_t *array = json_array();
     for (size_t i = 0; i < keys.count; i++)
         json_array_append_new(array, values ? json_incref(json_object_get(object, keys.items[i]))

@@ -89,12 +89,8 @@ static void attribute(json_t *entry, const json_t *totals, size_t launches)
 
 static json_t *sorted_values(json_t *entries)
 {
-    fb_strings keys = {0};
-    json_t *array = json_array(), *value;
-    const char *key;
-    json_object_foreach (entries, key, value)
-        fb_strings_add(&keys, "%s", key);
-    fb_strings_sort(&keys);
+    fb_strings keys = fb_json_sorted_keys(entries);
+    json_t *array = json_array();
     for (size_t i = 0; i < keys.count; i++)
         json_array_append(array, json_object_get(entries, keys.items[i]));
     fb_strings_free(&keys);

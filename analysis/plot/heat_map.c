@@ -13,16 +13,13 @@ enum { MOST_CELLS = 128, MOST_NAMES = 32 };
 /* Gives each end its place in natural order. */
 static json_t *place_ends(const fb_row *row, fb_strings *names)
 {
-    json_t *places = json_object(), *value;
-    const char *name;
+    json_t *places = json_object();
     for (size_t i = 0; i < 2 * row->count; i++) {
-        name = i % 2 ? row->samples[i / 2].dst : row->samples[i / 2].src;
+        const char *name = i % 2 ? row->samples[i / 2].dst : row->samples[i / 2].src;
         if (!json_object_get(places, name))
             json_object_set_new_nocheck(places, name, json_null());
     }
-    json_object_foreach (places, name, value)
-        fb_strings_add(names, "%s", name);
-    fb_strings_sort(names);
+    *names = fb_json_sorted_keys(places);
     for (size_t i = 0; i < names->count; i++)
         json_object_set_new_nocheck(places, names->items[i], json_integer((json_int_t)i));
     return places;
@@ -38,7 +35,7 @@ static void fill_grid(double *grid, size_t cells, size_t per_cell, const fb_curv
     for (const fb_sample *link = row->samples; link < row->samples + row->count; link++) {
         size_t from = (size_t)fb_json_get_count(places, link->src) / per_cell,
                to = (size_t)fb_json_get_count(places, link->dst) / per_cell;
-        double value = link->figures[isnan(link->figures[FB_MEDIAN]) ? FB_MEAN : FB_MEDIAN];
+        double value = fb_median_or_mean(link);
         for (int turn = 0; turn <= mirrored && link->validated && !link->attempt; turn++) {
             double *cell = &grid[turn ? to * cells + from : from * cells + to];
             *cell = curve->higher_is_better ? fmin(*cell, value) : fmax(*cell, value);

@@ -110,3 +110,14 @@ fb_status fb_import_finish(fb_log_importer *importer, fb_error *error)
     FB_TRY(fb_import_perftest_end(importer, error));
     return fb_import_close(importer, "ok", error);
 }
+
+fb_status fb_import_next_table(fb_log_importer *importer, const char *source, fb_error *error)
+{
+    FB_TRY(fb_import_finish(importer, error));
+    *importer = (fb_log_importer){.take = importer->take,
+                                  .state = importer->state,
+                                  .runs = importer->runs,
+                                  .first_open = importer->runs,
+                                  .source = source};
+    return FB_OK;
+}

@@ -38,6 +38,8 @@ fb_status fb_import_osu_line(fb_log_importer *importer, const char *line, bool w
 fb_status fb_import_perftest_line(fb_log_importer *importer, const char *line, bool whole,
                                   fb_error *error);
 fb_status fb_import_perftest_end(fb_log_importer *importer, fb_error *error);
+/* Ends the table being read, and forgets all that was known of it. */
+fb_status fb_import_next_table(fb_log_importer *importer, const char *source, fb_error *error);
 /* A point of the `lane`-th open run, which is begun if need be. Takes over `figures`. */
 fb_status fb_import_point(fb_log_importer *importer, int lane, double size, bool is_rate,
                           json_t *figures, fb_error *error);

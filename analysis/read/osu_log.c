@@ -52,11 +52,6 @@ static void read_title(fb_log_importer *importer, const char *line)
     static const char *const accelerators[] = {"", "-CUDA", "-ROCM", "-OPENACC", "-SYCL"};
     const char *end = strcasestr(line, " Test");
     char found[96], known[96];
-    *importer = (fb_log_importer){.take = importer->take,
-                                  .state = importer->state,
-                                  .runs = importer->runs,
-                                  .first_open = importer->runs,
-                                  .source = "OSU"};
     squeeze(found, sizeof found, line, end ? (size_t)(end - line) : 0);
     for (size_t i = 0; i < fb_benchmark_count * FB_COUNT(accelerators) && !importer->benchmark;
          i++) {
@@ -172,7 +167,7 @@ fb_status fb_import_osu_line(fb_log_importer *importer, const char *line, bool w
 {
     double values[FB_MAX_COLUMNS];
     if (!strncasecmp(line, "# OSU ", 6)) {
-        FB_TRY(fb_import_finish(importer, error));
+        FB_TRY(fb_import_next_table(importer, "OSU", error));
         read_title(importer, line);
         return FB_OK;
     }

@@ -56,14 +56,8 @@ static fb_status begin_test(fb_log_importer *importer, const char *title, fb_err
                        : strstr(title, "compare") ? "cas_latency"
                        : bandwidth                ? "bw"
                                                   : "latency";
-    FB_TRY(fb_import_finish(importer, error));
-    *importer = (fb_log_importer){.take = importer->take,
-                                  .state = importer->state,
-                                  .runs = importer->runs,
-                                  .first_open = importer->runs,
-                                  .source = "ucx_perftest",
-                                  .active_messages =
-                                      strstr(title, " am ") || strstr(title, "active message")};
+    FB_TRY(fb_import_next_table(importer, "ucx_perftest", error));
+    importer->active_messages = strstr(title, " am ") || strstr(title, "active message");
     if (strstr(title, "stream") || strstr(title, "sync") ||
         (strstr(title, "atomic") && fb_list_has("bw,latency", name))) {
         fb_warn("ucx_perftest's '%.60s' matches no benchmark; it is left out", title);

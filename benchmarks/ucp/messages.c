@@ -184,9 +184,8 @@ static void tagged_ping_pong(fb_trial *t, size_t iterations)
         if (i == iterations)
             break;
         arrived = fb_tag_recv(&link, &channel, t->recv, size, FB_TAG);
-        while (UCS_PTR_IS_PTR(arrived) &&
-               link.ucx.ucp_request_check_status(arrived) == UCS_INPROGRESS)
-            fb_link_poll(&link, channel.worker);
+        if (UCS_PTR_IS_PTR(arrived))
+            fb_link_await(&link, channel.worker, arrived);
     }
 }
 

@@ -11,16 +11,6 @@
 #include <string.h>
 #include <strings.h>
 
-char *fb_pair_name(const char *pair)
-{
-    return fb_format("%.*s", (int)(fb_pair_value(pair) - pair - 1), pair);
-}
-
-const char *fb_pair_value(const char *pair)
-{
-    return strchr(pair + 1, '=') + 1;
-}
-
 static fb_status read_counts(const fb_option *option, const char *value, void *field,
                              fb_error *error)
 {

@@ -28,7 +28,3 @@ fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, 
 /* Fills `hosts` from the host list, or else from Slurm's allocation. */
 fb_status fb_plan_find_hosts(fb_plan *plan, fb_error *error);
 void fb_plan_free(fb_plan *plan);
-
-/* The two halves of "LABEL=VALUE". The caller frees the first. */
-char *fb_pair_name(const char *pair);
-const char *fb_pair_value(const char *pair);

@@ -256,3 +256,13 @@ fb_hint fb_suggest(const char *word, const char *choices)
     fb_strings_free(&list);
     return hint;
 }
+
+char *fb_pair_name(const char *pair)
+{
+    return fb_format("%.*s", (int)(fb_pair_value(pair) - pair - 1), pair);
+}
+
+const char *fb_pair_value(const char *pair)
+{
+    return strchr(pair + 1, '=') + 1;
+}

@@ -56,9 +56,8 @@ void fb_report_failure(const fb_launch *launch, const fb_error *error)
 static fb_status check_environment(const fb_settings *settings, fb_error *error)
 {
     for (size_t i = 0; i < settings->expected_environment.count; i++) {
-        const char *pair = settings->expected_environment.items[i],
-                   *wanted = strchr(pair + 1, '=') + 1;
-        char *name = fb_format("%.*s", (int)(wanted - pair - 1), pair);
+        const char *pair = settings->expected_environment.items[i], *wanted = fb_pair_value(pair);
+        char *name = fb_pair_name(pair);
         const char *found = getenv(name);
         free(name);
         if (!found || strcmp(found, wanted) != 0)

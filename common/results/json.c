@@ -136,3 +136,14 @@ char *fb_json_line(const json_t *record)
     free(text);
     return line;
 }
+
+fb_strings fb_json_sorted_keys(const json_t *object)
+{
+    fb_strings keys = {0};
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)object, key, value)
+        fb_strings_add(&keys, "%s", key);
+    fb_strings_sort(&keys);
+    return keys;
+}

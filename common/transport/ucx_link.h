@@ -56,16 +56,23 @@ static inline void fb_link_poll(const fb_link *link, ucp_worker_h worker)
         sched_yield();
 }
 
+/* Polls until the request has ended, and leaves it to be freed. */
+static inline ucs_status_t fb_link_await(const fb_link *link, ucp_worker_h worker, void *request)
+{
+    ucs_status_t status;
+    while ((status = link->ucx.ucp_request_check_status(request)) == UCS_INPROGRESS)
+        fb_link_poll(link, worker);
+    return status;
+}
+
 /* Completes what a UCP call returned. */
 static inline void fb_link_wait(const fb_link *link, ucp_worker_h worker, ucs_status_ptr_t request)
 {
-    ucs_status_t status;
     if (!request)
         return;
     if (UCS_PTR_IS_ERR(request))
         fb_link_die(link, "a UCP operation", UCS_PTR_STATUS(request));
-    while ((status = link->ucx.ucp_request_check_status(request)) == UCS_INPROGRESS)
-        fb_link_poll(link, worker);
+    ucs_status_t status = fb_link_await(link, worker, request);
     link->ucx.ucp_request_free(request);
     if (status != UCS_OK)
         fb_link_die(link, "a UCP operation", status);
