@@ -171,7 +171,7 @@ const fb_option fb_benchmark_options[] = {
      fb_read_count, AT(warmup), 0, (int64_t)1e12, TIMED},
     {"precision", 0, "PERCENT", "Stop a size once its interval is this narrow (2).",
      fb_read_percent, AT(precision), TIMED},
-    {"budget", 0, "TIME", "Or once it has taken this long (8ms).", fb_read_seconds, AT(budget),
+    {"budget", 0, "TIME", "Or once it has taken this long (6ms).", fb_read_seconds, AT(budget),
      TIMED},
     {"validation", 'c', "[log:DIR]",
      "Validate as many iterations as are timed. A shorter pass is always made. The log: form is "

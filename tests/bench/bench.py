@@ -6,6 +6,7 @@ Usage: bench.py BUILD MPIRUN [SECTION]...; set OSU_DIR to a build of OSU 7.4 for
 import json
 import math
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -14,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from launching import BUILD, OSU_DIR, Measurement, interleaved, launch, osu, osu_path, ours, points, report, seconds, table
+from launching import BUILD, OSU_DIR, Measurement, interleaved, launch, osu, osu_path, ours, points, print_row, report, seconds, table
 
 
 def overhead() -> None:
@@ -71,24 +72,36 @@ def spread(values: list[float]) -> float:
     return quartiles[2] - quartiles[0]
 
 
+def spread_ratio(rounds: list[tuple[list[float], list[float]]]) -> float:
+    """The median over sizes. Each round has our figures, to OSU's two decimals, and OSU's."""
+    mine, theirs = ([spread([round(figure, 2) for figure in size]) for size in zip(*side)] for side in zip(*rounds))
+    return statistics.median(a / b for a, b in zip(mine, theirs) if a and b)
+
+
 def sweeps() -> None:
     """Time to an answer: the default sweeps of latency, bw and allreduce, less an empty launch"""
     names = ("latency", "bw", "allreduce")
-    for transport, rounds in (("shm", 8), ("tcp", 3)) if OSU_DIR else ():
+    for transport, count in (("shm", 30), ("tcp", 3)) if OSU_DIR else ():
         ratios: list[float] = []
-        mine: list[list[float]] = []
-        theirs: list[list[float]] = []
-        for _ in range(rounds):
-            mine.append([])
-            theirs.append([])
-            own = seconds(lambda: mine[-1].extend(point["mean"] for name in names for point in points(name, "", transport)))
-            other = seconds(lambda: theirs[-1].extend(row[1] for name in names for row in table(launch(osu_path(name), transport=transport))))
-            empty = min(seconds(lambda: launch(osu_path("hello"), transport=transport)) for _ in range(2))
-            ratios.append((own - 3 * empty) / (other - 3 * empty))
+        rounds: list[tuple[list[float], list[float]]] = []
+        for turn in range(count):
+            mine: list[float] = []
+            theirs: list[float] = []
+            taken = [0.0, 0.0]
+            for name in names:
+                sides = (lambda: mine.extend(point["mean"] for point in points(name, "", transport)),
+                         lambda: theirs.extend(row[1] for row in table(launch(osu_path(name), transport=transport))))
+                empty = seconds(lambda: launch(osu_path("hello"), transport=transport))
+                for side in (turn % 2, 1 - turn % 2):
+                    taken[side] += seconds(sides[side]) - empty
+            rounds.append((mine, theirs))
+            ratios.append(taken[0] / taken[1])
         report(f"{transport}: time / OSU's", ratios, high=1 / 3)
-        if rounds >= 6:
-            columns = zip(zip(*mine), zip(*theirs))
-            report(f"{transport}: spread between launches / OSU's, by size", [spread(list(a)) / spread(list(b)) for a, b in columns if spread(list(b))], high=1)
+        if transport == "shm":
+            # The sizes of one launch rise and fall together, so it is the rounds that are resampled.
+            draw = random.Random(1)
+            resampled = sorted(spread_ratio(draw.choices(rounds, k=count)) for _ in range(400))
+            print_row("shm: spread between launches / OSU's", spread_ratio(rounds), (resampled[10], resampled[-11]), f"  n={count:<3}", high=1)
     for name, size in (("latency", "8"), ("bw", "1M"), ("allreduce", "64K")):
         long_run = ours(name, f"--sizes {size} --precision 0.0001 --budget 0.3")
         report(f"{name} {size}: default / a run of 0.3 s", interleaved(ours(name, f"--sizes {size}"), long_run, 10, True), 0.95, 1.05)
@@ -96,9 +109,10 @@ def sweeps() -> None:
 
 def validation() -> None:
     """Full validation at the same counts, less an empty launch"""
-    speeds = table(subprocess.run([BUILD / "tests/payload_speed"], check=True, capture_output=True, text=True).stdout)
-    report("fill / memcpy", [row[0] for row in speeds], low=0.5)
-    report("check / memcpy", [row[1] for row in speeds], low=0.5)
+    for kind, words in (("messages", []), ("sums", ["sums"])):
+        speeds = table(subprocess.run([BUILD / "tests/payload_speed", *words], check=True, capture_output=True, text=True).stdout)
+        report(f"fill {kind} / memcpy", [row[0] for row in speeds], low=0.5)
+        report(f"check {kind} / memcpy", [row[1] for row in speeds], low=0.5)
     for name, flags, high in (("latency", "-c -m 1048576:1048576 -i 100 -x 10", 0.2), ("bw", "-c -m 1048576:1048576 -i 10 -x 2", 1)) if OSU_DIR else ():
         empty = statistics.median(seconds(lambda: launch(osu_path("hello"))) for _ in range(3))
         mine, theirs = lambda: seconds(lambda: points(name, flags)) - empty, lambda: seconds(lambda: launch(osu_path(name), *flags.split())) - empty

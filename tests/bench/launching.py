@@ -66,11 +66,16 @@ def interleaved(first: Measurement, second: Measurement, pairs: int, modes: bool
     return ratios
 
 
+def print_row(name: str, middle: float, interval: tuple[float, float], note: str, low: float = 0, high: float = math.inf) -> None:
+    lower, upper = interval
+    target = f"<= {high:.3g}" if not low else f">= {low:.3g}" if math.isinf(high) else f"{low:.3g} to {high:.3g}"
+    verdict = "met" if low <= middle <= high else "within the interval" if lower <= high and upper >= low else "MISSED"
+    print(f"  {name:<52} {target:>12} {middle:8.3f}  [{lower:.3f}, {upper:.3f}]{note} {verdict}", flush=True)
+
+
 def report(name: str, ratios: list[float], low: float = 0, high: float = math.inf) -> None:
     """The median ratio with its distribution-free 95% interval, against a target."""
     ratios, count = sorted(ratios), len(ratios)
     rank = sum(sum(math.comb(count, k) for k in range(r + 1)) / 2**count <= 0.025 for r in range(count))
-    middle, lower, upper = statistics.median(ratios), ratios[max(rank, 1) - 1], ratios[-max(rank, 1)]
-    target = f"<= {high:.3g}" if not low else f">= {low:.3g}" if math.isinf(high) else f"{low:.3g} to {high:.3g}"
-    verdict = "met" if low <= middle <= high else "within the interval" if lower <= high and upper >= low else "MISSED"
-    print(f"  {name:<52} {target:>12} {middle:8.3f}  [{lower:.3f}, {upper:.3f}]{' ' if rank else '*'} n={count:<3} {verdict}", flush=True)
+    interval = ratios[max(rank, 1) - 1], ratios[-max(rank, 1)]
+    print_row(name, statistics.median(ratios), interval, f"{' ' if rank else '*'} n={count:<3}", low, high)

@@ -1,4 +1,5 @@
-/* For `make bench`: prints lines of the speed of fill and of check, each over that of memcpy. */
+/* For `make bench`: prints lines of the speed of fill and of check, each over that of memcpy.
+ * With an argument, for sums of bytes in place of messages. */
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "memory/payload.h"
@@ -9,10 +10,10 @@
 
 enum { BYTES = 1 << 20, REPEATS = 200, ROUNDS = 21 };
 
-int main(void)
+int main(int argc, FB_UNUSED char **argv)
 {
     char *from = fb_alloc(BYTES, 1), *to = fb_alloc(BYTES, 1);
-    fb_payload payload = {.content = fb_message_from(0, 0)};
+    fb_payload payload = {.content = argc > 1 ? FB_THE_SUM : fb_message_from(0, 0), .ranks = 2};
     void *(*volatile copy)(void *, const void *, size_t) = memcpy;
     size_t matched = 0;
     fb_payload_write(&payload, 0, from, BYTES);

@@ -3,6 +3,9 @@
 #include "stats/random.h"
 #include "unit.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { BYTES = 4096 };
 static unsigned char data[BYTES + 1], other[BYTES];
 
@@ -52,7 +55,7 @@ TEST(poison_matches_no_byte)
 TEST(sums_are_exact_at_any_rank_count)
 {
     static const int counts[] = {1, 2, 9, 10, 64, 1000, 20000};
-    enum { ELEMENTS = 300 };
+    enum { ELEMENTS = 2500 };
     for (size_t c = 0; c < FB_COUNT(counts); c++) {
         float floats[ELEMENTS], float_sum[ELEMENTS] = {0};
         signed char chars[ELEMENTS];
@@ -75,5 +78,46 @@ TEST(sums_are_exact_at_any_rank_count)
     }
 }
 
-RUN_TESTS(T(any_flipped_bit_is_found_where_it_is), T(stale_misrouted_and_shifted_messages_differ),
-          T(poison_matches_no_byte), T(sums_are_exact_at_any_rank_count))
+TEST(any_part_of_a_long_sum_is_made_and_checked_alone)
+{
+    enum { LONG = 3 << 20 };
+    unsigned char *whole = fb_alloc(LONG, 1);
+    uint64_t random = 2;
+    for (int trial = 0; trial < 15; trial++) {
+        fb_payload payload = {.content = FB_THE_SUM,
+                              .round = (uint64_t)trial,
+                              .ranks = trial < 10 ? 3 : 100,
+                              .element = (fb_element)(trial % 5)};
+        fb_payload_write(&payload, 0, whole, LONG);
+        for (int part = 0; part < 50; part++) {
+            size_t offset = fb_random(&random) % (LONG - BYTES) / 8 * 8;
+            fb_payload_write(&payload, offset, data, BYTES);
+            assert_memory_equal(data, whole + offset, BYTES);
+        }
+        size_t at = fb_random(&random) % LONG;
+        assert_int_equal(fb_payload_compare(&payload, 0, whole, LONG), LONG);
+        whole[at] ^= 1;
+        assert_int_equal(fb_payload_compare(&payload, 0, whole, LONG), at);
+    }
+    free(whole);
+}
+
+TEST(a_misplaced_or_stale_piece_of_a_sum_shows)
+{
+    enum { PIECE = 1024, PIECES = 1000, LONG = PIECE * PIECES };
+    unsigned char *whole = fb_alloc(LONG, 1);
+    fb_payload payload = {.content = FB_THE_SUM, .round = 1, .ranks = 9}, next = payload;
+    next.round++;
+    fb_payload_write(&payload, 0, whole, LONG);
+    for (size_t a = 0; a < LONG; a += PIECE) {
+        assert_true(fb_payload_compare(&next, a, whole + a, 64) < 64);
+        for (size_t b = 0; b < a; b += PIECE)
+            assert_true(memcmp(whole + a, whole + b, 64) != 0);
+    }
+    free(whole);
+}
+
+RUN_TESTS(T(any_part_of_a_long_sum_is_made_and_checked_alone),
+          T(a_misplaced_or_stale_piece_of_a_sum_shows), T(any_flipped_bit_is_found_where_it_is),
+          T(stale_misrouted_and_shifted_messages_differ), T(poison_matches_no_byte),
+          T(sums_are_exact_at_any_rank_count))
