@@ -15,6 +15,7 @@ typedef struct fb_rig {
     fb_blocks blocks; /* those that have a place of their own */
     fb_floor floor;
     bool opened;
+    bool warm; /* some size has been timed */
 } fb_rig;
 
 /* Collective. Close the rig even after a failure. */

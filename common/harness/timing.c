@@ -94,12 +94,13 @@ static void warm_up(timer *clock)
         }
         return;
     }
+    /* The first size also has the rest of start-up to sit out. */
+    double patience = clock->rig->warm ? settings->budget / 4 : settings->budget * 2;
     for (;; length = FB_MIN(batch_length(clock), 16 * length)) {
         run_group(clock, 1, length, &value, NULL);
         *done += length;
         bool full = 2 * length >= batch_length(clock);
-        if (full &&
-            (fabs(value - previous) <= STEADY * value || clock->spent > settings->budget / 4))
+        if (full && (fabs(value - previous) <= STEADY * value || clock->spent > patience))
             return;
         previous = full ? value : INFINITY;
     }
@@ -201,6 +202,11 @@ void fb_time(fb_rig *rig, int64_t size, fb_timing *timing)
     fb_job_reduce(t->job, &clock.counted_ranks, 1, MPI_INT, MPI_SUM);
     clock.start = fb_now();
     warm_up(&clock);
+    if (!rig->warm) {
+        rig->warm = true;
+        clock.start = fb_now();
+        clock.spent = 0;
+    }
     fb_enter_phase("timing", size);
     if (t->settings->iterations == FB_UNSET)
         time_adaptively(&clock);

@@ -28,7 +28,7 @@ def overhead() -> None:
     report("bandwidth 1 MiB / bare loop", interleaved(ours("bw", "-m 1M:1M", "median"), bare("bw", "1048576"), 20), low=0.97)
     if OSU_DIR:
         report("latency 8 B / OSU", interleaved(ours("latency", "-m 8:8"), osu("latency", "-m 8:8"), 20, True), high=1.03)
-        report("bandwidth 1 MiB / OSU", interleaved(ours("bw", "-m 1M:1M"), osu("bw", "-m 1048576:1048576"), 20), low=1)
+        report("bandwidth 1 MiB / OSU", interleaved(ours("bw", "-m 1M:1M"), osu("bw", "-m 1048576:1048576"), 40), low=1)
         report("message rate 8 B / OSU", interleaved(ours("mbw_mr", "-m 8:8", index=1), osu("mbw_mr", "-m 8:8", 2), 20), low=1)
 
 
@@ -37,9 +37,9 @@ def families() -> None:
     for name, size in (("latency_persistent", 65536), ("bibw", 1048576), ("put_bw", 65536), ("get_latency", 1048576),
                        ("allreduce", 65536), ("ialltoall", 65536)) if OSU_DIR else ():
         flags = f"-m {size}:{size}"
-        report(f"{name} {size} B", interleaved(ours(name, flags), osu(name, flags), 12, True), 0.95, 1.05)
+        report(f"{name} {size} B", interleaved(ours(name, flags), osu(name, flags), 30, True), 0.95, 1.05)
     if OSU_DIR:
-        report("barrier", interleaved(ours("barrier", ""), osu("barrier", "", 0), 12, True), 0.95, 1.05)
+        report("barrier", interleaved(ours("barrier", ""), osu("barrier", "", 0), 30, True), 0.95, 1.05)
         theirs = lambda: 1000 * (float(launch(osu_path("init")).split()[-2]) + 0.5)  # whole milliseconds, rounded down
         report("init", interleaved(ours("init", ""), theirs, 12), 0.95, 1.05)
 
@@ -61,9 +61,10 @@ def perftest(test: str, size: int, iterations: int) -> float:
 
 def ucp() -> None:
     """--api ucp / ucx_perftest"""
+    iterations = 400_000  # a tenth of a second, so that no single stall decides a mean
     for test, name, flags, high in (("tag_lat", "latency", "", 0.95), ("ucp_am_lat", "latency", "--messages am", 1), ("ucp_put_lat", "put_latency", "", 1)):
-        mine = ours(name, f"--api ucp -m 8:8 -i 50000 {flags}")
-        report(f"{test} 8 B", interleaved(mine, lambda: perftest(test, 8, 50000), 20, "put" not in test), high=high)
+        mine = ours(name, f"--api ucp -m 8:8 -i {iterations} {flags}")
+        report(f"{test} 8 B", interleaved(mine, lambda: perftest(test, 8, iterations), 40, "put" not in test), high=high)
     report("tag_bw 1 MiB", interleaved(ours("bw", "--api ucp -m 1M:1M -i 10"), lambda: perftest("tag_bw", 2**20, 640), 14), low=1)
 
 
