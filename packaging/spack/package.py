@@ -1,14 +1,14 @@
-"""A Spack recipe. Put it in a repository as packages/fabricbench/package.py, and run
+"""A recipe for Spack 1.0 or later. Put it in a repository as packages/fabricbench/package.py, and run
 `spack dev-build fabricbench@0.1.0` in the unpacked source."""
 
+from spack_repo.builtin.build_systems.makefile import MakefilePackage
 
-from spack.package import MakefilePackage, depends_on, license, variant, version
+from spack.package import depends_on, license, variant, version
 
 
 class Fabricbench(MakefilePackage):
     """OSU-style communication benchmarks that prove their transport and validate their data."""
 
-    
     manual_download = True
 
     license("BSD-3-Clause")
