@@ -58,7 +58,7 @@ END
 }
 
 @test "a site can add signatures" {
-    printf 'signatures:\n  - {name: rack-4, prints: "fan ... stalled", cause: Rack 4 is hot, remedy: Call facilities}\n' >site.yaml
+    printf 'signatures:\n  - {name: rack-4, prints: "fan ... stalled", Kind: Crash, cause: Rack 4 is hot, remedy: Call facilities}\n' >site.yaml
     FABRICBENCH_SIGNATURES=site.yaml run -0 "$FB" doctor --log - <<<"[3] the fan in n17 has   stalled"
     has "Call facilities"
 }
