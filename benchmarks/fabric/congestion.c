@@ -23,25 +23,37 @@ static const char *const impact_metrics[PROBES][LOADS] = {
     {NULL, "latency_incast_impact", "latency_alltoall_impact"},
     {NULL, "allreduce_incast_impact", "allreduce_alltoall_impact"}};
 
+/* Not a gather, whose tree would spread the load. The sources are named, since a receive from any
+ * source can hang in MPICH 5.0 over tcp. */
+static void incast(const fb_job *team, char *buffer, MPI_Request *requests)
+{
+    if (team->rank) {
+        MPI_Send(buffer, LOAD_BYTES, MPI_BYTE, 0, FB_TAG, team->comm);
+        return;
+    }
+    for (int source = 1; source < team->ranks; source++)
+        MPI_Irecv(buffer + (size_t)source * LOAD_BYTES, LOAD_BYTES, MPI_BYTE, source, FB_TAG,
+                  team->comm, &requests[source - 1]);
+    MPI_Waitall(team->ranks - 1, requests, MPI_STATUSES_IGNORE);
+}
+
 /* Until the victims have all entered `finished`. Their own watchdogs cover them. */
 static void make_load(const fb_job *team, int load, MPI_Request *finished)
 {
     char *out = fb_alloc(LOAD_BYTES, (size_t)team->ranks),
          *in = fb_alloc(LOAD_BYTES, (size_t)team->ranks);
+    MPI_Request *requests = fb_alloc((size_t)team->ranks, sizeof(MPI_Request));
     fb_enter_phase("making load", FB_NO_SIZE);
     for (int done = 0; !fb_job_any(team, done); fb_tick()) {
         for (int i = 0; i < LOAD_BURST && load == ALL_TO_ALL; i++)
             MPI_Alltoall(out, LOAD_BYTES, MPI_BYTE, in, LOAD_BYTES, MPI_BYTE, team->comm);
-        /* Not a gather, whose tree would spread the load. */
-        for (int i = 0; i < LOAD_BURST && load == INCAST && team->rank; i++)
-            MPI_Send(out, LOAD_BYTES, MPI_BYTE, 0, FB_TAG, team->comm);
-        for (int i = 0; i < LOAD_BURST * (team->ranks - 1) && load == INCAST && !team->rank; i++)
-            MPI_Recv(in, LOAD_BYTES, MPI_BYTE, MPI_ANY_SOURCE, FB_TAG, team->comm,
-                     MPI_STATUS_IGNORE);
+        for (int i = 0; i < LOAD_BURST && load == INCAST; i++)
+            incast(team, in, requests);
         if (load == QUIET)
             fb_sleep(0.02);
         PMPI_Test(finished, &done, MPI_STATUS_IGNORE);
     }
+    free(requests);
     free(in);
     free(out);
 }
@@ -94,6 +106,7 @@ static fb_status write_points(fb_journal *journal, const fb_part *part, size_t s
         impact.p99 = point.p99 / quiet->p99;
         impact.iterations = point.iterations;
         impact.validated = true;
+        impact.loopback = point.loopback;
         FB_SET_TEXT(impact.transport, point.transport);
         FB_TRY(fb_journal_write_point(journal, &impact, error));
     }
