@@ -49,6 +49,25 @@ static int open_anew(const char *path)
     return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
 }
 
+/* The record in a line of standard output, after any rank prefix; NULL if there is none. */
+static const char *record_in(const char *line)
+{
+    return strstr(line, "{\"type\":");
+}
+
+/* MPICH's launcher says on standard output why a job ended. */
+static void log_other_output(const char *records_path, int log)
+{
+    fb_lines lines;
+    fb_error ignored;
+    if (fb_lines_open(&lines, records_path, &ignored))
+        return;
+    for (const char *line; (line = fb_lines_next(&lines));)
+        if (!record_in(line))
+            dprintf(log, "%s\n", line);
+    fb_lines_close(&lines, FB_OK, &ignored);
+}
+
 fb_status fb_launch_once(fb_attempt *attempt, const fb_signatures *signatures, fb_error *error)
 {
     const fb_cell *cell = attempt->cell;
@@ -75,6 +94,8 @@ fb_status fb_launch_once(fb_attempt *attempt, const fb_signatures *signatures, f
     fb_ending ending = fb_run_process(&process);
     fstat(out, &records);
     close(out);
+    if (ending.code && cell->benchmark)
+        log_other_output(attempt->records_path, log);
     close(log);
     attempt->command = fb_shell_line(&words);
     attempt->exit_code = ending.code;
@@ -144,7 +165,7 @@ static fb_status copy_records(const char *path, FILE *out, char *run, size_t cap
     fb_lines lines;
     FB_TRY(fb_lines_open(&lines, path, error));
     for (const char *raw; (raw = fb_lines_next(&lines));) {
-        const char *line = strstr(raw, "{\"type\":");
+        const char *line = record_in(raw);
         fb_datum datum;
         bool whole = line && fb_datum_from_line(&datum, line);
         json_t *record = line && !whole ? json_loads(line, 0, NULL) : NULL;
