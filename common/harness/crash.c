@@ -23,7 +23,7 @@ static void on_fatal_signal(int number, siginfo_t *info, FB_UNUSED void *context
 {
     size_t which = 0;
     if (fb_settled_status())
-        _exit((int)fb_settled_status());
+        fb_end_now(fb_settled_status());
     while (fatal[which].number != number)
         which++;
     /* UCX's handler passes the signal back to the one it found, which may be this one. */

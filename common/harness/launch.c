@@ -219,7 +219,7 @@ fb_status fb_launch_tasks(fb_task *tasks, size_t count)
         free_launch(&launch);
         return fb_fail_before_mpi(&error);
     }
-    fb_witness_start(launcher.rank);
+    fb_witness_start(&launcher);
     fb_watch_for_crashes();
     fb_watchdog_start(settings->timeout);
     fb_status status = fb_open_own_gpu(settings, &launcher, &launch.gpu, &error);

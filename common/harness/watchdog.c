@@ -137,7 +137,7 @@ static void *watch(FB_UNUSED void *unused)
         idle = fb_ticks() == seen ? idle + NAP : 0;
         seen = fb_ticks();
         if (fb_settled_status() && idle >= fmin(dog.timeout, PATIENCE_AFTER_ERROR))
-            _exit((int)fb_settled_status());
+            fb_end_now(fb_settled_status());
         if (idle >= dog.timeout)
             fire(asleep);
         update_seat(asleep);

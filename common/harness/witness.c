@@ -9,6 +9,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define HEAD_START 1.2
@@ -24,10 +26,10 @@ static struct {
     _Atomic int64_t size;
     _Atomic uint64_t ticks;
     _Atomic(char *) last_words;
-    int fds[2];
+    int fds[2], hydra_socket;
     atomic_bool ending;
     _Atomic fb_status settled;
-} witness;
+} witness = {.hydra_socket = -1};
 
 static void on_death(const fb_error *error)
 {
@@ -38,12 +40,13 @@ static void on_death(const fb_error *error)
     fb_give_up(error->status, line.text);
 }
 
-void fb_witness_start(int rank)
+void fb_witness_start(const fb_launcher *launcher)
 {
     void *frame;
     backtrace(&frame, 1); /* loads the unwinder now, not inside a handler */
     gethostname(witness.host, sizeof witness.host - 1);
-    witness.rank = rank;
+    witness.rank = launcher->rank;
+    witness.hydra_socket = launcher->hydra_socket;
     fb_enter_phase("start-up", -1);
     fb_on_death(on_death);
 }
@@ -125,11 +128,37 @@ fb_status fb_settled_status(void)
     return witness.settled;
 }
 
+static bool has_unread_bytes(int pipe_end)
+{
+    int bytes = 0;
+    return ioctl(pipe_end, FIONREAD, &bytes) == 0 && bytes > 0;
+}
+
+/* MPICH's launcher kills the other ranks and exits with their 9, unless it is told the code in
+ * PMI's wire protocol. It then drops any output that it has not yet read. */
+static void tell_hydra(fb_status status)
+{
+    enum { MOST_NAPS = 200 };
+    char request[] = "cmd=abort exitcode=?\n";
+    *strchr(request, '?') = (char)('0' + status);
+    for (int i = 0;
+         i < MOST_NAPS && (has_unread_bytes(STDOUT_FILENO) || has_unread_bytes(STDERR_FILENO)); i++)
+        fb_sleep(0.005);
+    send(witness.hydra_socket, request, strlen(request), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+void fb_end_now(fb_status status)
+{
+    if (witness.hydra_socket >= 0)
+        tell_hydra(status);
+    _exit((int)status);
+}
+
 void fb_give_up(fb_status status, const char *text)
 {
     fb_safe_line line = {0};
     if (witness.settled)
-        _exit((int)witness.settled);
+        fb_end_now(witness.settled);
     if (atomic_exchange(&witness.ending, true))
         for (;;)
             pause(); /* the first error wins */
@@ -138,5 +167,5 @@ void fb_give_up(fb_status status, const char *text)
     fb_safe_add(&line, program_invocation_short_name, ": error: ", text, NULL);
     fb_safe_write(&line, STDERR_FILENO);
     fb_say_last_words(fb_status_name(status));
-    _exit((int)status);
+    fb_end_now(status);
 }

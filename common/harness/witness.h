@@ -4,8 +4,9 @@
 
 #include "base/safe_line.h"
 #include "base/status.h"
+#include "transport/launcher.h"
 
-void fb_witness_start(int rank);
+void fb_witness_start(const fb_launcher *launcher);
 void fb_witness_set_rank(int rank);
 
 /* `phase` must be a literal. Entering one counts as progress. */
@@ -28,6 +29,8 @@ void fb_say_last_words(const char *status);
 void fb_settle_on_status(fb_status status);
 fb_status fb_settled_status(void);
 
+/* Exits at once, so that the job's exit code is `status`. */
+_Noreturn void fb_end_now(fb_status status);
 /* Ends the process with no clean-up. Ranks other than 0 wait first, so that the launcher has ended
  * them by then if rank 0 met the same failure, and it is printed once. */
 _Noreturn void fb_give_up(fb_status status, const char *text);

@@ -27,5 +27,6 @@ fb_launcher fb_ask_launcher(void)
                                 "SLURM_LOCALID", "LOCAL_RANK"),
         .ranks = FIRST_SET(rank < 0, "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"),
         .local_ranks = FIRST_SET(0, "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"),
+        .hydra_socket = getenv("HYDI_CONTROL_FD") ? FIRST_SET(-1, "PMI_FD") : -1,
     };
 }

@@ -7,6 +7,7 @@ typedef struct fb_launcher {
     bool present;
     int rank, local_rank;   /* 0 if not told */
     int ranks, local_ranks; /* 0 if not told */
+    int hydra_socket;       /* to MPICH's launcher, or -1 */
 } fb_launcher;
 
 fb_launcher fb_ask_launcher(void);

@@ -63,10 +63,17 @@ load helpers
     [ "$(count 'error: an MPI call failed')" -eq 1 ]
 }
 
+@test "the exit code is ours also where the launcher has to kill other ranks" {
+    run -5 faulty 5 stop FAULT_RANK=1 fb_links -m 4K "${QUICK[@]}" --timeout 2
+    has "error: no progress"
+    run -6 faulty 4 mpi-error FAULT_RANK=1 fb_multi_lat
+    has "error: an MPI call failed"
+}
+
 @test "a crash gives its place and frames, and UCX's own backtrace stays" {
     need_ucx
     no_sanitizers "the sanitizer takes the signal"
-    run faulty 2 segfault FAULT_RANK=0 FAULT_MIN=64 FAULT_EVERY=50 UCX_HANDLE_ERRORS=bt fb_latency --transport shm -m 64 --output r
+    run faulty 2 segfault FAULT_RANK=0 FAULT_MIN=64 FAULT_EVERY=50 UCX_HANDLE_ERRORS=bt fb_latency --transport shm -m 64 -i 5 -x 100 --output r
     [ "$status" -gt 6 ]
     matches 'crash: SIGSEGV in rank 0 on \S+, phase warm-up, size 64'
     has "mpi_faults.so(MPI_Send)"
@@ -75,7 +82,7 @@ load helpers
 }
 
 @test "after kill -9 every printed point is in the file" {
-    run faulty 2 kill FAULT_RANK=0 FAULT_MIN=256 FAULT_EVERY=100 fb_latency -m 256 --output r
+    run faulty 2 kill FAULT_RANK=0 FAULT_MIN=256 FAULT_EVERY=100 fb_latency -m 256 -i 5 -x 100 --output r
     [ "$(count '^\d+ .* ok ')" -eq 8 ]
     holds r '(points | length == 8) and ends == []'
 }
@@ -88,6 +95,7 @@ load helpers
 
 @test "a delay in every send shows in the latency, and -i and -x are exact" {
     need_two_cores
+    unset MPIR_CVAR_ENABLE_HEAVY_YIELD
     # So long that the machine's own latency, and its noise, vanish beside it.
     faulty 2 delay FAULT_DELAY_NS=500000 fb_latency -m 8:8 -i 101 -x 7 -z5,50 --output r
     holds r 'points[0] | .iterations == 101 and .warmup == 7 and .p50 >= 500 and .p5 >= 500 and .p5 < 550'
