@@ -13,7 +13,7 @@ load helpers
 @test "the harness's memory does not grow with the ranks, except on the rank that prints" {
     only_on openmpi
     no_sanitizers "they bring their own heap"
-    heap() { launch "$1" "LD_PRELOAD=$BUILD/tests/own_heap.so" fb_allreduce -m 8:8 "${QUICK[@]}" 2>&1 >/dev/null; }
+    heap() { launch "$1" "LD_PRELOAD=$BUILD/tests/own_heap.so" fb_allreduce -m 8:8 "${QUICK[@]}" 2>&1; }
     of_rank() { sed -n "s/^heap of rank $1: //p" <<<"$2"; }
     cores=$(nproc)
     ((cores <= 16)) || skip "it would take too many ranks to crowd this machine at both counts"
