@@ -110,7 +110,7 @@ def sweeps() -> None:
 
 def validation() -> None:
     """Full validation at the same counts, less an empty launch"""
-    for kind, words in (("messages", []), ("sums", ["sums"])):
+    for kind, words in (("messages", list[str]()), ("sums", ["sums"])):
         speeds = table(subprocess.run([BUILD / "tests/payload_speed", *words], check=True, capture_output=True, text=True).stdout)
         report(f"fill {kind} / memcpy", [row[0] for row in speeds], low=0.5)
         report(f"check {kind} / memcpy", [row[1] for row in speeds], low=0.5)
