@@ -65,6 +65,24 @@ static void try_suspects(hunt *h, fb_strings *bad)
     free(partner);
 }
 
+/* For hosts that work in small groups but not all together, as where one link is dead: the first
+ * that the hosts before it cannot work with, if the rest do work without it. */
+static void find_odd_one_out(hunt *h, const fb_strings *hosts, fb_strings *bad)
+{
+    size_t working = 1, failing = hosts->count;
+    while (failing - working > 1) {
+        size_t middle = (working + failing) / 2;
+        *(works_on(h, hosts->items, middle) ? &working : &failing) = middle;
+    }
+    fb_strings rest = {0};
+    for (size_t i = 0; i < hosts->count; i++)
+        if (i != failing - 1)
+            fb_strings_add(&rest, "%s", hosts->items[i]);
+    if (works_on(h, rest.items, rest.count) && !h->error.status && !fb_interrupted())
+        fb_strings_add(bad, "%s", hosts->items[failing - 1]);
+    fb_strings_free(&rest);
+}
+
 /* The host that crashed; or the few that fell silent while the rest reported a hang. */
 static void read_evidence(const fb_attempt *failed, const fb_strings *hosts, fb_strings *bad)
 {
@@ -78,6 +96,21 @@ static void read_evidence(const fb_attempt *failed, const fb_strings *hosts, fb_
         fb_strings_free(bad); /* the log names hosts in another way than the list does */
 }
 
+/* A short form of the launch. With `every_link` it leaves out no pair that the launch had. */
+static void set_flags(hunt *h, bool every_link)
+{
+    fb_strings_free(&h->flags);
+    fb_strings_add(&h->flags, "--timeout=%g", h->cell.timeout);
+    if (!fb_is(h->cell.benchmark, FB_STARTUP))
+        fb_strings_add(&h->flags, "--iterations=2");
+    if (!fb_is(h->cell.benchmark, FB_LINKS))
+        return;
+    fb_strings_add(&h->flags, "--retests=0");
+    fb_strings_add(&h->flags, "--duration=0");
+    if (!every_link)
+        fb_strings_add(&h->flags, "--rounds=3");
+}
+
 fb_status fb_hunt_bad_nodes(const fb_attempt *failed, const fb_strings *hosts,
                             const fb_signatures *signatures, const char *folder, fb_strings *bad,
                             fb_error *error)
@@ -87,15 +120,13 @@ fb_status fb_hunt_bad_nodes(const fb_attempt *failed, const fb_strings *hosts,
               .records_path = fb_format("%s/logs/hunt.part", folder),
               .log_path = fb_format("%s/logs/hunt.log", folder)};
     h.cell.timeout = h.cell.timeout > 0 ? FB_MIN(h.cell.timeout, LONGEST_TIMEOUT) : LONGEST_TIMEOUT;
-    fb_strings_add(&h.flags, "--timeout=%g", h.cell.timeout);
-    if (!fb_is(h.cell.benchmark, FB_STARTUP))
-        fb_strings_add(&h.flags, "--iterations=2");
-    for (size_t i = 0; fb_is(h.cell.benchmark, FB_LINKS) && i < 3; i++)
-        fb_strings_add(&h.flags, "%s",
-                       (const char *[]){"--rounds=3", "--retests=0", "--duration=0"}[i]);
+    set_flags(&h, false);
     narrow(&h, hosts->items, hosts->count);
     try_suspects(&h, bad);
-    if (!bad->count && !fb_interrupted())
+    set_flags(&h, true);
+    if (!bad->count && h.sound && !works_on(&h, hosts->items, hosts->count))
+        find_odd_one_out(&h, hosts, bad);
+    else if (!bad->count && !fb_interrupted())
         read_evidence(failed, hosts, bad);
     unlink(h.records_path);
     free(h.records_path);

@@ -59,6 +59,11 @@ others_have_verdicts() {
     others_have_verdicts node4
 }
 
+@test "a dead link that ends the launch costs one of its own ends, and no other node" {
+    run cluster 6 --dead-link 1 4 -- "$FB" "${LINKS[@]}" --timeout 3 "${FLAGS[@]}"
+    others_have_verdicts node4
+}
+
 @test "a pair on tcp goes on two nodes and a pair on shm on one, and shm across nodes is refused" {
     SLOTS=2 cluster 3 -- "$FB" run latency --transport tcp --transport shm --launches 1 -o out -- -m 8:8 -i 10
     cat out/*.jsonl >all
