@@ -118,6 +118,7 @@ static void open_cutter(cutter *c, const fb_payload *payload, size_t bytes)
     c->folded = plan_terms(payload).groups <= ROW;
     c->has_table = c->folded && bytes > TABLE * c->width;
     c->run = SIZE_MAX;
+    c->first_start = c->stride = 0;
     if (c->has_table)
         write_sequence(payload, 0, c->table, TABLE * c->width);
 }
