@@ -38,6 +38,9 @@ def families() -> None:
                        ("allreduce", 65536), ("ialltoall", 65536)) if OSU_DIR else ():
         flags = f"-m {size}:{size}"
         report(f"{name} {size} B", interleaved(ours(name, flags), osu(name, flags), 30, True), 0.95, 1.05)
+    for name, counts in (("put_bw", "-i 200 -x 100"), ("allreduce", "-i 3000 -x 1000")) if OSU_DIR else ():
+        flags = "-m 65536:65536"
+        report(f"{name} 65536 B, OSU with {counts}", interleaved(ours(name, flags), osu(name, f"{flags} {counts}"), 30, True), 0.95, 1.05)
     if OSU_DIR:
         report("barrier", interleaved(ours("barrier", ""), osu("barrier", "", 0), 30, True), 0.95, 1.05)
         theirs = lambda: 1000 * (float(launch(osu_path("init")).split()[-2]) + 0.5)  # whole milliseconds, rounded down
