@@ -78,7 +78,7 @@ static void find_odd_one_out(hunt *h, const fb_strings *hosts, fb_strings *bad)
     for (size_t i = 0; i < hosts->count; i++)
         if (i != failing - 1)
             fb_strings_add(&rest, "%s", hosts->items[i]);
-    if (works_on(h, rest.items, rest.count) && !h->error.status && !fb_interrupted())
+    if (rest.count && works_on(h, rest.items, rest.count) && !h->error.status && !fb_interrupted())
         fb_strings_add(bad, "%s", hosts->items[failing - 1]);
     fb_strings_free(&rest);
 }
