@@ -121,14 +121,10 @@ void fb_write_worst(const fb_acceptance *acceptance, fb_document *doc)
     write_ranking(doc, "The worst links", acceptance->worst_links);
 }
 
-/* The keys in order, or with `values` what they hold. */
-static json_t *as_array(const json_t *object, bool values)
+static json_t *key_array(const json_t *object)
 {
     fb_strings keys = fb_json_sorted_keys(object);
-    json_t *array = json_array();
-    for (size_t i = 0; i < keys.count; i++)
-        json_array_append_new(array, values ? json_incref(json_object_get(object, keys.items[i]))
-                                            : json_string(keys.items[i]));
+    json_t *array = fb_json_strings(&keys);
     fb_strings_free(&keys);
     return array;
 }
@@ -142,13 +138,13 @@ json_t *fb_acceptance_json(const fb_acceptance *acceptance)
         json_array_append_new(checks, json_pack("{so,sb,so}", "name", fb_json_string(check->name),
                                                 "passed", check->passed, "detail",
                                                 fb_json_string(fb_text_get(&check->detail))));
-    json_t *all = json_pack("{sb,so,so,so,so,so,sO,sO,ss,so}", "passed", fb_accepted(acceptance),
-                            "checks", checks, "suspect_nodes", as_array(acceptance->nodes, false),
-                            "suspect_links", as_array(acceptance->links, true), "suspect_switches",
-                            as_array(acceptance->switches, false), "links_by_switch",
-                            links_by_switch(acceptance), "reasons", acceptance->nodes, "odd_nodes",
-                            acceptance->odd_nodes, "exclude", exclude, "notes",
-                            fb_json_strings(&acceptance->notes));
+    json_t *all =
+        json_pack("{sb,so,so,so,so,so,sO,sO,ss,so}", "passed", fb_accepted(acceptance), "checks",
+                  checks, "suspect_nodes", key_array(acceptance->nodes), "suspect_links",
+                  fb_json_sorted_values(acceptance->links), "suspect_switches",
+                  key_array(acceptance->switches), "links_by_switch", links_by_switch(acceptance),
+                  "reasons", acceptance->nodes, "odd_nodes", acceptance->odd_nodes, "exclude",
+                  exclude, "notes", fb_json_strings(&acceptance->notes));
     free(exclude);
     return all;
 }

@@ -87,13 +87,9 @@ static void attribute(json_t *entry, const json_t *totals, size_t launches)
     json_object_del(entry, "nodes");
 }
 
-static json_t *sorted_values(json_t *entries)
+static json_t *take_values(json_t *entries)
 {
-    fb_strings keys = fb_json_sorted_keys(entries);
-    json_t *array = json_array();
-    for (size_t i = 0; i < keys.count; i++)
-        json_array_append(array, json_object_get(entries, keys.items[i]));
-    fb_strings_free(&keys);
+    json_t *array = fb_json_sorted_values(entries);
     json_decref(entries);
     return array;
 }
@@ -128,8 +124,8 @@ json_t *fb_count_failures(const fb_results *results)
         attribute(item, totals, launches);
     json_decref(totals);
     return json_pack("{sI,sI,so,so}", "launches", (json_int_t)launches, "failures",
-                     (json_int_t)failures, "cells", sorted_values(cells), "signatures",
-                     sorted_values(signatures));
+                     (json_int_t)failures, "cells", take_values(cells), "signatures",
+                     take_values(signatures));
 }
 
 static void write_cells(const json_t *cells, fb_document *doc)

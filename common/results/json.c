@@ -147,3 +147,13 @@ fb_strings fb_json_sorted_keys(const json_t *object)
     fb_strings_sort(&keys);
     return keys;
 }
+
+json_t *fb_json_sorted_values(const json_t *object)
+{
+    fb_strings keys = fb_json_sorted_keys(object);
+    json_t *array = json_array();
+    for (size_t i = 0; i < keys.count; i++)
+        json_array_append(array, json_object_get(object, keys.items[i]));
+    fb_strings_free(&keys);
+    return array;
+}

@@ -26,6 +26,8 @@ bool fb_json_get_flag(const json_t *object, const char *key);
 
 /* An object's keys, in the order of fb_strings_sort. */
 fb_strings fb_json_sorted_keys(const json_t *object);
+/* An array of its values, in that order. */
+json_t *fb_json_sorted_values(const json_t *object);
 
 /* Appends a value for people to read: arrays as a,b and objects as a=1 b=2. */
 void fb_json_show(fb_text *out, const json_t *value);
