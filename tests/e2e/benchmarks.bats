@@ -113,6 +113,8 @@ SIZES=(-m '1,24,1000,70000' "${QUICK[@]}")
     launch 5 fb_links -m 4K --rounds 2 --retests 0 --serial "${QUICK[@]}" --output sample
     holds sample 'points | length == 12'
     together 5 bisection bisection -m 4K "${QUICK[@]}"
+    launch 4 fb_congestion "${QUICK[@]}" --output fewest
+    all_valid fewest 1
     launch 5 fb_congestion --transport tcp "${QUICK[@]}" --output congestion
     holds congestion 'points | map({(.metric): .}) | add | (.latency_incast_impact.mean * .latency.mean / .latency_with_incast.mean - 1 | fabs) < 0.001 and .allreduce_alltoall_impact.p99 > 0'
     holds congestion 'points | all(.loopback)'
