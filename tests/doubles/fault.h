@@ -2,8 +2,10 @@
  *
  * FAULT=NAME[,NAME]      which faults are on
  * FAULT_RANK, FAULT_HOST only there
- * FAULT_MIN, FAULT_MAX   only for messages of these many bytes; by default 2 and up, which spares
- * acks FAULT_EVERY=N          only for every N-th of them
+ * FAULT_MIN, FAULT_MAX   only for messages of these many bytes
+ * FAULT_EVERY=N          only for every N-th of them
+ *
+ * FAULT_MIN is 2 by default, which spares acknowledgements.
  */
 #pragma once
 
