@@ -59,17 +59,14 @@ on() {
 
 @test "an error counter that rises is a warning" {
     [ -n "${FABRICBENCH_SIMULATED:-}" ] || skip "it covers a counter, which only a guest may do"
-    # A real flap ends the job, so a file stands in for the counter. It rises until the job has ended.
-    echo 1000000 >counter && mkfifo ended
-    mount --bind counter "$PORT/hw_counters/link_downed"
-    for ((value = 1000001; ; value++)); do
-        ! read -rt 0.01 || break
-        echo "$value" 1<>counter
-    done <>ended 3>&- &
-    run launch 2 fb_latency --transport rc -m 8 -i 1000 -x 0 --output r
-    echo >ended && wait $!
+    run -0 launch 2 fb_latency --transport rc "${SIZES[@]}"
+    lacks "link_downed"
+    # A real flap ends the job, so the packet counter stands in: the job's own traffic raises it.
+    mount --bind "$PORT/hw_counters/sent_pkts" "$PORT/hw_counters/link_downed"
+    before=$(packets)
+    run launch 2 fb_latency --transport rc "${SIZES[@]}" --output r
     umount "$PORT/hw_counters/link_downed"
     [ "$status" -eq 0 ]
     matches "Warning: error counters rose on $DEVICE.*link_downed=[1-9]"
-    holds r 'ends[0].ports[0].errors.link_downed | . > 0 and . < 100000'
+    holds r "ends[0].ports[0].errors.link_downed | . >= 192 and . <= $(($(packets) - before))"
 }
