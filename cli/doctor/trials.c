@@ -37,8 +37,7 @@ static void judge_launch(json_t *findings, const char *check, const fb_attempt *
     fb_datum point = {0};
     json_t *record = fb_launch_record(attempt);
     fb_read_bytes(attempt->records_path, &records, &ignored);
-    const char *line = strstr(fb_text_get(&records), "{\"type\":\"point\"");
-    json_t *parsed = line ? json_loads(line, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    json_t *parsed = fb_json_next_record(&(const char *){fb_text_get(&records)}, "point");
     fb_datum_from_json(&point, parsed);
     if (strcmp(attempt->outcome, "ok") != 0) {
         char *remedy = fb_format("%s %s Try: %s", fb_json_get(record, "cause"),
@@ -147,11 +146,9 @@ static void collect_reports(json_t *reports, const fb_plan *where, char **hosts,
         fb_capture(words.items, NULL, 2 * PATIENCE, &said);
         fb_strings_free(&words);
     }
-    for (const char *at = fb_text_get(&said); (at = strstr(at, "{\"type\":\"health\"")); at++) {
-        json_t *report = json_loads(at, JSON_DISABLE_EOF_CHECK, NULL);
-        if (report)
-            json_object_set(reports, fb_json_get(report, "host"),
-                            json_object_get(report, "findings"));
+    const char *rest = fb_text_get(&said);
+    for (json_t *report; (report = fb_json_next_record(&rest, "health"));) {
+        json_object_set(reports, fb_json_get(report, "host"), json_object_get(report, "findings"));
         json_decref(report);
     }
     fb_text_free(&said);

@@ -65,13 +65,12 @@ static json_t *closing_record(const char *path, const char *type)
     FILE *file = fopen(path, "re");
     if (!file)
         return NULL;
-    char *line = NULL, *start = fb_format("{\"type\":\"%s\"", type);
+    char *line = NULL;
     size_t capacity = 0;
     json_t *record = NULL;
     fseek(file, -TAIL, SEEK_END);
     while (!record && getline(&line, &capacity, file) > 0)
-        record = strstr(line, start) ? json_loads(strstr(line, start), 0, NULL) : NULL;
-    free(start);
+        record = fb_json_next_record(&(const char *){line}, type);
     free(line);
     fclose(file);
     return record ? record : json_object();

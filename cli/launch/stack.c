@@ -36,8 +36,7 @@ json_t *fb_ask_stack(const char *bin, bool with_devices, fb_error *error)
     fb_text said = {0};
     fb_capture((char *[]){program, "--stack", with_devices ? "devices" : NULL, NULL}, NULL,
                PATIENCE, &said);
-    const char *line = strstr(fb_text_get(&said), "{\"type\":\"stack\"");
-    json_t *stack = line ? json_loads(line, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    json_t *stack = fb_json_next_record(&(const char *){fb_text_get(&said)}, "stack");
     if (!stack)
         fb_error_set(error, FB_UNAVAILABLE,
                      "%s does not start; load the MPI that it was built with. It says: %s", program,

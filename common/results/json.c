@@ -157,3 +157,13 @@ json_t *fb_json_sorted_values(const json_t *object)
     fb_strings_free(&keys);
     return array;
 }
+
+json_t *fb_json_next_record(const char **text, const char *type)
+{
+    char *opening = fb_format("{\"type\":\"%s\"", type);
+    json_t *record = NULL;
+    for (const char *at; !record && (at = strstr(*text, opening)); *text = at + 1)
+        record = json_loads(at, JSON_DISABLE_EOF_CHECK, NULL);
+    free(opening);
+    return record;
+}

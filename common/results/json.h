@@ -33,3 +33,6 @@ json_t *fb_json_sorted_values(const json_t *object);
 void fb_json_show(fb_text *out, const json_t *value);
 /* One line of JSON Lines, with its newline. The caller frees it. */
 char *fb_json_line(const json_t *record);
+/* The next whole record of that type in a program's output, whatever is printed around it, or NULL.
+ * `*text` is moved on, for the next call. */
+json_t *fb_json_next_record(const char **text, const char *type);

@@ -4,6 +4,7 @@
 #include "base/lines.h"
 #include "base/process.h"
 #include "base/units.h"
+#include "results/json.h"
 #include "stats/random.h"
 #include "unit.h"
 
@@ -110,6 +111,19 @@ TEST(host_lists_expand_and_compress)
     fb_strings_free(&hosts);
 }
 
+TEST(records_are_found_among_a_launchers_output)
+{
+    const char *text =
+        "banner\n[0] {\"type\":\"end\",\"n\":1} noise {\"type\":\"ending\",\"n\":7}\n"
+        "{\"type\":\"end\",\"n\":{\"type\":\"end\",\"n\":2}\n{\"type\":\"end\",\"cut";
+    for (int n = 1; n <= 2; n++) {
+        json_t *record = fb_json_next_record(&text, "end");
+        assert_int_equal(fb_json_get_count(record, "n"), n);
+        json_decref(record);
+    }
+    assert_null(fb_json_next_record(&text, "end"));
+}
+
 RUN_TESTS(T(sizes_are_read_strictly), T(text_stays_text),
           T(any_command_survives_quoting_and_splitting), T(every_ending_and_encoding_reads_alike),
-          T(host_lists_expand_and_compress))
+          T(host_lists_expand_and_compress), T(records_are_found_among_a_launchers_output))
