@@ -94,6 +94,7 @@ fb_status fb_diagnose(const fb_signatures *table, const char *path, fb_diagnosis
     bool *accompanied = fb_alloc(table->count, sizeof *accompanied);
     for (char *raw; (raw = fb_lines_next(&lines));) {
         const char *line = slide(window, fb_skip_rank_prefix(fb_undecorate(raw)));
+        diagnosis->has_text |= *line != '\0';
         fb_gather_evidence(diagnosis, line,
                            scan_line(table, seen, accompanied, window, line, lines.number));
     }
@@ -124,7 +125,11 @@ const char *fb_diagnosis_kind(const fb_diagnosis *diagnosis)
 void fb_write_diagnosis(const fb_diagnosis *diagnosis, fb_document *doc)
 {
     static const char *const titles[] = {"Cause", "Warning", "Symptom", "Echo"};
-    if (!diagnosis->count && *diagnosis->first_error)
+    if (!diagnosis->has_text)
+        fb_doc_verdict(doc, false,
+                       "The log is empty, so it shows nothing. Errors go to standard error: keep "
+                       "that too, with 2>&1.");
+    else if (!diagnosis->count && *diagnosis->first_error)
         fb_doc_verdict(doc, false, "No known cause. The first line that looks like an error: %s",
                        diagnosis->first_error);
     else if (!diagnosis->count)

@@ -34,6 +34,7 @@ enum { FB_TOP_FRAMES = 3, FB_FRAME_SLOTS = 16 };
 typedef struct fb_diagnosis {
     fb_sighting *sightings; /* causes, then symptoms, then echoes; each kind by its first line */
     size_t count;
+    bool has_text;
     char first_error[320]; /* without addresses, process ids or hosts */
     char frames[FB_FRAME_SLOTS][96];
     char own_error[1024];  /* a benchmark's own message */

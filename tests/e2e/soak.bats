@@ -55,6 +55,11 @@ END
     launch 2 UCX_LOG_LEVEL=info osu_latency -m 8 >clean.log 2>&1
     run -0 "$FB" doctor --log clean.log
     has "Nothing found"
+    for blank in '' '\r\n  \n'; do
+        printf '%b' "$blank" >blank.log
+        run -0 "$FB" doctor --log blank.log
+        has "The log is empty"
+    done
 }
 
 @test "a site can add signatures" {
