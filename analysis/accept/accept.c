@@ -106,6 +106,7 @@ void fb_accept(fb_acceptance *acceptance, const fb_results *results, const fb_ru
                                   .nodes = json_object(),
                                   .switches = json_object(),
                                   .odd_nodes = json_object(),
+                                  .left_out = json_object(),
                                   .links = json_object(),
                                   .worst_links = json_array(),
                                   .worst_nodes = json_array()};
@@ -115,6 +116,7 @@ void fb_accept(fb_acceptance *acceptance, const fb_results *results, const fb_ru
         judge_outliers(acceptance);
     fb_check_fleet(acceptance, rules);
     drop_explained_links(acceptance);
+    json_object_update_missing(acceptance->nodes, acceptance->left_out);
 }
 
 bool fb_accepted(const fb_acceptance *acceptance)
@@ -127,8 +129,9 @@ bool fb_accepted(const fb_acceptance *acceptance)
 
 void fb_acceptance_free(fb_acceptance *acceptance)
 {
-    json_t *trees[] = {acceptance->nodes, acceptance->switches,    acceptance->odd_nodes,
-                       acceptance->links, acceptance->worst_links, acceptance->worst_nodes};
+    json_t *trees[] = {acceptance->nodes,   acceptance->switches,    acceptance->odd_nodes,
+                       acceptance->links,   acceptance->worst_links, acceptance->worst_nodes,
+                       acceptance->left_out};
     for (size_t i = 0; i < FB_COUNT(trees); i++)
         json_decref(trees[i]);
     for (size_t i = 0; i < acceptance->count; i++) {

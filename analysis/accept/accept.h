@@ -16,8 +16,9 @@ typedef struct fb_acceptance {
     fb_check *checks;
     size_t count;
     json_t *nodes, *switches, *odd_nodes; /* name to reason */
-    json_t *links;                        /* by "A B": src, dst, reason */
-    json_t *worst_links, *worst_nodes;    /* whether or not they pass */
+    json_t *left_out; /* the same, for the ends of failed links that a run went on without */
+    json_t *links;    /* by "A B": src, dst, reason */
+    json_t *worst_links, *worst_nodes; /* whether or not they pass */
     fb_strings notes;
 } fb_acceptance;
 
@@ -69,6 +70,7 @@ void fb_judge_rule(fb_acceptance *acceptance, const fb_rule *rule);
 /* Whether a sample can vouch for anything: its run is complete, its data validated, its hardware
  * real. */
 bool fb_is_evidence(const fb_results *results, const fb_sample *sample);
+void fb_blame_link(fb_acceptance *acceptance, const fb_subject *link, const char *why);
 /* Turns poor links into suspect switches, nodes and links. `why` names the rule. */
 void fb_blame_links(fb_acceptance *acceptance, const fb_subject *links, size_t count,
                     const char *why);

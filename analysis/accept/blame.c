@@ -124,7 +124,7 @@ static void blame_switches(fb_acceptance *acceptance, pair *pairs, size_t count,
     json_decref(switches.numbers);
 }
 
-static void blame_link(fb_acceptance *acceptance, const fb_subject *link, const char *why)
+void fb_blame_link(fb_acceptance *acceptance, const fb_subject *link, const char *why)
 {
     bool ordered = strverscmp(link->src, link->dst) <= 0;
     const char *src = ordered ? link->src : link->dst, *dst = ordered ? link->dst : link->src;
@@ -163,7 +163,7 @@ void fb_blame_links(fb_acceptance *acceptance, const fb_subject *links, size_t c
             continue;
         for (size_t i = 0; i < count; i++)
             if (pairs[i].poor && !pairs[i].explained)
-                blame_link(acceptance, pairs[i].poor, why);
+                fb_blame_link(acceptance, pairs[i].poor, why);
     }
     free(pairs);
     free(nodes.items);

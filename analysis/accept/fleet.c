@@ -20,6 +20,23 @@ static const char *commonest(const json_t *values)
     return best;
 }
 
+/* `partner` is the only node that it was seen to fail with, or "". */
+static void blame_failed_node(fb_acceptance *acceptance, fb_check *check, const char *node,
+                              const char *partner)
+{
+    if (!*partner) {
+        fb_json_put(acceptance->nodes, node, "it hung or killed a launch");
+        fb_fail_check(check, "%s hung or killed a launch", node);
+        return;
+    }
+    fb_subject link = {.src = partner, .dst = node, .fault = "hung or killed a launch"};
+    json_object_set_new(
+        acceptance->left_out, node,
+        json_sprintf("it was left out, since its link to %s hung or killed a launch", partner));
+    fb_fail_check(check, "the link from %s to %s %s", partner, node, link.fault);
+    fb_blame_link(acceptance, &link, check->name);
+}
+
 static void check_launches(fb_acceptance *acceptance)
 {
     const fb_results *results = acceptance->results;
@@ -29,8 +46,8 @@ static void check_launches(fb_acceptance *acceptance)
     json_array_foreach (results->others, index, record) {
         json_array_foreach (json_object_get(record, "failed_nodes"), position, host) {
             const char *name = json_is_string(host) ? json_string_value(host) : "";
-            fb_json_put(acceptance->nodes, name, "it hung or killed a launch");
-            fb_fail_check(check, "%s hung or killed a launch", name);
+            blame_failed_node(acceptance, check, name,
+                              fb_json_get(json_object_get(record, "failed_with"), name));
         }
     }
     for (const fb_run *run = results->runs; run && run < results->runs + results->run_count;
@@ -51,7 +68,8 @@ static void check_launches(fb_acceptance *acceptance)
     }
     if (unfinished)
         fb_strings_add(&acceptance->notes,
-                       "%zu launches did not end well; 'fabricbench report' shows why", unfinished);
+                       "%zu launch%s did not end well; 'fabricbench report' shows why", unfinished,
+                       unfinished == 1 ? "" : "es");
 }
 
 static const char *family_of(const fb_sample *sample, char *buffer, size_t capacity)

@@ -88,19 +88,28 @@ static bool swept_all_links(const fb_attempt *attempt)
 static fb_status blame_nodes(campaign *c, const fb_attempt *attempt, json_t *record,
                              fb_error *error)
 {
-    fb_strings bad = {0};
+    fb_culprits found;
     if (c->plan->purpose != FB_FOR_RUN || !attempt->placing->whole_cluster ||
         fb_list_has("ok,corrupt", attempt->outcome) || swept_all_links(attempt))
         return FB_OK;
     fb_progress_say(&c->progress, "%s: %s; looking for a node to blame", attempt->cell->name,
                     attempt->outcome);
     fb_status status =
-        fb_hunt_bad_nodes(attempt, &c->hosts, &c->signatures, c->plan->folder, &bad, error);
-    for (size_t i = 0; i < bad.count; i++)
-        fb_progress_say(&c->progress, "node %s has failed; going on without it", bad.items[i]);
-    if (bad.count)
-        json_object_set_new(record, "failed_nodes", fb_json_strings(&bad));
-    fb_strings_free(&bad);
+        fb_hunt_bad_nodes(attempt, &c->hosts, &c->signatures, c->plan->folder, &found, error);
+    for (size_t i = 0; i < found.nodes.count; i++) {
+        const char *node = found.nodes.items[i], *partner = fb_json_get(found.failed_with, node);
+        if (*partner)
+            fb_progress_say(&c->progress, "the link from %s to %s has failed; going on without %s",
+                            partner, node, node);
+        else
+            fb_progress_say(&c->progress, "node %s has failed; going on without it", node);
+    }
+    if (found.nodes.count)
+        json_object_set_new(record, "failed_nodes", fb_json_strings(&found.nodes));
+    if (json_object_size(found.failed_with))
+        json_object_set(record, "failed_with", found.failed_with);
+    fb_strings_free(&found.nodes);
+    json_decref(found.failed_with);
     return status;
 }
 

@@ -43,9 +43,10 @@ verdict() { run "-$1" "$FB" accept --rules rules.yaml out --format json; }
     holds out/0001-0001-links.jsonl 'ends[0].complete and (kind("link") | any(.status == "corrupt"))'
 }
 
+# others_have_verdicts NODE [LINKS]
 others_have_verdicts() {
     verdict 1
-    json ".suspect_nodes == [\"$1\"] and .checks[0].passed"
+    json ".suspect_nodes == [\"$1\"] and (.suspect_links | map([.src, .dst])) == [${2:-}] and .checks[0].passed"
     holds out/*again1.jsonl "(runs[0].hosts | length == 5 and index(\"$1\") == null) and ends[0].status == \"ok\""
 }
 
@@ -59,9 +60,16 @@ others_have_verdicts() {
     others_have_verdicts node4
 }
 
-@test "a dead link that ends the launch costs one of its own ends, and no other node" {
+@test "a dead link that ends the launch is named, and costs one of its own ends and no other node" {
     run cluster 6 --dead-link 1 4 -- "$FB" "${LINKS[@]}" --timeout 3 "${FLAGS[@]}"
-    others_have_verdicts node4
+    has "the link from node1 to node4 has failed"
+    others_have_verdicts node4 '["node1", "node4"]'
+}
+
+@test "among three nodes too, a dead link is told from a dead node" {
+    run cluster 3 --dead-link 0 1 -- "$FB" run links --hosts 'node[0-2]' --transport tcp -o out --timeout 3 "${FLAGS[@]}"
+    verdict 1
+    json '(.suspect_links | map([.src, .dst])) == [["node0", "node1"]] and .suspect_nodes == ["node1"]'
 }
 
 @test "a pair on tcp goes on two nodes and a pair on shm on one, and shm across nodes is refused" {
