@@ -26,6 +26,12 @@ rules() { { echo "rules:"; printf '  - {%s}\n' "$@"; } >rules.yaml; }
     [ "$(grep -c '<img' r.html)" -eq 2 ]
 }
 
+@test "a link or a node on another transport than the rest is named, though its figures are good" {
+    "$GENERATE" links 12 | jq -c 'if .type == "point" and ([.src, .dst] | sort | . == ["n0002", "n0005"] or any(. == "n0009")) then .transport = ["tcp"] else . end' >r.jsonl
+    run -1 "$FB" accept r.jsonl --format json
+    json '.suspect_nodes == ["n0009"] and (.suspect_links | map(.reason)) == ["n0002 to n0005 is on another transport than the rest"]'
+}
+
 @test "with topology.conf, a bad uplink is blamed on its switch and not on its nodes" {
     "$GENERATE" links 48 uplink:16:31 link:1:40 >r.jsonl
     rules "benchmark: links, limit: bandwidth >= 170 Gb/s"

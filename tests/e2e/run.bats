@@ -51,6 +51,26 @@ launches() { cat "$1"/*.jsonl | jq -r 'select(.type == "launch") | .cell' | sort
     has "did not end well (unavailable), where the base ran"
 }
 
+@test "links on the wrong transport are recorded, the sweep is completed, and no node is hunted for" {
+    need_ucx
+    only_on openmpi
+    # Every "host" is this one, where only rank 2 lacks shared memory: the other links leave the device.
+    cat >mpirun <<'END'
+#!/bin/sh
+[ "$1" != --version ] || exec "$MPIRUN" --version
+while [ "$1" != env ]; do shift; done
+exec timeout 60 "$MPIRUN" --oversubscribe -n 4 sh -c '[ $OMPI_COMM_WORLD_RANK != 2 ] || export UCX_TLS=self,tcp; exec "$@"' sh "$@"
+END
+    chmod +x mpirun
+    export OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any
+    run -3 "$FB" run links --launcher ./mpirun --hosts 'n[0-3]' --device lo -o asked -- -m 4K --retests 0 "${QUICK[@]}"
+    lacks "looking for a node"
+    holds asked/0001-0001-links.jsonl 'ends[0].complete and (points | length == 9 and all(.transport == ["tcp"])) and
+        (kind("link") | length == 6 and all(.status == "unavailable" and ([.src, .dst] | all(endswith(":2") | not))))'
+    run -1 "$FB" accept asked
+    has "could not be measured on the transport asked for"
+}
+
 @test "a run that is killed or interrupted resumes, with no launch lost or counted twice" {
     command=("$FB" run latency barrier --launches 5 --env MARK="$BATS_TEST_TMPDIR" -o out "${FAST[@]}")
     for stage in "KILL 2" "INT 5"; do
