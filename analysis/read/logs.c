@@ -1,5 +1,6 @@
 #include "analysis/read/logs.h"
 
+#include "base/alloc.h"
 #include "base/units.h"
 #include "results/record.h"
 
@@ -26,6 +27,7 @@ static fb_status begin_run(fb_log_importer *importer, fb_error *error)
     json_t *run = new_record("run", importer->runs), *params = json_object();
     int window =
         importer->window_matrix ? 1 << (importer->runs - importer->first_open) : importer->window;
+    int ranks = fb_is_single_pair(benchmark) ? 2 : FB_MAX(importer->ranks, 2 * importer->pairs);
     importer->runs++;
     fb_json_put(params, "datatype", importer->datatype);
     fb_json_put(params, "window_kind", importer->window_kind);
@@ -43,9 +45,8 @@ static fb_status begin_run(fb_log_importer *importer, fb_error *error)
                            json_pack("{si,ss,ss,si,s{},s{},s{sn,s[s]},so,ss}", "format",
                                      FB_RECORD_FORMAT, "benchmark", benchmark->name, "api",
                                      strcmp(importer->source, "OSU") ? "ucp" : "mpi", "ranks",
-                                     fb_is_single_pair(benchmark) ? 2 : 2 * importer->pairs,
-                                     "labels", "stack", "transport", "requested", "used", "unknown",
-                                     "params", params, "imported", importer->source));
+                                     ranks, "labels", "stack", "transport", "requested", "used",
+                                     "unknown", "params", params, "imported", importer->source));
     return emit(importer, run, error);
 }
 

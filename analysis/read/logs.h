@@ -17,7 +17,7 @@ typedef struct fb_log_importer {
     const char *source;
     char datatype[32], window_kind[32], sync[32];
     bool on_device, active_messages;
-    int pairs, window;
+    int ranks, pairs, window; /* 0 where the log does not say */
 
     const char *fields[FB_MAX_COLUMNS]; /* each column's name in a record, or "" */
     int column_count;

@@ -152,10 +152,13 @@ static fb_status read_row(fb_log_importer *importer, const double *values, fb_er
 
 static fb_status read_init_line(fb_log_importer *importer, const char *line, fb_error *error)
 {
-    char ms[3][12];
-    if (sscanf(line, "nprocs: %*[0-9], min: %11[0-9] ms, max: %11[0-9] ms, avg: %11[0-9] ms", ms[0],
-               ms[1], ms[2]) != 3)
+    char ranks[10], ms[3][12];
+    if (sscanf(line, "nprocs: %9[0-9], min: %11[0-9] ms, max: %11[0-9] ms, avg: %11[0-9] ms", ranks,
+               ms[0], ms[1], ms[2]) != 4)
         return FB_OK;
+    /* Each such line is a launch of its own. */
+    FB_TRY(fb_import_close(importer, "ok", error));
+    importer->ranks = (int)strtol(ranks, NULL, 10);
     return fb_import_point(importer, 0, FB_NO_SIZE, false,
                            json_pack("{sf,sf,sf}", "min", 1e3 * strtod(ms[0], NULL), "max",
                                      1e3 * strtod(ms[1], NULL), "mean", 1e3 * strtod(ms[2], NULL)),

@@ -98,6 +98,14 @@ END
     matches '^ +8 +1.200 +0.20'
 }
 
+@test "start-up logs of OSU are read in microseconds, and kept apart by their rank counts" {
+    printf '# OSU MPI Init Test v7.4\nnprocs: %d, min: 240 ms, max: %d ms, avg: %d ms\n' 2 260 250 64 990 700 >job.txt
+    run -0 --separate-stderr "$FB" export job.txt
+    [ "$(tail -n +2 <<<"$output" | cut -d, -f2,4,8,15,16 | xargs)" = "init,2,250000,240000,260000 init,64,700000,240000,990000" ]
+    run -0 "$FB" export job.txt --format summary
+    [ "$(count 'latency \(us\)')" -eq 2 ]
+}
+
 @test "every kind of plot is drawn in every format, and --keep leaves what redraws it" {
     sides
     "$GENERATE" launches mid 5 3 | sed 's/"ranks":2/"ranks":4/' >mid.jsonl
@@ -154,6 +162,13 @@ END
     sides
     "$FB" report old.jsonl new.jsonl -o r.html
     [ "$(grep -oE 'SLOWER against old|<img|<table|Open MPI 4.1.4' r.html | uniq | xargs)" = "SLOWER against old <img <table Open MPI 4.1.4" ]
+}
+
+@test "a report on one side with no gnuplot still has its verdict and tables, and says what it lacks" {
+    "$GENERATE" launches a 3 1 >r.jsonl
+    run -0 env PATH=/nowhere "$FB" report r.jsonl -o r.html
+    has "the report has no plots: gnuplot is not on PATH"
+    [ "$(grep -oE '3 of 3 runs ended well|There are no plots|<img|<table' r.html | uniq | xargs)" = "3 of 3 runs ended well There are no plots <table" ]
 }
 
 @test "the reference page is the one that the option tables give" {
