@@ -60,6 +60,15 @@ others_have_verdicts() {
     others_have_verdicts node4
 }
 
+@test "a crash that does not come again is put down to the node in its log" {
+    printf xx >counter # the shim crashes rank 0 of the third launch
+    run -6 cluster 4 -- "$FB" run links --hosts 'node[0-3]' --transport tcp -o out --env "LD_PRELOAD=$BUILD/tests/mpi_faults.so" \
+        --env FAULT=crash-init --env FAULT_COUNTER="$PWD/counter" "${FLAGS[@]}"
+    verdict 1
+    json '.suspect_nodes == ["node0"] and .suspect_links == []'
+    holds out/*again1.jsonl 'runs[0].hosts == ["node1", "node2", "node3"] and ends[0].status == "ok"'
+}
+
 @test "a dead link that ends the launch is named, and costs one of its own ends and no other node" {
     run cluster 6 --dead-link 1 4 -- "$FB" "${LINKS[@]}" --timeout 3 "${FLAGS[@]}"
     has "the link from node1 to node4 has failed"

@@ -12,6 +12,18 @@ load helpers
     has "# OSU MPI Bandwidth Test v7.4"
 }
 
+@test "every command that the overview lists has its own help" {
+    run -2 "$FB"
+    commands=$(awk '/^  [a-z]/ { print $1 }' <<<"$output")
+    [[ $commands == list*doctor* ]]
+    for command in $commands; do
+        run -0 "$FB" "$command" --help
+        has "usage: fabricbench $command"
+    done
+    run -2 "$FB" compaer
+    has "did you mean 'compare'"
+}
+
 @test "a bad flag, range or rank count gives one message and exit 2 at any rank count" {
     for case in "1 fb_latency --bogus" "2 fb_latency -m 8:4" "5 fb_barrier -i 0" "3 osu_latency" "1 osu_latency" "3 osu_mbw_mr" "3 osu_multi_lat" "3 fb_congestion"; do
         # shellcheck disable=SC2086

@@ -38,6 +38,12 @@ launches() { cat "$1"/*.jsonl | jq -r 'select(.type == "launch") | .cell' | sort
     has "my-launcher --name 'a b' $BIN/fb_barrier"
 }
 
+@test "MPICH's launcher is given the placement in its own words" {
+    printf '#!/bin/sh\necho HYDRA build details\n' >mpiexec && chmod +x mpiexec
+    run -0 "$FB" run allreduce --hosts 'n[1-2]' --ppn 4 --launcher ./mpiexec --launches 1 --dry-run
+    has "./mpiexec -n 8 -hosts n1:4,n2:4 "
+}
+
 @test "a failed cell is recorded with its log, and the rest go on" {
     need_ucx
     run -6 "$FB" run latency --transport shm --api mpi --api raw --env "LD_PRELOAD=$BUILD/tests/mpi_faults.so" --env FAULT=kill --launches 2 -o out "${FAST[@]}"

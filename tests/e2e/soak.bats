@@ -99,6 +99,11 @@ explained() {
     has "did you mean 'UCX_RNDV_THRESH'"
 }
 
+@test "doctor reports a missing launcher as a problem" {
+    run -1 "$FB" doctor --launcher no-such-launcher
+    matches "problem +launch .*'no-such-launcher' was not found"
+}
+
 @test "a machine with no ssh is explained" {
     only_on openmpi4
     OMPI_MCA_plm_rsh_agent=no-such-ssh timeout 60 "$MPIRUN" -n 1 true >job.log 2>&1 || true

@@ -41,6 +41,8 @@ TEST(size_ranges_mean_what_they_do_in_osu)
     check("osu_latency -m 16 -T MPI_INT", "4 8 16");
     check("osu_alltoall -m 128K:1M -M 1M", "128K 256K");
     check("osu_fop_latency -m 64", "1");
+    check("osu_bw -t 3 -m 2", "1 2");
+    check("osu_iallreduce -r cpu -m 8", "1 2 4 8");
 }
 
 TEST(what_osu_misreads_is_done_right)
@@ -70,6 +72,9 @@ TEST(mistakes_are_refused_by_name)
     check("osu_latency -P x:y", "!PAPI");
     check("osu_latency -d rocm", "!rocm is not supported");
     check("osu_latency -d openacc", "!openacc is not supported");
+    check("osu_iallreduce -r gpu", "!computing on 'gpu' is not supported");
+    check("osu_iallreduce -a 32", "!no array to size");
+    check("osu_cas_latency -T mpi_float", "!only integer types");
     check("osu_latency -G tty", "!fabricbench plot");
     check("osu_bw -m 0", "!at least one byte");
     check("osu_put_bibw -s flush", "!pscw");
