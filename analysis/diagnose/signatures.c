@@ -5,7 +5,6 @@
 #include "base/files.h"
 #include "base/options.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 static fb_status read_text(const fb_yaml *entry, const char *key, bool required, char **copy,
@@ -30,8 +29,7 @@ static fb_status read_signature(const fb_yaml *entry, fb_signature *signature, f
     FB_TRY(fb_yaml_scalar(fb_yaml_get(entry, "role"), &role, error));
     if (!signature->prints.count)
         return fb_yaml_fail(entry, error, "a signature needs 'prints', the text to look for");
-    for (char *letter = signature->kind; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+    fb_lower_case(signature->kind);
     if (*signature->kind && !fb_list_has("crash,hang,corrupt", signature->kind))
         return fb_yaml_fail(entry, error, "'kind' is crash, hang or corrupt");
     return fb_yaml_blame(entry, fb_parse_choice(role, FB_ROLES, &signature->role, error), error);

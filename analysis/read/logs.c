@@ -4,8 +4,8 @@
 #include "base/units.h"
 #include "results/record.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static fb_status emit(fb_log_importer *importer, json_t *record, fb_error *error)
 {
@@ -89,8 +89,8 @@ int fb_scan_row(const char *line, const char *separators, double *values, int ca
         if (count == capacity || length >= sizeof word)
             return 0;
         fb_copy_into(word, length + 1, line);
-        if (!strncasecmp(word, "pass", 4) || !strncasecmp(word, "fail", 4))
-            values[count] = !strncasecmp(word, "pass", 4) ? 1 : -1;
+        if (fb_starts_with(word, "pass") || fb_starts_with(word, "fail"))
+            values[count] = fb_starts_with(word, "pass") ? 1 : -1;
         else if (!fb_parse_number(word, &values[count]) || values[count] < 0 ||
                  values[count] > 1e15)
             return 0;
@@ -102,8 +102,13 @@ int fb_scan_row(const char *line, const char *separators, double *values, int ca
 
 fb_status fb_import_line(fb_log_importer *importer, const char *line, bool whole, fb_error *error)
 {
-    FB_TRY(fb_import_perftest_line(importer, line, whole, error));
-    return fb_import_osu_line(importer, line, whole, error);
+    char *folded = fb_copy(line);
+    fb_lower_case(folded);
+    fb_status status = fb_import_perftest_line(importer, folded, whole, error);
+    if (!status)
+        status = fb_import_osu_line(importer, folded, whole, error);
+    free(folded);
+    return status;
 }
 
 fb_status fb_import_finish(fb_log_importer *importer, fb_error *error)

@@ -32,7 +32,7 @@ typedef struct fb_log_importer {
 fb_status fb_import_line(fb_log_importer *importer, const char *line, bool whole, fb_error *error);
 fb_status fb_import_finish(fb_log_importer *importer, fb_error *error);
 
-/* For the two formats' own files. */
+/* For the two formats' own files, which get their lines in lower case. */
 fb_status fb_import_osu_line(fb_log_importer *importer, const char *line, bool whole,
                              fb_error *error);
 fb_status fb_import_perftest_line(fb_log_importer *importer, const char *line, bool whole,

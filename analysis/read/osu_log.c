@@ -5,6 +5,7 @@
 #include "catalog/present.h"
 #include "results/osu_table.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +51,7 @@ static void squeeze(char *into, size_t capacity, const char *text, size_t length
 static void read_title(fb_log_importer *importer, const char *line)
 {
     static const char *const accelerators[] = {"", "-CUDA", "-ROCM", "-OPENACC", "-SYCL"};
-    const char *end = strcasestr(line, " Test");
+    const char *end = strstr(line, " test");
     char found[96], known[96];
     squeeze(found, sizeof found, line, end ? (size_t)(end - line) : 0);
     for (size_t i = 0; i < fb_benchmark_count * FB_COUNT(accelerators) && !importer->benchmark;
@@ -88,9 +89,9 @@ static void read_headings(fb_log_importer *importer, const char *at)
 static void read_setting(fb_log_importer *importer, const char *text)
 {
     char word[32], pairs[8], window[8];
-    if (sscanf(text, "Window creation: MPI_Win_%31s", word) == 1)
+    if (sscanf(text, "window creation: mpi_win_%31s", word) == 1)
         FB_SET_TEXT(importer->window_kind, strstr(word, "dynamic") ? "dynamic" : word);
-    if (sscanf(text, "Synchronization: MPI_Win_%31[^/ ]", word) == 1)
+    if (sscanf(text, "synchronization: mpi_win_%31[^/ ]", word) == 1)
         FB_SET_TEXT(importer->sync, strcmp(word, "post") ? word : "pscw");
     int read = sscanf(text, "[ pairs: %7[0-9] ] [ window size: %7[0-9]", pairs, window);
     if (read >= 1)
@@ -103,14 +104,16 @@ static fb_status read_comment(fb_log_importer *importer, const char *text, fb_er
 {
     double windows[FB_MAX_COLUMNS];
     char datatype[sizeof importer->datatype];
-    if (sscanf(text, "Datatype: %31[A-Z_]", datatype) == 1) {
+    if (sscanf(text, "datatype: %31[a-z_]", datatype) == 1) {
         FB_TRY(fb_import_close(importer, "ok", error));
+        for (char *letter = datatype; *letter; letter++)
+            *letter = (char)toupper((unsigned char)*letter);
         FB_SET_TEXT(importer->datatype, datatype);
-    } else if (!strncasecmp(text, "Size", 4) || !strncasecmp(text, "Avg Latency", 11) ||
-               !strncasecmp(text, "Overall(us)", 11)) {
+    } else if (fb_starts_with(text, "size") || fb_starts_with(text, "avg latency") ||
+               fb_starts_with(text, "overall(us)")) {
         FB_TRY(fb_import_close(importer, "ok", error));
         read_headings(importer, text);
-    } else if (fb_starts_with(text, "Message Rate Profile")) {
+    } else if (fb_starts_with(text, "message rate profile")) {
         importer->fields[0] = "rate";
     } else if (fb_is(importer->benchmark, FB_RATE) &&
                fb_scan_row(text, " \t", windows, FB_MAX_COLUMNS) == FB_VARIED_WINDOWS) {
@@ -153,8 +156,8 @@ static fb_status read_row(fb_log_importer *importer, const double *values, fb_er
 static fb_status read_init_line(fb_log_importer *importer, const char *line, fb_error *error)
 {
     char ranks[10], ms[3][12];
-    if (sscanf(line, "nprocs: %9[0-9], min: %11[0-9] ms, max: %11[0-9] ms, avg: %11[0-9] ms", ranks,
-               ms[0], ms[1], ms[2]) != 4)
+    if (sscanf(line, "nprocs : %9[0-9] , min : %11[0-9] ms , max : %11[0-9] ms , avg : %11[0-9] ms",
+               ranks, ms[0], ms[1], ms[2]) != 4)
         return FB_OK;
     /* Each such line is a launch of its own. */
     FB_TRY(fb_import_close(importer, "ok", error));
@@ -169,7 +172,7 @@ fb_status fb_import_osu_line(fb_log_importer *importer, const char *line, bool w
                              fb_error *error)
 {
     double values[FB_MAX_COLUMNS];
-    if (!strncasecmp(line, "# OSU ", 6)) {
+    if (fb_starts_with(line, "# osu ")) {
         FB_TRY(fb_import_next_table(importer, "OSU", error));
         read_title(importer, line);
         return FB_OK;
@@ -178,7 +181,7 @@ fb_status fb_import_osu_line(fb_log_importer *importer, const char *line, bool w
         return FB_OK;
     if (*line == '#')
         return read_comment(importer, line + 1 + strspn(line + 1, " \t"), error);
-    if (fb_starts_with(line, "DATA VALIDATION ERROR"))
+    if (fb_starts_with(line, "data validation error"))
         return fb_import_close(importer, "corrupt", error);
     if (fb_is(importer->benchmark, FB_STARTUP))
         return read_init_line(importer, line, error);
@@ -186,7 +189,7 @@ fb_status fb_import_osu_line(fb_log_importer *importer, const char *line, bool w
     /* Figures have two decimals, which shows whether an unfinished line lost any. */
     const char *dot = strrchr(line, '.');
     bool ends_whole = dot && strspn(dot + 1, "0123456789") >= 2 &&
-                      (!strpbrk(dot, " \t") || strstr(dot, "Pass") || strstr(dot, "Fail"));
+                      (!strpbrk(dot, " \t") || strstr(dot, "pass") || strstr(dot, "fail"));
     if (count && !whole && (count < importer->column_count || !ends_whole)) {
         fb_warn("the last row of a log of %s is cut short; it is left out",
                 importer->benchmark->name);

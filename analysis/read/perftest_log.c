@@ -73,21 +73,21 @@ fb_status fb_import_perftest_line(fb_log_importer *importer, const char *line, b
     double row[COLUMNS];
     bool described = importer->source && !strcmp(importer->source, "ucx_perftest") &&
                      (importer->message_size > 0 || !importer->benchmark);
-    if (fb_starts_with(line, "| Test:"))
+    if (fb_starts_with(line, "| test:"))
         return begin_test(importer, line, error);
     if (*line == '|' && !described &&
         (strstr(line, "latency (usec)") || strstr(line, "overhead (usec)")))
         return begin_test(importer, strstr(line, "overhead") ? "overhead" : "latency", error);
     if (!is_perftest(importer))
         return FB_OK;
-    if (sscanf(line, "| Message size: %15[0-9]", word) == 1)
+    if (sscanf(line, "| message size: %15[0-9]", word) == 1)
         importer->message_size = strtod(word, NULL);
-    if (sscanf(line, "| Send memory: %31s", word) == 1)
+    if (sscanf(line, "| send memory: %31s", word) == 1)
         importer->on_device = strcmp(word, "host") != 0;
     importer->csv |= fb_starts_with(line, "iterations,");
-    bool final = fb_starts_with(line, "Final:");
+    bool final = fb_starts_with(line, "final:");
     const char *thread = fb_starts_with(line, "[thread ") ? strchr(line, ']') : NULL;
-    if (fb_scan_row(final    ? line + strlen("Final:")
+    if (fb_scan_row(final    ? line + strlen("final:")
                     : thread ? thread + 1
                              : line,
                     " \t,", row, COLUMNS) != COLUMNS)

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct file_reader {
     const fb_sink *sink;
@@ -21,12 +22,12 @@ typedef struct file_reader {
 const char *fb_skip_rank_prefix(const char *line)
 {
     const char *at = line + strspn(line, " \t");
-    size_t digits = strspn(at, "0123456789");
+    size_t digits = strspn(at, "0123456789"), tag = strlen("]<stdout>:");
     if (digits && at[digits] == ':' && (at[digits + 1] == ' ' || !at[digits + 1]))
         return at + digits + 1 + (at[digits + 1] == ' ');
     const char *close = *at == '[' ? strchr(at, ']') : NULL;
-    if (close && (fb_starts_with(close, "]<stdout>:") || fb_starts_with(close, "]<stderr>:")))
-        return close + strlen("]<stdout>:") + (close[strlen("]<stdout>:")] == ' ');
+    if (close && (!strncasecmp(close, "]<stdout>:", tag) || !strncasecmp(close, "]<stderr>:", tag)))
+        return close + tag + (close[tag] == ' ');
     if (close && close > at + 1 && at + 1 + strspn(at + 1, "0123456789") == close)
         return close + 1 + (close[1] == ' ');
     return line;

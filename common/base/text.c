@@ -205,6 +205,12 @@ char *fb_trim(char *string)
     return string;
 }
 
+void fb_lower_case(char *string)
+{
+    for (; *string; string++)
+        *string = (char)tolower((unsigned char)*string);
+}
+
 const char *fb_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define MAPPED "posix,sysv,xpmem"
@@ -64,8 +63,7 @@ fb_status fb_parse_selection(const char *text, fb_selection *selection, fb_error
         status = fb_fail(error, FB_USAGE,
                          "give 1 to 127 characters of transport names, such as shm or self,shm,rc");
     for (size_t i = 0; !status && i < names.count; i++) {
-        for (char *at = names.items[i]; *at; at++)
-            *at = (char)tolower((unsigned char)*at);
+        fb_lower_case(names.items[i]);
         status = add_members(names.items[i], &members, error);
     }
     join_into(selection->text, sizeof selection->text, &names);

@@ -2,7 +2,6 @@
 #include "base/lines.h"
 #include "memory/cuda_driver.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 fb_status fb_gpu_count(int *count, fb_error *error)
@@ -31,8 +30,7 @@ static void identify(fb_gpu *gpu)
                      (unsigned char)uuid.bytes[i]);
     snprintf(identity->driver, sizeof identity->driver, "%d.%d", version / 1000,
              version % 1000 / 10);
-    for (char *at = identity->pci; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    fb_lower_case(identity->pci);
     snprintf(path, sizeof path, "/sys/bus/pci/devices/%s/numa_node", identity->pci);
     identity->numa_node =
         fb_read_first_line(path, node, sizeof node) ? (int)strtol(node, NULL, 10) : -1;

@@ -102,6 +102,8 @@ END
     printf '# OSU MPI Init Test v7.4\nnprocs: %d, min: 240 ms, max: %d ms, avg: %d ms\n' 2 260 250 64 990 700 >job.txt
     run -0 --separate-stderr "$FB" export job.txt
     [ "$(tail -n +2 <<<"$output" | cut -d, -f2,4,8,15,16 | xargs)" = "init,2,250000,240000,260000 init,64,700000,240000,990000" ]
+    sed 's/.*/\U&/; s/,/ , /g' job.txt >retyped.txt
+    [ "$("$FB" export retyped.txt)" = "$output" ]
     run -0 "$FB" export job.txt --format summary
     [ "$(count 'latency \(us\)')" -eq 2 ]
 }
@@ -182,4 +184,21 @@ END
     "$FB" export job.txt >plain
     sed -i 's/ /\xc2\xa0/g; s/.*/\x1b[1;32m&\x1b[0m/' job.txt
     "$FB" export job.txt | diff plain -
+}
+
+@test "logs read the same in any letter case" {
+    cat "$FIXTURES/osu-job.txt" "$FIXTURES/perftest.txt" - >job.txt <<'END'
+# OSU MPI_Put Latency Test v7.4
+# Window creation: MPI_Win_create_dynamic
+# Synchronization: MPI_Win_post/start/complete/wait
+# Size          Latency (us)
+8                       1.50
+DATA VALIDATION ERROR: osu_put_latency exited with status 1 on message size 16.
+END
+    "$FB" export job.txt >plain
+    grep -q 'put_latency.*window_kind=dynamic sync=pscw.*corrupt$' plain
+    for case in U L; do
+        sed "s/.*/\\$case&/" job.txt >retyped.txt
+        "$FB" export retyped.txt | diff plain -
+    done
 }
