@@ -4,7 +4,6 @@
 #include "base/units.h"
 #include "results/record.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static fb_status emit(fb_log_importer *importer, json_t *record, fb_error *error)
@@ -100,15 +99,11 @@ int fb_scan_row(const char *line, const char *separators, double *values, int ca
     return count;
 }
 
-fb_status fb_import_line(fb_log_importer *importer, const char *line, bool whole, fb_error *error)
+fb_status fb_import_line(fb_log_importer *importer, char *line, bool whole, fb_error *error)
 {
-    char *folded = fb_copy(line);
-    fb_lower_case(folded);
-    fb_status status = fb_import_perftest_line(importer, folded, whole, error);
-    if (!status)
-        status = fb_import_osu_line(importer, folded, whole, error);
-    free(folded);
-    return status;
+    fb_lower_case(line);
+    FB_TRY(fb_import_perftest_line(importer, line, whole, error));
+    return fb_import_osu_line(importer, line, whole, error);
 }
 
 fb_status fb_import_finish(fb_log_importer *importer, fb_error *error)

@@ -28,8 +28,9 @@ typedef struct fb_log_importer {
     bool has_progress_row, csv;
 } fb_log_importer;
 
-/* `whole` is false for a last line with no ending, whose last number may have lost digits. */
-fb_status fb_import_line(fb_log_importer *importer, const char *line, bool whole, fb_error *error);
+/* Turns `line` to lower case. `whole` is false for a last line with no ending, whose last number
+ * may have lost digits. */
+fb_status fb_import_line(fb_log_importer *importer, char *line, bool whole, fb_error *error);
 fb_status fb_import_finish(fb_log_importer *importer, fb_error *error);
 
 /* For the two formats' own files, which get their lines in lower case. */

@@ -146,7 +146,7 @@ fb_status fb_read_lines(fb_lines *lines, const fb_sink *sink, size_t *found, fb_
         /* A record's text stays as it is. */
         if (!strstr(raw, "\"type\""))
             fb_undecorate(raw);
-        const char *line = fb_trim(raw + (fb_skip_rank_prefix(raw) - raw));
+        char *line = fb_trim(raw + (fb_skip_rank_prefix(raw) - raw));
         if (*line == '{' && (only_records || reader.in_records || strstr(line, "\"type\""))) {
             reader.in_records = true;
             status = take_json(&reader, line, error);

@@ -104,8 +104,7 @@ static void find_other_end(hunt *h, size_t place)
     char *node = h->hosts->items[place];
     fb_strings group = {0};
     fb_strings_add(&group, "%s", node);
-    for (size_t i = 0; i < place; i++)
-        fb_strings_add(&group, "%s", h->hosts->items[i]);
+    fb_strings_add_all(&group, &(fb_strings){h->hosts->items, place});
     char *partner = group.items[first_misfit(h, group.items, group.count)];
     if (!works_on(h, (char *[]){partner, node}, 2))
         try_third_node(h, node, partner);

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # fabricbench run
-# shellcheck disable=SC2016
 load helpers
 
 FAST=(-- -m 8:8 -i 20)
@@ -81,6 +80,7 @@ END
     command=("$FB" run latency barrier --launches 5 --env MARK="$BATS_TEST_TMPDIR" -o out "${FAST[@]}")
     for stage in "KILL 2" "INT 5"; do
         env --default-signal=INT "${command[@]}" >/dev/null 2>&1 3>&- &
+        # shellcheck disable=SC2016
         timeout 60 sh -c 'until [ "$(find out -name "*.jsonl" 2>/dev/null | wc -l)" -ge "$1" ]; do sleep 0.05; done' sh "${stage#* }"
         sleep 0.1
         kill -"${stage% *}" $!
