@@ -104,6 +104,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	$(Q)$(CC) $(FB_CPPFLAGS) $(FB_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(call objects,benchmarks/gpu/copier.c): benchmarks/gpu/kernels.ptx
+$(call objects,harness/memory/cuda_patterns.c): harness/memory/patterns.ptx
 
 # -rdynamic lets UCX find our uct_iface_open, and backtraces find our names.
 $(BIN)/fabricbench-mpi: $(call objects,$(CORE) $(MEASURE))

@@ -74,26 +74,19 @@ static void write_expected(const block_view *block, size_t offset, unsigned char
             to[i] = untouched[i];
 }
 
-/* The offset of the first wrong byte in [start, end), or `end`. `payload` is NULL where the range
- * is mixed. */
-static size_t first_wrong(const block_view *block, const fb_payload *payload, size_t start,
-                          size_t end)
+/* The offset of the first wrong byte in [start, end), where written and untouched bytes are mixed,
+ * or `end`. */
+static size_t first_wrong_of_mixed(const block_view *block, size_t start, size_t end)
 {
     unsigned char expected[CHUNK];
-    size_t step = payload ? FB_VIEW_BYTES : CHUNK;
-    for (size_t offset = start; offset < end; offset += step) {
-        size_t length = FB_MIN(end - offset, step), same = 0;
+    for (size_t offset = start; offset < end; offset += CHUNK) {
+        size_t length = FB_MIN(end - offset, CHUNK);
         const unsigned char *found =
             fb_buffer_view(&block->t->recv_buffer, block->at + offset, length);
-        if (payload) {
-            same = fb_payload_compare(payload, offset, found, length);
-        } else {
-            write_expected(block, offset, expected, length);
-            while (same < length && found[same] == expected[same])
-                same++;
-        }
-        if (same < length)
-            return offset + same;
+        write_expected(block, offset, expected, length);
+        for (size_t i = 0; i < length; i++)
+            if (found[i] != expected[i])
+                return offset + i;
     }
     return end;
 }
@@ -103,15 +96,17 @@ static size_t find_fault(const block_view *block)
     const fb_bench_args *t = block->t;
     /* An in-place reduce-scatter may leave anything behind its result. */
     size_t end = block->is_preset && block->after.content.missing ? block->written : t->size;
-    if (t->settings->shape.kind > FB_CONTIGUOUS)
-        return first_wrong(block, NULL, 0, end) < end ? first_wrong(block, NULL, 0, end) : SIZE_MAX;
     size_t head = block->written == end ? end : block->written / 8 * 8,
            tail = FB_MIN(fb_round_up(block->written, 8), end);
-    size_t wrong = first_wrong(block, &block->after, 0, head);
+    if (t->settings->shape.kind > FB_CONTIGUOUS) {
+        head = 0;
+        tail = end;
+    }
+    size_t wrong = fb_buffer_compare(&t->recv_buffer, block->at, 0, head, &block->after);
     if (wrong == head)
-        wrong = first_wrong(block, NULL, head, tail);
+        wrong = first_wrong_of_mixed(block, head, tail);
     if (wrong == tail)
-        wrong = first_wrong(block, &block->before, tail, end);
+        wrong = fb_buffer_compare(&t->recv_buffer, block->at, tail, end, &block->before);
     return wrong < end ? wrong : SIZE_MAX;
 }
 

@@ -42,13 +42,9 @@ static fb_status move_validated(fb_transfer *transfer, uint64_t round, fb_error 
     fb_buffer_fill(&transfer->from, transfer->from.base, transfer->from.bytes, &payload);
     fb_buffer_fill(to, to->base, to->bytes, &poison);
     FB_TRY(transfer->move(transfer, error));
-    for (size_t done = 0; done < to->bytes; done += FB_VIEW_BYTES) {
-        size_t length = FB_MIN(to->bytes - done, FB_VIEW_BYTES),
-               right = fb_payload_compare(&payload, done,
-                                          fb_buffer_view(to, to->base + done, length), length);
-        if (right < length)
-            return fb_fail(error, FB_CORRUPT, "data arrived wrong at byte %zu", done + right);
-    }
+    size_t right = fb_buffer_compare_on_host(to, to->base, 0, to->bytes, &payload);
+    if (right < to->bytes)
+        return fb_fail(error, FB_CORRUPT, "data arrived wrong at byte %zu", right);
     return FB_OK;
 }
 

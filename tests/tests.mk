@@ -71,10 +71,12 @@ $(T)/cuda/libcuda.so.1: $(wildcard tests/doubles/cuda/*)
 $(T)/cuda/libnvidia-ml.so.1: tests/doubles/nvml.c tests/doubles/cuda/node.h
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(DRIVER_FLAGS) -o $@ $< -ldl
-$(T)/cuda_contract: tests/gpu/contract.c $(call objects,$(filter $(addprefix harness/memory/,cuda_%.c memory.c),$(MEASURE)) benchmarks/gpu/copier.c) $(T)/libtested.a
-	$(Q)$(MPICC) $(TEST_FLAGS) $(MPI_CPPFLAGS) -o $@ $^ $(MPI_LIBS)
+$(T)/cuda_contract: tests/gpu/contract.c
+$(T)/bare_cuda: tests/bench/bare_cuda.c
+$(T)/cuda_contract $(T)/bare_cuda: $(call objects,$(filter $(addprefix harness/memory/,cuda_%.c memory.c),$(MEASURE)) benchmarks/gpu/copier.c) $(T)/libtested.a
+	$(Q)$(MPICC) $(TEST_FLAGS) $(MPI_CPPFLAGS) -o $@ $(filter %.c,$^) $(filter-out %.c,$^) $(MPI_LIBS)
 
-gpu-tools: all $(T)/known_costs.so $(if $(UCX_INCLUDE),$(T)/ucx_faults.so) $(if $(CUDA_INCLUDE),$(T)/cuda/libcuda.so.1 $(T)/cuda/libnvidia-ml.so.1 $(T)/cuda_contract)
+gpu-tools: all $(T)/known_costs.so $(T)/bare_mpi $(if $(UCX_INCLUDE),$(T)/ucx_faults.so) $(if $(CUDA_INCLUDE),$(T)/cuda/libcuda.so.1 $(T)/cuda/libnvidia-ml.so.1 $(T)/cuda_contract $(T)/bare_cuda)
 
 cuda-double: gpu-tools
 	@CUDA_HOME='$(CUDA_HOME)' ON_DOUBLE=1 MUST_RUN=1 $(SUITE) tests/gpu/*.bats
@@ -116,9 +118,9 @@ fuzz: $(FUZZERS:=.run)
 
 $(T)/bare_mpi: tests/bench/bare_mpi.c
 	@mkdir -p $(@D)
-	$(Q)$(MPICC) $(DOUBLE_FLAGS) -O2 -o $@ $< $(CONDA_RPATH)
+	$(Q)$(MPICC) $(DOUBLE_FLAGS) -O2 -o $@ $< -ldl $(CONDA_RPATH)
 
-bench: test-tools $(T)/bare_mpi $(T)/payload_speed $(if $(filter steady,$(or $(ONLY),steady)),$(DEPS)/bench-ucx/conda-meta/history)
+bench: test-tools gpu-tools $(T)/payload_speed $(if $(filter steady,$(or $(ONLY),steady)),$(DEPS)/bench-ucx/conda-meta/history)
 	@DEPS='$(DEPS)' python3 tests/bench/bench.py '$(BUILD)' '$(MPIRUN)' $(ONLY)
 
 lint: $(BUILD)/mpi-features

@@ -10,18 +10,11 @@ enum { THREADS = 256, BYTES_PER_THREAD = 16, BLOCKS_PER_PROCESSOR = 8 };
 enum { COPIES_PER_GATE = 128, SMALL_COPY = 64 << 10 };
 #define GATE_NANOSECONDS 2000000000
 
-extern const char fb_kernels_ptx[];
-__asm__(".pushsection .rodata\nfb_kernels_ptx:\n.incbin \"benchmarks/gpu/kernels.ptx\"\n.byte "
-        "0\n.popsection");
+FB_EMBED_PTX(fb_kernels_ptx, "benchmarks/gpu/kernels.ptx");
 
 CUfunction fb_load_kernel(fb_gpu *gpu, const char *name)
 {
-    CUfunction kernel = NULL;
-    fb_gpu_make_current(gpu);
-    if (!gpu->kernels)
-        FB_CUDA(gpu, cuModuleLoadData, &gpu->kernels, fb_kernels_ptx);
-    FB_CUDA(gpu, cuModuleGetFunction, &kernel, gpu->kernels, name);
-    return kernel;
+    return fb_cuda_kernel(gpu, &gpu->kernels, fb_kernels_ptx, name);
 }
 
 void fb_copier_open(fb_copier *copier, fb_gpu *gpu, bool by_kernel)

@@ -67,6 +67,7 @@ fb_status fb_gpu_open(int ordinal, fb_gpu **opened, fb_error *error)
     fb_cuda_check(&gpu.cuda, "cuMemHostAlloc",
                   fb_cuda_pin(&gpu, &gpu.staging, FB_VIEW_BYTES + FB_PAGE));
     gpu.gate = (uint32_t *)((char *)gpu.staging + FB_VIEW_BYTES);
+    gpu.wrong_word = (uint64_t *)gpu.gate + 1;
     *opened = fb_alloc(1, sizeof gpu);
     **opened = gpu;
     return FB_OK;
@@ -77,6 +78,10 @@ void fb_gpu_close(fb_gpu *gpu)
     fb_gpu_make_current(gpu);
     if (gpu->kernels)
         FB_CUDA(gpu, cuModuleUnload, gpu->kernels);
+    if (gpu->pattern_kernels)
+        FB_CUDA(gpu, cuModuleUnload, gpu->pattern_kernels);
+    if (gpu->rows)
+        FB_CUDA(gpu, cuMemFree, gpu->rows);
     FB_CUDA(gpu, cuMemFreeHost, gpu->staging);
     FB_CUDA(gpu, cuStreamDestroy, gpu->stream);
     FB_CUDA(gpu, cuDevicePrimaryCtxRelease, gpu->device);
@@ -86,6 +91,16 @@ void fb_gpu_close(fb_gpu *gpu)
 void fb_gpu_make_current(const fb_gpu *gpu)
 {
     FB_CUDA(gpu, cuCtxSetCurrent, gpu->context);
+}
+
+CUfunction fb_cuda_kernel(fb_gpu *gpu, CUmodule *module, const char *ptx, const char *name)
+{
+    CUfunction kernel = NULL;
+    fb_gpu_make_current(gpu);
+    if (!*module)
+        FB_CUDA(gpu, cuModuleLoadData, module, ptx);
+    FB_CUDA(gpu, cuModuleGetFunction, &kernel, *module, name);
+    return kernel;
 }
 
 const fb_gpu_identity *fb_gpu_identify(const fb_gpu *gpu)

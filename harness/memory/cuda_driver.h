@@ -39,9 +39,12 @@ struct fb_gpu {
     CUdevice device;
     CUcontext context;
     CUstream stream;
-    CUmodule kernels; /* once they are loaded */
+    CUmodule kernels, pattern_kernels; /* once they are loaded */
+    CUdeviceptr rows;                  /* for a pattern's rows, once one has had any */
     void *staging;
-    volatile uint32_t *gate; /* a word of pinned memory, which any GPU can read */
+    /* Words of pinned memory, which any GPU can reach. */
+    volatile uint32_t *gate;
+    volatile uint64_t *wrong_word;
     fb_gpu_identity identity;
 };
 
@@ -49,6 +52,13 @@ struct fb_gpu {
 fb_status fb_cuda_load(fb_cuda *cuda, fb_error *error);
 const char *fb_cuda_error_name(const fb_cuda *cuda, CUresult result);
 _Noreturn void fb_cuda_die(const fb_cuda *cuda, const char *call, CUresult result);
+
+/* Defines `name` as the text of a PTX file. */
+#define FB_EMBED_PTX(name, path) \
+    extern const char name[]; \
+    __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection")
+/* Makes the GPU current, and has the driver compile `ptx` into `module` the first time. */
+CUfunction fb_cuda_kernel(fb_gpu *gpu, CUmodule *module, const char *ptx, const char *name);
 
 /* Pinned host memory, on the GPU's NUMA node unless the process has a memory policy of its own. */
 CUresult fb_cuda_pin(const fb_gpu *gpu, void **address, size_t bytes);

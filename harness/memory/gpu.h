@@ -3,6 +3,7 @@
 #pragma once
 
 #include "catalog/settings.h"
+#include "harness/memory/pattern.h"
 
 enum { FB_PAGE = 4096, FB_VIEW_BYTES = 1 << 20 };
 
@@ -38,3 +39,8 @@ void fb_gpu_release(fb_buffer *buffer);
 void *fb_gpu_staging(fb_gpu *gpu);
 /* Returns once the bytes have arrived. */
 void fb_gpu_copy(fb_gpu *gpu, void *to, const void *from, size_t bytes);
+
+/* With a kernel, on 64-bit words that are aligned. A pattern's rows are in the staging memory. */
+void fb_gpu_write_pattern(fb_gpu *gpu, char *at, size_t words, fb_pattern pattern);
+/* The index of a word that differs, which need not be the first, or `words`. */
+size_t fb_gpu_find_wrong_word(fb_gpu *gpu, const char *at, size_t words, fb_pattern pattern);

@@ -19,5 +19,11 @@ static inline bool fb_only_on_device(fb_memory_kind kind)
 bool fb_in_device_buffer(const void *address);
 
 void fb_buffer_fill(const fb_buffer *buffer, char *at, size_t bytes, const fb_payload *payload);
+/* The offset of the first wrong byte in [start, end) of a block, or `end`. `start` is a multiple of
+ * 8. The second form reads device memory back, and so tests that path too. */
+size_t fb_buffer_compare(const fb_buffer *buffer, const char *block, size_t start, size_t end,
+                         const fb_payload *payload);
+size_t fb_buffer_compare_on_host(const fb_buffer *buffer, const char *block, size_t start,
+                                 size_t end, const fb_payload *payload);
 /* Up to FB_VIEW_BYTES of it, readable by the host until the next call. */
 const unsigned char *fb_buffer_view(const fb_buffer *buffer, const char *at, size_t bytes);

@@ -63,3 +63,15 @@ void fb_gpu_copy(FB_UNUSED fb_gpu *gpu, FB_UNUSED void *to, FB_UNUSED const void
 {
     unreachable();
 }
+
+void fb_gpu_write_pattern(FB_UNUSED fb_gpu *gpu, FB_UNUSED char *at, FB_UNUSED size_t words,
+                          FB_UNUSED fb_pattern pattern)
+{
+    unreachable();
+}
+
+size_t fb_gpu_find_wrong_word(FB_UNUSED fb_gpu *gpu, FB_UNUSED const char *at,
+                              FB_UNUSED size_t words, FB_UNUSED fb_pattern pattern)
+{
+    unreachable();
+}

@@ -54,3 +54,13 @@ size_t fb_payload_compare(const fb_payload *payload, size_t offset, const void *
     }
     return bytes;
 }
+
+bool fb_payload_pattern(const fb_payload *payload, size_t offset, size_t bytes,
+                        fb_vector_rows *rows, size_t room, fb_pattern *pattern)
+{
+    if (!is_word_series(payload))
+        return fb_reduce_inputs_pattern(payload, payload->content.offset + offset, bytes, rows,
+                                        room, pattern);
+    *pattern = (fb_pattern){.series = message_words(payload, offset)};
+    return true;
+}

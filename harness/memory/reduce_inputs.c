@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { BATCH = 256, RANK_PARTS = 7 };
-enum { ROW = 1024, STARTS = 1021 /* a prime */, TABLE = ROW + STARTS, WIDEST = 8 };
+enum { ROW = FB_ROW_ELEMENTS, STARTS = FB_ROW_STARTS, TABLE = ROW + STARTS, WIDEST = 8 };
 
 /* Inputs are small whole numbers whose sum is exact in the element type at any rank count: a part
  * that varies along the vector plus a part that varies by rank. Where even those would overflow,
@@ -107,7 +107,8 @@ typedef struct cutter {
     size_t width;
     bool folded; /* not where a row is too short for every group to have its turn */
     bool has_table;
-    size_t run, first_start, stride; /* of the run of rows last met */
+    size_t run_index; /* of the run of rows last met */
+    fb_row_run run;
     unsigned char table[TABLE * WIDEST];
 } cutter;
 
@@ -117,24 +118,29 @@ static void open_cutter(cutter *c, const fb_payload *payload, size_t bytes)
     c->width = fb_element_size(payload->element);
     c->folded = plan_inputs(payload).groups <= ROW;
     c->has_table = c->folded && bytes > TABLE * c->width;
-    c->run = SIZE_MAX;
-    c->first_start = c->stride = 0;
+    c->run_index = SIZE_MAX;
+    c->run = (fb_row_run){0};
     if (c->has_table)
         write_sequence(payload, 0, c->table, TABLE * c->width);
+}
+
+static fb_row_run draw_run(const fb_payload *payload, size_t index)
+{
+    uint64_t state = payload->round << 32 ^ index;
+    uint32_t stride = (uint32_t)(1 + fb_random(&state) % (STARTS - 1));
+    /* The first row starts at 0, so that the turns of a short vector come round in order. */
+    return (fb_row_run){index ? (uint32_t)(fb_random(&state) % STARTS) : 0, stride};
 }
 
 static size_t row_start(cutter *c, size_t row)
 {
     if (!c->folded)
         return row * ROW;
-    if (c->run != row / STARTS) {
-        uint64_t state = c->payload->round << 32 ^ row / STARTS;
-        c->run = row / STARTS;
-        c->stride = 1 + fb_random(&state) % (STARTS - 1);
-        /* The first row starts at 0, so that the turns of a short vector come round in order. */
-        c->first_start = c->run ? fb_random(&state) % STARTS : 0;
+    if (c->run_index != row / STARTS) {
+        c->run_index = row / STARTS;
+        c->run = draw_run(c->payload, c->run_index);
     }
-    return (c->first_start + row % STARTS * c->stride) % STARTS;
+    return (c->run.first_start + row % STARTS * c->run.stride) % STARTS;
 }
 
 /* The bytes from `offset` of the vector. `length` is cut to what is left of their row. */
@@ -169,5 +175,23 @@ bool fb_reduce_inputs_match(const fb_payload *payload, size_t offset, const void
         if (memcmp((const char *)from + done, piece, length) != 0)
             return false;
     }
+    return true;
+}
+
+bool fb_reduce_inputs_pattern(const fb_payload *payload, size_t offset, size_t bytes,
+                              fb_vector_rows *rows, size_t room, fb_pattern *pattern)
+{
+    size_t width = fb_element_size(payload->element);
+    size_t runs = (offset + bytes) / width / ROW / STARTS + 1;
+    *pattern = (fb_pattern){{offset, sizeof(uint64_t)},
+                            sizeof *rows + runs * sizeof *rows->runs,
+                            (uint32_t)__builtin_ctzl(width)};
+    /* A word must lie within one row. */
+    if (plan_inputs(payload).groups > ROW || offset % sizeof(uint64_t) ||
+        pattern->rows_bytes > room)
+        return false;
+    write_sequence(payload, 0, rows->table, TABLE * width);
+    for (size_t i = 0; i < runs; i++)
+        rows->runs[i] = draw_run(payload, i);
     return true;
 }

@@ -1,5 +1,6 @@
-/* bare_mpi latency|bw BYTES: the yardstick for `make bench`. Nothing but the loop, in batches,
- * whose median it prints. */
+/* bare_mpi latency|bw BYTES [cuda]: the yardstick for `make bench`. Nothing but the loop, in
+ * batches, whose median it prints. */
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,14 +40,27 @@ static void window(int rank, const char *out, char *in, int bytes)
         MPI_Send(out, 1, MPI_CHAR, 0, 2, MPI_COMM_WORLD);
 }
 
+/* On GPU 0. The driver's calls are declared here, so that this builds without the toolkit. */
+static char *device_memory(size_t bytes)
+{
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW), *context;
+    char *memory;
+    if (!driver || ((int (*)(unsigned))dlsym(driver, "cuInit"))(0) ||
+        ((int (*)(void **, int))dlsym(driver, "cuDevicePrimaryCtxRetain"))(&context, 0) ||
+        ((int (*)(void *))dlsym(driver, "cuCtxSetCurrent"))(context) ||
+        ((int (*)(char **, size_t))dlsym(driver, "cuMemAlloc_v2"))(&memory, bytes))
+        exit(3);
+    return memory;
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 3)
+    if (argc < 3)
         return 2;
     int latency = !strcmp(argv[1], "latency"), bytes = (int)strtol(argv[2], NULL, 10), rank;
     size_t room = (size_t)bytes / 4096 * 4096 + 4096;
-    char *out = memset(aligned_alloc(4096, room), 1, room),
-         *in = memset(aligned_alloc(4096, room), 2, room);
+    char *host = memset(aligned_alloc(4096, 2 * room), 1, 2 * room);
+    char *out = argc > 3 ? device_memory(2 * room) : host, *in = out + room;
     double times[BATCHES];
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -61,7 +75,6 @@ int main(int argc, char **argv)
                latency ? times[BATCHES / 2] / (2 * ROUND_TRIPS)
                        : (double)bytes * WINDOW / times[BATCHES / 2]);
     MPI_Finalize();
-    free(out);
-    free(in);
+    free(host);
     return 0;
 }

@@ -17,11 +17,11 @@ os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1"
 Measurement = Callable[[], float]
 
 
-def launch(*command: str | Path, transport: str = "shm", check: bool = True) -> str:
-    """Two bound ranks. Every program gets the settings that --transport would make."""
+def launch(*command: str | Path, transport: str = "shm", check: bool = True, ranks: int = 2) -> str:
+    """Bound ranks. Every program gets the settings that --transport would make."""
     settings = ["OMPI_MCA_pml=ucx", "OMPI_MCA_osc=ucx", "OMPI_MCA_pml_ucx_tls=any", "OMPI_MCA_pml_ucx_devices=any",
                 "MPIR_CVAR_NOLOCAL=1", f"UCX_TLS=self,{transport}"]
-    words = ["timeout", "300", MPIRUN, "-n", "2", "--bind-to", "core", "env", *settings, *map(str, command)]
+    words = ["timeout", "300", MPIRUN, "-n", str(ranks), "--bind-to", "core", "env", *settings, *map(str, command)]
     return subprocess.run(words, check=check, capture_output=True, text=True, stdin=subprocess.DEVNULL).stdout
 
 

@@ -24,8 +24,10 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
     grep -q cuda12 b/settings
     for ptxas in "$DEPS/cuda12/bin/ptxas" "$CUDA_HOME/bin/ptxas"; do
         [ -x "$ptxas" ] || continue
-        "$ptxas" --warning-as-error -arch=sm_80 "$TOP/benchmarks/gpu/kernels.ptx" -o 80.cubin
-        "$ptxas" --warning-as-error -arch=sm_90 "$TOP/benchmarks/gpu/kernels.ptx" -o 90.cubin
+        for kernels in "$TOP/benchmarks/gpu/kernels.ptx" "$TOP/harness/memory/patterns.ptx"; do
+            "$ptxas" --warning-as-error -arch=sm_80 "$kernels" -o 80.cubin
+            "$ptxas" --warning-as-error -arch=sm_90 "$kernels" -o 90.cubin
+        done
     done
     [ -s 80.cubin ]
     [ -s 90.cubin ]

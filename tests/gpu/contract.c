@@ -1,7 +1,5 @@
 /* What the driver double assumes, checked against whichever libcuda.so.1 is loaded. Run on a real
- * GPU, it shows whether the double is right. It prints a line for each assumption that fails.
- *
- * With the argument "speed" it prints a bare loop's copy bandwidth in MB/s instead. */
+ * GPU, it shows whether the double is right. It prints a line for each assumption that fails. */
 #include "gpu/copier.h"
 
 #include <dlfcn.h>
@@ -10,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { BYTES = 1 << 20, SPEED_BYTES = 64 << 20, SPEED_COPIES = 48 };
+enum { BYTES = 1 << 20 };
 
 static int failures;
 #define ASSUME(condition) (void)((condition) || (failures++, printf("false: %s\n", #condition)))
@@ -95,6 +93,47 @@ static void check_kernel(fb_gpu *gpu)
     fb_buffer_release(&to);
 }
 
+static void flip_bit(const fb_buffer *buffer, char *at)
+{
+    unsigned char *staging = fb_gpu_staging(buffer->gpu);
+    *staging = *fb_buffer_view(buffer, at, 1) ^ 0x10;
+    fb_gpu_copy(buffer->gpu, at, staging, 1);
+}
+
+static void check_pattern(const fb_buffer *buffer, char *at, size_t bytes,
+                          const fb_payload *payload)
+{
+    fb_buffer_fill(buffer, at, bytes, payload);
+    ASSUME(fb_buffer_compare_on_host(buffer, at, 0, bytes, payload) == bytes);
+    ASSUME(fb_buffer_compare(buffer, at, 0, bytes, payload) == bytes);
+    ASSUME(fb_buffer_compare(buffer, at, 4104, bytes, payload) == bytes);
+    /* From the end, so that each is the first of several. */
+    const size_t places[] = {bytes - 1, bytes / 8 * 8 - 9, bytes / 2 + 3, 32768, 7, 0};
+    for (size_t i = 0; i < FB_COUNT(places); i++) {
+        flip_bit(buffer, at + places[i]);
+        ASSUME(fb_buffer_compare(buffer, at, 0, bytes, payload) == places[i]);
+    }
+}
+
+/* The GPU must write what the host would, and find the first wrong byte as the host would. The
+ * longest vector has a second run of rows. */
+static void check_patterns(fb_gpu *gpu)
+{
+    static const fb_element elements[] = {FB_CHAR, FB_FLOAT, FB_DOUBLE};
+    fb_buffer buffer = allocate(gpu, FB_CUDA_MALLOC, 10 * (size_t)BYTES);
+    for (size_t i = 0; i < 2 * FB_COUNT(elements); i++) {
+        fb_payload message = {fb_message_from(1, (int)i), .round = i, .inverted = i % 2};
+        fb_payload sum = {FB_THE_SUM, i, 20, elements[i / 2], .inverted = i % 2};
+        size_t width = fb_element_size(sum.element);
+        check_pattern(&buffer, buffer.base + 4 * i, BYTES + i, &message);
+        sum.content.offset = i % 2 * 1000 * width;
+        check_pattern(&buffer, buffer.base + 8, (BYTES + 3) * width, &sum);
+        sum.content.offset = width;
+        check_pattern(&buffer, buffer.base, BYTES, &sum);
+    }
+    fb_buffer_release(&buffer);
+}
+
 /* It must hold back what is queued behind it, until the flag is set and no longer. */
 static void check_gate(fb_gpu *gpu)
 {
@@ -158,22 +197,6 @@ static void check_ipc_and_stickiness(fb_gpu *gpu)
            CUDA_ERROR_ILLEGAL_ADDRESS);
 }
 
-static void print_bare_speed(fb_gpu *gpu)
-{
-    fb_buffer from = allocate(gpu, FB_CUDA_MALLOC, SPEED_BYTES),
-              to = allocate(gpu, FB_CUDA_MALLOC, SPEED_BYTES);
-    PFN_cuMemcpyDtoDAsync_v3020 copy = DRIVER(cuMemcpyDtoDAsync, 3020);
-    double start = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        start = fb_now();
-        for (int i = 0; i < SPEED_COPIES; i++)
-            copy(fb_device_pointer(to.base), fb_device_pointer(from.base), SPEED_BYTES,
-                 gpu->stream);
-        FB_CUDA(gpu, cuStreamSynchronize, gpu->stream);
-    }
-    printf("%.0f\n", (double)SPEED_BYTES * SPEED_COPIES / (fb_now() - start) / 1e6);
-}
-
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
@@ -181,12 +204,9 @@ int main(int argc, char **argv)
     fb_error error;
     if (fb_gpu_open(0, &gpu, &error))
         fb_die(error.status, "%s", error.text);
-    if (!strcmp(mode, "speed")) {
-        print_bare_speed(gpu);
-        return 0;
-    }
     check_kernel(gpu);
     check_chase(gpu);
+    check_patterns(gpu);
     if (!strcmp(mode, "kernel"))
         return failures != 0;
     check_gate(gpu); /* not under a sanitizer, whose launches block */

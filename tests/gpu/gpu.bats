@@ -141,17 +141,6 @@ load helpers
     compute-sanitizer --error-exitcode 1 "$BUILD/tests/cuda_contract" kernel
 }
 
-# A figure, not a verdict: timings do not belong in a test.
-@test "our copy bandwidth is measured beside a bare cuMemcpyDtoDAsync loop" {
-    on_hardware
-    for _ in 1 2 3 4 5 6 7; do
-        bare=$("$BUILD/tests/cuda_contract" speed)
-        launch 2 fb_d2d_bw --gpu 0 --sizes 64M --format json | jq "select(.type == \"point\").median / $bare"
-    done | sort -n >ratios
-    [ "$(wc -l <ratios)" -eq 7 ]
-    echo "# d2d_bw over the bare loop: $(sed -n 4p ratios), from $(head -n 1 ratios) to $(tail -n 1 ratios); target: at least 0.98" >&3
-}
-
 @test "the figures of copies follow their definitions" {
     on_double
     export CUDOUBLE_ELAPSED_MS=2

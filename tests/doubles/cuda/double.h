@@ -81,6 +81,16 @@ void finish_all_work(void);
 /* Whether a kernel on the current device may touch it. */
 bool kernel_reaches(const struct region *r);
 
+/* The arguments of the kernel fb_pattern, with addresses that the host can use. */
+struct pattern {
+    uint64_t *at, *wrong, words, start, step;
+    const char *rows;
+    unsigned shift;
+};
+/* False if the kernel would fault. */
+bool read_pattern(void **arguments, struct pattern *p);
+void run_pattern(const struct pattern *p);
+
 /* The model of time, in microseconds. An end is a GPU's number in the node, or HOST. */
 enum { HOST = -1, NO_LINK = -1, LAUNCH_TIME = 5 };
 double copy_time(int from, int to, size_t size, int sharers);

@@ -20,7 +20,7 @@ struct CUevent_st {
 struct work {
     struct work *next;
     CUstream stream;
-    enum { COPY, FILL, MARK, GATE, CHASE } type;
+    enum { COPY, FILL, MARK, GATE, CHASE, PATTERN } type;
     char *dst, *src, *staged;
     size_t size;
     int value;
@@ -28,6 +28,7 @@ struct work {
     CUevent event;
     int from, to, sharers; /* for the model */
     double queued_at;
+    struct pattern pattern;
 };
 
 unsigned long long moved[ROUTES];
@@ -142,6 +143,9 @@ static void execute(struct work *w)
         break;
     case CHASE:
         chase(w);
+        break;
+    case PATTERN:
+        run_pattern(&w->pattern);
         break;
     case COPY:
         memmove(w->dst, w->src, w->size);
@@ -347,9 +351,9 @@ CUresult cuEventElapsedTime(float *ms, CUevent a, CUevent b)
     return sticky;
 }
 
-/* Kernels. Code on the host stands in for each of kernels.ptx. */
+/* Kernels. Code on the host stands in for each of the PTX files' kernels. */
 
-static const char *const kernels[] = {"fb_copy", "fb_gate", "fb_chase", NULL};
+static const char *const kernels[] = {"fb_copy", "fb_gate", "fb_chase", "fb_pattern", NULL};
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
@@ -388,6 +392,13 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
             INVALID_VALUE);
     const char *name = (const char *)function;
     CUdeviceptr first = *(CUdeviceptr *)arguments[0], second = *(CUdeviceptr *)arguments[1];
+    if (!strcmp(name, "fb_pattern")) {
+        struct work w = {.stream = s, .type = PATTERN};
+        if (!read_pattern(arguments, &w.pattern))
+            return sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
+        submit(w);
+        return OK;
+    }
     bool is_gate = !strcmp(name, "fb_gate");
     if (!kernel_reaches(find(first)) || (!is_gate && !kernel_reaches(find(second))))
         return sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
