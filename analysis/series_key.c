@@ -114,6 +114,8 @@ void fb_add_caveats(fb_text *out, const fb_series *series)
         fb_text_join(out, " ", "(simulated)");
     if (fb_json_get_flag(series->record, "host_fallback"))
         fb_text_join(out, " ", "(host memory in place of a GPU)");
+    if (fb_json_get_flag(series->record, "shared_cores"))
+        fb_text_join(out, " ", "(on shared cores)");
     if (json_object_get(series->record, "imported"))
         fb_text_join(out, " ", "(%s log: unproven%s)", fb_json_get(series->record, "imported"),
                      series->unvalidated ? ", unvalidated" : "");

@@ -81,7 +81,7 @@ static fb_status judge(const request *r, const fb_strings *paths, fb_results *se
         fb_print_json(fb_comparison_json(&comparison));
     else
         fb_print_comparison(&comparison, (fb_markup)r->format, write_verdict, &comparison);
-    return fb_comparison_passes(&comparison, r->fail_on == ON_UNSURE) ? FB_OK : FB_VERDICT;
+    return fb_comparison_status(&comparison, r->fail_on == ON_UNSURE);
 }
 
 static fb_status compare(int argc, char **argv, fb_error *error)

@@ -1,4 +1,5 @@
 /* The fabricbench command. It links no MPI, so it also works where there are only result files. */
+#include "base/files.h"
 #include "base/version.h"
 #include "cli/commands.h"
 
@@ -76,6 +77,7 @@ int main(int argc, char **argv)
 {
     fb_error error = {0};
     fb_status status = FB_OK;
+    fb_hold_standard_descriptors();
     if (argc < 2) {
         print_overview(stderr);
         return FB_USAGE;

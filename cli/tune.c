@@ -114,7 +114,11 @@ static fb_status tune(int argc, char **argv, fb_error *error)
     else
         fb_print_comparison(&fb_widest_gate(&t)->comparison, (fb_markup)plan.format, write_verdict,
                             &t);
-    return FB_OK;
+    for (size_t i = 0; i < t.candidate_count; i++)
+        if (!t.candidates[i]->failed)
+            return FB_OK;
+    return fb_fail(error, FB_UNAVAILABLE,
+                   "no candidate could be used, so nothing was tuned; the reasons are above");
 }
 
 const fb_command fb_tune_command = {

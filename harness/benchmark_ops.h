@@ -84,6 +84,8 @@ typedef struct fb_benchmark_ops {
     bool threaded;  /* needs MPI_THREAD_MULTIPLE */
 
     void (*before_mpi)(void); /* for settings that the MPI reads as it starts */
+    /* Collective. For a default that depends on what the MPI does. */
+    void (*settle)(const fb_job *job, fb_settings *settings);
     /* Why this case is left out here, or NULL; see catalog/cases.h. The same on every rank. */
     const char *(*obstacle)(const fb_settings *settings);
     /* Collective, in this order; `close` runs if `open` succeeded. */

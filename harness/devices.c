@@ -1,9 +1,11 @@
 #include "harness/devices.h"
 
+#include "base/lines.h"
 #include "base/units.h"
 #include "harness/stack/ports.h"
 
 #include <dlfcn.h>
+#include <glob.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,6 +100,57 @@ static gpu_peek peek_at_gpu(const fb_settings *settings, const fb_launcher *laun
     return peek;
 }
 
+static bool is_gpu(const char *pci_folder)
+{
+    enum { NVIDIA = 0x10de, AMD = 0x1002, INTEL = 0x8086 };
+    enum { DISPLAY = 0x03, OTHER_DISPLAY = 0x0380, ACCELERATOR = 0x12 };
+    long numbers[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        FB_AUTO_FREE char *path = fb_format("%s/%s", pci_folder, i ? "class" : "vendor");
+        char line[16];
+        numbers[i] = fb_read_first_line(path, line, sizeof line) ? strtol(line, NULL, 16) : 0;
+    }
+    long vendor = numbers[0], class = numbers[1] >> 8;
+    /* Any server has a display controller for its console, from another maker. */
+    return vendor == NVIDIA || vendor == AMD ? class >> 8 == DISPLAY || class >> 8 == ACCELERATOR
+                                             : vendor == INTEL && class == OTHER_DISPLAY;
+}
+
+/* What shows that this job is meant to have a GPU, or NULL. The caller frees it. */
+static char *sign_of_gpu(void)
+{
+    static const char *const grants[] = {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+                                         "HIP_VISIBLE_DEVICES", "SLURM_JOB_GPUS",
+                                         "SLURM_STEP_GPUS"};
+    for (size_t i = 0; i < FB_COUNT(grants); i++) {
+        const char *value = getenv(grants[i]);
+        if (value && *value && !fb_list_has("-1,NoDevFiles", value))
+            return fb_format("the job was given a GPU (%s=%s)", grants[i], value);
+    }
+    char *sign = NULL;
+    glob_t devices = {0};
+    glob("/sys/bus/pci/devices/*", 0, NULL, &devices);
+    for (size_t i = 0; !sign && i < devices.gl_pathc; i++)
+        if (is_gpu(devices.gl_pathv[i]))
+            sign = fb_format("this node has a GPU at %s", basename(devices.gl_pathv[i]));
+    globfree(&devices);
+    return sign;
+}
+
+static fb_status fall_back_on_host(fb_settings *settings, fb_error *error)
+{
+    FB_AUTO_FREE char *sign = sign_of_gpu();
+    if (sign)
+        return fb_fail(error, FB_UNAVAILABLE,
+                       "device buffers were named and %s, but there is no NVIDIA driver "
+                       "(libcuda.so.1); start a container with its GPUs, or use H H. Only NVIDIA's "
+                       "GPUs are supported",
+                       sign);
+    settings->memory[0] = settings->memory[1] = FB_HOST;
+    settings->fell_back = true;
+    return FB_OK;
+}
+
 static fb_status find_nearest(const char *gpu, int local_rank, fb_name *nearest, fb_error *error)
 {
     fb_strings active = fb_fabric_ports(FB_PORTS_ROOT);
@@ -123,10 +176,8 @@ fb_status fb_prepare_devices(fb_settings *settings, const fb_launcher *launcher,
     gpu_peek gpu = {0};
     if (fb_uses_cuda(settings) && (settings->memory_optional || wants_nearest))
         gpu = peek_at_gpu(settings, launcher, wants_nearest);
-    if (fb_uses_cuda(settings) && settings->memory_optional && gpu.no_driver) {
-        settings->memory[0] = settings->memory[1] = FB_HOST;
-        settings->fell_back = true;
-    }
+    if (fb_uses_cuda(settings) && settings->memory_optional && gpu.no_driver)
+        FB_TRY(fall_back_on_host(settings, error));
     return wants_nearest
                ? find_nearest(*gpu.pci ? gpu.pci : NULL, launcher->local_rank, nearest, error)
                : FB_OK;
@@ -141,12 +192,15 @@ fb_status fb_settle_memory(fb_launch *launch, fb_settings *settings, fb_error *e
                        "start that one first, or pass -d cuda",
                        settings->benchmark->name);
     settings->fell_back = fb_job_any(&launch->job, settings->fell_back || lacks_gpu);
+    if (settings->fell_back && fb_job_any(&launch->job, launch->gpu != NULL))
+        return fb_fail(error, FB_UNAVAILABLE,
+                       "device buffers were named, but only some of the nodes have an NVIDIA "
+                       "driver; use nodes that all have a GPU, or H H");
     if (settings->fell_back) {
         settings->memory[0] = settings->memory[1] = FB_HOST;
-        fb_strings_add_once(
-            &launch->warnings,
-            "device buffers were named but there is no NVIDIA driver, so these are HOST "
-            "figures; -d cuda makes that an error");
+        fb_strings_add_once(&launch->warnings,
+                            "device buffers were named but this node has no GPU, so these are HOST "
+                            "figures; -d cuda makes that an error");
     }
     if (fb_uses_cuda(settings) && settings->window_kind == FB_WIN_ALLOCATE)
         settings->window_kind = FB_WIN_CREATE;

@@ -16,7 +16,7 @@ typedef struct fb_job {
     char host[FB_HOST_LENGTH];
     double init_seconds; /* that MPI_Init took */
     bool unbound;        /* some may run on any core */
-    bool crowded;        /* some ranks of the job share a core */
+    bool crowded;        /* some ranks of the job, or their threads, share a core */
 
     /* Keeps another library's transfers moving while this rank waits in MPI. */
     void (*progress)(void *);

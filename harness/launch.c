@@ -177,9 +177,14 @@ static fb_status run_variants(fb_launch *launch, const fb_task *task, fb_error *
 static fb_status run_tasks(fb_launch *launch, fb_task *tasks, size_t count, fb_error *error)
 {
     FB_TRY(check_ranks(tasks, count, launch->job.ranks, error));
-    fb_find_placement(&launch->job, &launch->placement);
+    int threads = 1;
+    for (size_t i = 0; i < count; i++)
+        threads = FB_MAX(threads, fb_thread_count(&tasks[i].settings, launch->job.rank == 0));
+    fb_find_placement(&launch->job, threads, &launch->placement);
     for (size_t i = 0; i < count; i++) {
         FB_TRY(fb_settle_memory(launch, &tasks[i].settings, error));
+        if (tasks[i].ops->settle)
+            tasks[i].ops->settle(&launch->job, &tasks[i].settings);
         FB_TRY(run_variants(launch, &tasks[i], error));
     }
     fb_turns_end(&launch->turns, &launch->job);
@@ -217,6 +222,8 @@ static fb_status run_in_mpi(fb_launch *launch, fb_task *tasks, size_t count, int
     status = fb_job_agree(job, status, error);
     if (!status)
         status = run_tasks(launch, tasks, count, error);
+    if (opened && !status && tasks[0].settings.count_records)
+        status = fb_output_count(&launch->output, error);
     if (opened && fb_output_close(&launch->output, &closing) && !status)
         status = (*error = closing).status;
     status = fb_job_agree(job, status, error);

@@ -55,18 +55,22 @@ static void add_list(fb_text *text, const char *name, hwloc_const_bitmap_t set)
     fb_text_add(text, " %s=%s", name, list);
 }
 
-/* On a node's first rank. Each of `reports` is "RANK CPUS". */
+/* On a node's first rank. Each of `reports` is "RANK THREADS CPUS". */
 static void judge_node(fb_job *job, const fb_strings *reports, fb_text *lines)
 {
     hwloc_topology_t topology = fb_load_topology(false);
     if (!topology)
         return;
     hwloc_cpuset_t *sets = fb_alloc(reports->count, sizeof(hwloc_cpuset_t));
+    FB_AUTO_FREE hwloc_cpuset_t *of_threads = NULL;
+    size_t thread_count = 0;
     hwloc_nodeset_t numa = hwloc_bitmap_alloc();
     for (size_t i = 0; i < reports->count; i++) {
         char *list;
-        long rank = strtol(reports->items[i], &list, 10);
+        long rank = strtol(reports->items[i], &list, 10), threads = strtol(list, &list, 10);
         hwloc_bitmap_list_sscanf(sets[i] = hwloc_bitmap_alloc(), list + 1);
+        while (threads-- > 0)
+            FB_PUSH(of_threads, thread_count, sets[i]);
         job->unbound |=
             cores_touched(topology, sets[i]) > 1 &&
             hwloc_bitmap_isincluded(hwloc_topology_get_allowed_cpuset(topology), sets[i]);
@@ -77,7 +81,7 @@ static void judge_node(fb_job *job, const fb_strings *reports, fb_text *lines)
         add_list(lines, "cpus", sets[i]);
         add_list(lines, "numa", numa);
     }
-    job->crowded = fb_cores_are_shared(topology, sets, reports->count);
+    job->crowded = fb_cores_are_shared(topology, of_threads, thread_count);
     for (size_t i = 0; i < reports->count; i++)
         hwloc_bitmap_free(sets[i]);
     free(sets);
@@ -94,7 +98,7 @@ static void name_nodes(fb_job *job, fb_placement *placement)
     placement->hosts = fb_gather_text(job->control, job->local_rank == 0 ? job->host : NULL);
 }
 
-void fb_find_placement(fb_job *job, fb_placement *placement)
+void fb_find_placement(fb_job *job, int threads, fb_placement *placement)
 {
     hwloc_cpuset_t cpus = fb_own_cpus();
     FB_AUTO_FREE char *list = NULL;
@@ -102,7 +106,7 @@ void fb_find_placement(fb_job *job, fb_placement *placement)
     *placement = (fb_placement){0};
     name_nodes(job, placement);
     hwloc_bitmap_list_asprintf(&list, cpus);
-    FB_AUTO_FREE char *report = fb_format("%d %s", job->rank, list ? list : "");
+    FB_AUTO_FREE char *report = fb_format("%d %d %s", job->rank, threads, list ? list : "");
     FB_AUTO(fb_strings) reports = fb_gather_text(job->node, report);
     if (job->local_rank == 0)
         judge_node(job, &reports, &lines);

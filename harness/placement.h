@@ -11,8 +11,8 @@ typedef struct fb_placement {
     fb_strings hostnames; /* where `hosts` has Slurm's names: the system's, in the same order */
 } fb_placement;
 
-/* Collective. Also sets job->crowded and job->unbound. */
-void fb_find_placement(fb_job *job, fb_placement *placement);
+/* Collective. Also sets job->crowded and job->unbound. `threads` are this rank's. */
+void fb_find_placement(fb_job *job, int threads, fb_placement *placement);
 void fb_placement_free(fb_placement *placement);
 
 /* The processors that this thread may run on. The caller frees them. */

@@ -58,10 +58,11 @@ void fb_writer_open(fb_run_writer *writer, fb_launch *launch, const fb_settings 
     fb_strings_add_all(&writer->warnings, &settings->warnings);
     fb_strings_add_all(&writer->warnings, &launch->selected.warnings);
     fb_strings_add_all(&writer->warnings, &launch->warnings);
+    fb_json_put_flag(writer->run, "shared_cores", launch->job.crowded);
     if (launch->job.crowded)
-        fb_strings_add(
-            &writer->warnings,
-            "ranks share a core, so the figures show the scheduler more than the transport");
+        fb_strings_add(&writer->warnings,
+                       "%s share a core, so the figures show the scheduler more than the transport",
+                       fb_most_threads(settings) > 1 ? "threads" : "ranks");
     else if (launch->job.unbound)
         fb_strings_add(&writer->warnings, "ranks are not bound to cores, so the figures may "
                                           "wander; pass --bind-to core to the launcher");

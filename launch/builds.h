@@ -23,6 +23,11 @@ typedef struct fb_build {
  * failure. */
 fb_status fb_build_open(fb_build *build, const fb_plan *plan, const char *folder, fb_error *error);
 void fb_build_free(fb_build *build);
+/* Whether its benchmarks take --count-records. A --build may be of any release. */
+static inline bool fb_build_counts_records(const fb_build *build)
+{
+    return fb_json_get_flag(build->stack, "counts_records");
+}
 /* Runs `fabricbench-mpi --stack` in `bin`. NULL after a failure. */
 json_t *fb_ask_stack(const char *bin, bool with_devices, fb_error *error);
 

@@ -78,14 +78,19 @@ static void add_hosts(fb_strings *words, const char *flag, const fb_rank_layout 
 }
 
 static void add_open_mpi(fb_strings *words, const fb_launch_config *config,
-                         const fb_rank_layout *layout, bool crowded)
+                         const fb_rank_layout *layout, bool crowded, int cores)
 {
     bool own = !config->build->as_typed;
+    FB_AUTO(fb_text) map = {0};
     add_hosts(words, "--host", layout, true);
-    if (layout->nodes && !layout->hosts)
-        add_flag(words, "--map-by", "ppr:%d:node", layout->ppn);
+    if (layout->nodes && (!layout->hosts || cores > 1))
+        fb_text_add(&map, "ppr:%d:node", layout->ppn);
     else if (own && !layout->nodes && !crowded)
-        add_flag(words, "--map-by", layout->spreads ? "node" : "ppr:%d:node", layout->ranks);
+        fb_text_add(&map, layout->spreads ? "node" : "ppr:%d:node", layout->ranks);
+    if (map.length) {
+        fb_strings_add(words, "--map-by");
+        fb_strings_add(words, cores > 1 ? "%s:PE=%d" : "%s", map.data, cores);
+    }
     if (own && crowded)
         fb_strings_add(words, "--oversubscribe");
     if (own)
@@ -94,22 +99,31 @@ static void add_open_mpi(fb_strings *words, const fb_launch_config *config,
         fb_strings_add(words, "--allow-run-as-root");
 }
 
+/* A core for each thread, if the nodes have that many; they are taken to be like this one. */
+static int cores_per_rank(const fb_launch_config *config, const fb_rank_layout *layout)
+{
+    int on_a_node = layout->nodes ? layout->ppn : layout->ranks;
+    bool fits = config->threads > 1 && config->threads * on_a_node <= local_cores();
+    return fits && !config->build->as_typed ? config->threads : 1;
+}
+
 static void add_launcher(fb_strings *words, const fb_launch_config *config,
                          const fb_rank_layout *layout)
 {
     const fb_build *build = config->build;
     bool crowded = !layout->hosts && layout->nodes <= 1 && layout->ranks > local_cores();
+    int cores = cores_per_rank(config, layout);
     fb_strings_add_all(words, &build->launcher);
     if (layout->counts)
         add_flag(words, "-n", "%d", layout->ranks);
     if (build->kind == FB_OPEN_MPI) {
-        add_open_mpi(words, config, layout, crowded);
+        add_open_mpi(words, config, layout, crowded, cores);
     } else if (build->kind == FB_HYDRA) {
         add_hosts(words, "-hosts", layout, true);
         if (!layout->hosts && (layout->nodes || !build->as_typed))
             add_flag(words, "-ppn", "%d", layout->nodes || !layout->spreads ? layout->ppn : 1);
         if (!build->as_typed && !crowded)
-            add_flag(words, "-bind-to", "core", 0);
+            add_flag(words, "-bind-to", cores > 1 ? "core:%d" : "core", cores);
     } else if (build->kind == FB_SLURM) {
         if (layout->nodes || (!build->as_typed && !layout->spreads))
             add_flag(words, "-N", "%d", FB_MAX(layout->nodes, 1));
@@ -121,6 +135,8 @@ static void add_launcher(fb_strings *words, const fb_launch_config *config,
             fb_strings_add(words, "--distribution=block:block");
         if (!build->as_typed)
             add_flag(words, "--cpu-bind=cores", "--kill-on-bad-exit=%d", 1);
+        if (cores > 1)
+            fb_strings_add(words, "--cpus-per-task=%d", cores);
         if (!build->as_typed && layout->shares_cores)
             fb_strings_add(words, "--overlap");
     }
@@ -166,6 +182,8 @@ fb_strings fb_command_for(const fb_launch_config *config, const fb_rank_layout *
         fb_strings_add(&words, "--with=%s", config->companions.items[i]);
     if (more)
         fb_strings_add_all(&words, more);
+    if (fb_build_counts_records(config->build))
+        fb_strings_add(&words, "--count-records");
     /* Records come back on standard output, so the ranks need not share a file system with us. */
     fb_strings_add(&words, "--format=json");
     return words;

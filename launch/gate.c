@@ -1,8 +1,8 @@
 #include "launch/gate.h"
 
-#include "analysis/series_key.h"
 #include "base/clock.h"
 #include "base/process.h"
+#include "launch/alike_sides.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,6 +31,11 @@ fb_status fb_gate_request_for(const fb_runner *runner, fb_gate_request *request,
             return fb_fail(error, FB_USAGE,
                            "%s measures the whole fabric, and cannot be gated; use run and compare",
                            first->benchmark->name);
+        if (sides->count == 2 && first->build != sides->configs[1]->build &&
+            !strcmp(first->build->bin, sides->configs[1]->build->bin))
+            return fb_fail(error, FB_UNAVAILABLE,
+                           "--build would do nothing: both sides are %s; give two builds",
+                           first->build->bin);
         for (size_t s = 0; s < sides->count; s++)
             request->names[s] = json_string_value(json_array_get(values, s));
     }
@@ -134,19 +139,14 @@ static fb_status launch_round(fb_runner *runner, const fb_gate_request *request,
     return FB_OK;
 }
 
-/* Two sides that differ only in something that did nothing would pass whatever it is. */
-static void check_axis(const char *axis, fb_gate_side *side)
+static void check_axis(const char *axis, const fb_gate_side *base, fb_gate_side *side)
 {
-    FB_AUTO_FREE char *start = fb_format("%s%s did nothing", strcmp(axis, "ucx") ? "" : "--", axis);
-    for (size_t s = 0; s < side->results.series_count; s++) {
-        FB_AUTO(fb_strings) idle = fb_idle_settings(&side->results.series[s]);
-        for (size_t i = 0; i < idle.count && !side->failure; i++) {
-            if (!fb_starts_with(idle.items[i], start))
-                continue;
-            side->failure = fb_copy(idle.items[i]);
-            side->outcome = FB_LAUNCH_UNAVAILABLE;
-            side->finished = true;
-        }
+    if (side->failure || (base != side && base->failure))
+        return;
+    side->failure = fb_why_axis_did_nothing(axis, &base->results, &side->results);
+    if (side->failure) {
+        side->outcome = FB_LAUNCH_UNAVAILABLE;
+        side->finished = true;
     }
 }
 
@@ -161,7 +161,7 @@ static fb_status look(const fb_gate_request *request, fb_gate *gate, fb_error *e
         if (side->paths.count)
             FB_TRY(fb_results_load(&side->results, &side->paths, error));
         if (request->axis)
-            check_axis(request->axis, side);
+            check_axis(request->axis, gate->sides, side);
         fb_add_side(&gate->comparison, request->names[s], &side->results);
     }
     fb_compare_so_far(&gate->comparison, request->threshold, request->sought);

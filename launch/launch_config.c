@@ -138,6 +138,13 @@ static double guess_seconds(const fb_settings *settings, const fb_rank_layout *l
     return 0.3 + seconds;
 }
 
+/* A verdict must cover the range that was asked for. */
+static fb_status require_all_sizes(fb_settings *settings, int ranks, fb_error *error)
+{
+    settings->sizes.exact |= settings->sizes.max != FB_UNSET;
+    return fb_settings_check_sizes(settings, ranks, error);
+}
+
 fb_status fb_config_check(fb_launch_config *config, const fb_plan *plan, fb_error *error)
 {
     fb_rank_layout layout;
@@ -159,6 +166,9 @@ fb_status fb_config_check(fb_launch_config *config, const fb_plan *plan, fb_erro
                        "results go to -o DIR");
     if (layout.counts)
         FB_TRY(fb_settings_check_ranks(&settings, layout.ranks, error));
+    if (fb_plan_gives_verdict(plan))
+        FB_TRY(require_all_sizes(&settings, layout.ranks, error));
+    config->threads = fb_most_threads(&settings);
     config->seconds = guess_seconds(&settings, &layout);
     config->timeout = settings.timeout;
     return FB_OK;

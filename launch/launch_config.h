@@ -17,6 +17,7 @@ typedef struct fb_launch_config {
     size_t launches;                    /* or 0 for the plan's number */
     const char *transport, *api, *node; /* or NULL */
     int ranks, nodes, ppn;              /* as asked for, or 0 */
+    int threads;                        /* of a rank, at most; or 0 */
     double seconds;                     /* a guess at one launch */
     double timeout;
 } fb_launch_config;

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The record in a line of standard output, after any rank prefix; NULL if there is none. */
@@ -95,15 +96,18 @@ static void put_stand_in(FILE *out, const fb_launch_config *config, const fb_ran
 }
 
 /* Copies the lines that are whole records, and puts their number and the last run's id in `launch`.
- * Launchers print among them. */
-static fb_status copy_records(const char *output, FILE *out, json_t *launch, fb_error *error)
+ * Launchers print among them. `written` gets the benchmark's own count, if that came. */
+static fb_status copy_records(const char *output, FILE *out, json_t *launch, int64_t *written,
+                              fb_error *error)
 {
     fb_lines lines;
     int64_t count = 0;
     FB_TRY(fb_lines_open(&lines, output, error));
     for (const char *line; (line = fb_lines_next(&lines));) {
         json_auto_t *record = record_in(line) ? json_loads(record_in(line), 0, NULL) : NULL;
-        if (!record || !strcmp(fb_json_get(record, "type"), "started"))
+        if (!strcmp(fb_json_get(record, "type"), "count"))
+            *written = fb_json_get_count(record, "records");
+        if (!record || fb_list_has("started,count", fb_json_get(record, "type")))
             continue;
         fprintf(out, "%s\n", record_in(line));
         count++;
@@ -114,6 +118,23 @@ static fb_status copy_records(const char *output, FILE *out, json_t *launch, fb_
     return fb_lines_close(&lines, FB_OK, error);
 }
 
+static fb_status require_all_records(const fb_launch_config *config, const json_t *launch,
+                                     int64_t written, fb_error *error)
+{
+    if (!fb_build_counts_records(config->build) || fb_json_get_count(launch, "exit") ||
+        fb_json_get_count(launch, "records") == written)
+        return FB_OK;
+    struct stat log = {0};
+    stat(fb_json_get(launch, "log"), &log);
+    if (written < 0 && !fb_json_get_count(launch, "records") && log.st_size)
+        return FB_OK; /* it never began, and its log says why */
+    return fb_fail(error, FB_ERROR,
+                   "%s: not all of its records reached the folder, so the launch is not kept; free "
+                   "some space, or use a launcher that passes standard output on, and run the same "
+                   "command again",
+                   config->name);
+}
+
 fb_status fb_write_launch_file(const char *path, const char *output, const fb_launch_config *config,
                                const fb_rank_layout *layout, json_t *record, fb_error *error)
 {
@@ -121,12 +142,17 @@ fb_status fb_write_launch_file(const char *path, const char *output, const fb_la
     FILE *out = fopen(draft, "we");
     bool written = false;
     if (out) {
-        fb_status status = copy_records(output, out, record, error);
+        int64_t counted = -1;
+        fb_status status = copy_records(output, out, record, &counted, error);
+        if (!status)
+            status = require_all_records(config, record, counted, error);
         if (config->benchmark && !json_object_get(record, "run"))
             put_stand_in(out, config, layout, record);
         put_record(out, record);
         written = !ferror(out);
         written &= fclose(out) == 0;
+        if (status || !written)
+            unlink(draft);
         FB_TRY(status);
     }
     if (!written || rename(draft, path) != 0)

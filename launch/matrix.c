@@ -236,6 +236,9 @@ static fb_status cross(fb_matrix *matrix, const fb_plan *plan, const axis_list *
         if (refused == per_benchmark)
             return error->status;
     }
+    if (refusals.count && fb_plan_gives_verdict(plan))
+        return fb_fail(error, FB_USAGE, "%s: %s", refusals.entries[0]->key,
+                       refusals.entries[0]->text);
     for (size_t i = 0; i < refusals.count; i++)
         fb_warn("leaving out %s: %s", refusals.entries[i]->key, refusals.entries[i]->text);
     return FB_OK;

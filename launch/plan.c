@@ -286,7 +286,7 @@ fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, 
         return fb_fail(error, FB_USAGE,
                        "say how long to soak, with --launches N or --duration TIME; 150 launches "
                        "show a fault of 1 in 50");
-    bool gates = purpose != FB_FOR_RUN && purpose != FB_FOR_SOAK;
+    bool gates = fb_plan_gives_verdict(plan);
     if (!plan->benchmarks.count && !plan->command)
         plan->benchmarks = fb_split(gates ? "latency,bw" : "latency,bw,barrier", ",");
     if (gates && (plan->threshold <= 0 || plan->threshold >= 1 || plan->within <= 0))

@@ -35,6 +35,13 @@ extern const fb_option fb_plan_options[];
 #define FB_BISECT_OPTIONS "bisect,verdict"
 #define FB_TUNE_OPTIONS "tune,verdict"
 
+/* Gate, bisect and tune. Their answer is about all that was asked for, so nothing may be left out.
+ */
+static inline bool fb_plan_gives_verdict(const fb_plan *plan)
+{
+    return plan->purpose != FB_FOR_RUN && plan->purpose != FB_FOR_SOAK;
+}
+
 /* Free the plan even after a failure. */
 fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, fb_error *error);
 /* Fills `hosts` from the host list, or else from Slurm's allocation. */

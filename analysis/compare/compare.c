@@ -1,5 +1,6 @@
 #include "analysis/compare/compare.h"
 
+#include "analysis/curve_parts.h"
 #include "base/alloc.h"
 #include "stats/paired.h"
 
@@ -121,6 +122,17 @@ static void give_verdicts(fb_comparison *comparison)
                        set_aside[1]);
 }
 
+static size_t good_rows(const fb_side *side)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < side->count; i++)
+        for (size_t c = 0; c < side->series[i]->curve_count; c++)
+            FB_FOR_PARTS (part, &side->results->curves[side->series[i]->first_curve + c])
+                for (size_t r = 0; r < part->row_count; r++)
+                    count += part->rows[r].good > 0;
+    return count;
+}
+
 void fb_compare(fb_comparison *comparison, double threshold)
 {
     comparison->threshold = threshold;
@@ -138,6 +150,9 @@ void fb_compare(fb_comparison *comparison, double threshold)
         fb_match_sides(comparison);
     for (size_t m = 0; m < comparison->match_count; m++)
         match_rows(comparison, &comparison->matches[m]);
+    if (comparison->side_count)
+        comparison->not_compared =
+            (comparison->side_count - 1) * good_rows(comparison->sides) - comparison->rows;
     for (size_t m = 0; m < comparison->match_count; m++) {
         measure_rows(comparison, &comparison->matches[m]);
         fb_note_differences(comparison, &comparison->matches[m]);
@@ -163,10 +178,27 @@ static size_t rows_with_ratio(const fb_comparison *comparison)
     return count;
 }
 
-bool fb_comparison_passes(const fb_comparison *comparison, bool fail_on_unsure)
+/* Whether a row looks slower, but had too few launches or sweeps to be called so. */
+static bool seems_slower(const fb_comparison *comparison)
 {
-    return rows_with_ratio(comparison) && !comparison->verdicts[FB_SLOWER] &&
-           !comparison->failures.count && !(fail_on_unsure && comparison->verdicts[FB_UNSURE]);
+    bool found = false;
+    for (size_t m = 0; m < comparison->match_count; m++) {
+        const fb_match *match = &comparison->matches[m];
+        for (const fb_change *c = match->changes; c && c < match->changes + match->count; c++)
+            found |= (c->too_few || (c->links && c->overall == FB_UNSURE)) &&
+                     fb_direction_of(c->ratio, match->base->higher_is_better,
+                                     comparison->threshold) == FB_SLOWER;
+    }
+    return found;
+}
+
+fb_status fb_comparison_status(const fb_comparison *comparison, bool fail_on_unsure)
+{
+    if (!rows_with_ratio(comparison) || comparison->verdicts[FB_SLOWER] ||
+        comparison->failures.count ||
+        (fail_on_unsure && (comparison->verdicts[FB_UNSURE] || comparison->not_compared)))
+        return FB_VERDICT;
+    return seems_slower(comparison) ? FB_UNDECIDED : FB_OK;
 }
 
 void fb_comparison_free(fb_comparison *comparison)
@@ -187,6 +219,7 @@ void fb_comparison_free(fb_comparison *comparison)
     free(comparison->matches);
     free(comparison->field);
     fb_strings_free(&comparison->failures);
+    fb_strings_free(&comparison->what_ran);
     fb_strings_free(&comparison->differences);
     fb_strings_free(&comparison->warnings);
     fb_map_free(&comparison->noted);

@@ -70,7 +70,8 @@ typedef struct fb_comparison {
     fb_match *matches;
     size_t match_count;
     size_t rows, too_few, verdicts[FB_SLOWER + 1];
-    fb_strings failures, differences, warnings;
+    size_t not_compared; /* rows of the base that another side lacks */
+    fb_strings failures, what_ran, differences, warnings;
     fb_map noted; /* those lines that may come up again */
 } fb_comparison;
 
@@ -87,7 +88,8 @@ void fb_compare(fb_comparison *comparison, double threshold);
  */
 void fb_compare_so_far(fb_comparison *comparison, double threshold, fb_verdict sought);
 void fb_comparison_free(fb_comparison *comparison);
-bool fb_comparison_passes(const fb_comparison *comparison, bool fail_on_unsure);
+/* FB_OK, FB_VERDICT or FB_UNDECIDED. */
+fb_status fb_comparison_status(const fb_comparison *comparison, bool fail_on_unsure);
 
 /* The verdict and what goes with it; then the rows. */
 void fb_write_verdict(const fb_comparison *comparison, fb_document *doc);

@@ -3,6 +3,7 @@
 #include "analysis/compare/compare.h"
 #include "analysis/series_key.h"
 #include "base/units.h"
+#include "catalog/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -111,6 +112,12 @@ static void note_caveats(fb_comparison *comparison, const char *side, const fb_s
     if (caveats.length)
         add_once(comparison, &comparison->warnings, fb_format("%s %s", side, caveats.data));
     fb_text_free(&caveats);
+    const json_t *warning;
+    size_t index;
+    json_array_foreach (json_object_get(series->record, "warnings"), index, warning)
+        if (json_is_string(warning) && fb_starts_with(json_string_value(warning), FB_LEFT_OUT))
+            add_once(comparison, &comparison->warnings,
+                     fb_format("%s: %s", series->benchmark, json_string_value(warning)));
     FB_AUTO(fb_strings) idle = fb_idle_settings(series);
     for (size_t i = 0; i < idle.count; i++)
         add_once(comparison, &comparison->warnings, fb_format("%s: %s", side, idle.items[i]));
@@ -159,6 +166,42 @@ static fb_word rendezvous_word(const fb_curve *curve)
     return always ? (fb_word){"every size"} : switch_word(fb_protocol_switch(curve));
 }
 
+/* The build ids of the UCX libraries that it loaded. */
+static char *ucx_ids(const fb_series *series)
+{
+    FB_AUTO(fb_strings) ids = {0};
+    const char *path;
+    json_t *id;
+    json_object_foreach (json_object_get(json_object_get(series->record, "stack"), "libraries"),
+                         path, id)
+        if (json_is_string(id))
+            fb_strings_add(&ids, "%s", json_string_value(id));
+    fb_strings_sort(&ids);
+    return fb_strings_join(&ids, ",");
+}
+
+static const char *component_of(const fb_series *series)
+{
+    return fb_json_get(json_object_get(series->record, "transport"), "component");
+}
+
+/* What a reader must know to understand the verdict at all. */
+static void note_what_ran(fb_comparison *comparison, const fb_match *match)
+{
+    const fb_series *base = match->base->series, *new = match->new->series;
+    FB_AUTO_FREE char *ids = ucx_ids(base), *new_ids = ucx_ids(new);
+    if (*ids && !strcmp(ids, new_ids) &&
+        strcmp(fb_json_get(base->key, "labels.ucx"), fb_json_get(new->key, "labels.ucx")) != 0)
+        add_once(comparison, &comparison->what_ran,
+                 fb_format("%s and %s are the same build of UCX: their libraries have the same ids",
+                           comparison->sides->name, match->side->name));
+    if (*component_of(base) && *component_of(new) &&
+        strcmp(component_of(base), component_of(new)) != 0)
+        add_once(comparison, &comparison->what_ran,
+                 fb_format("%s, %s: the component changed from %s to %s", match->name,
+                           match->side->name, component_of(base), component_of(new)));
+}
+
 void fb_note_differences(fb_comparison *comparison, const fb_match *match)
 {
     static const char *const fields[][3] = {{"transport", "transport", "used"},
@@ -189,6 +232,7 @@ void fb_note_differences(fb_comparison *comparison, const fb_match *match)
             json_object_get(fields[i][1] ? json_object_get(base, fields[i][1]) : base,
                             fields[i][2]),
             json_object_get(fields[i][1] ? json_object_get(new, fields[i][1]) : new, fields[i][2]));
+    note_what_ran(comparison, match);
     note_members(comparison, match, "settings");
     note_members(comparison, match, "params");
     if (!comparison->field)

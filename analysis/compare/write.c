@@ -146,40 +146,30 @@ void fb_write_findings(const fb_comparison *comparison, fb_document *doc)
     FB_AUTO(fb_strings) summary = summary_of(comparison);
     write_list(doc, NULL, &comparison->failures, MOST_LEADING_LINES);
     write_list(doc, NULL, &summary, MOST_LEADING_LINES);
+    write_list(doc, NULL, &comparison->what_ran, MOST_LEADING_LINES);
     write_list(doc, "What else differs", &comparison->differences, 0);
     write_list(doc, "Warnings", &comparison->warnings, MOST_LEADING_LINES / 2);
-}
-
-/* Whether all the links of a sweep seem slower, with too few sweeps to be sure. */
-static bool links_seem_slower(const fb_comparison *comparison)
-{
-    bool found = false;
-    for (size_t m = 0; m < comparison->match_count; m++) {
-        const fb_match *match = &comparison->matches[m];
-        for (size_t i = 0; i < match->count; i++)
-            found |= match->changes[i].links && match->changes[i].overall == FB_UNSURE &&
-                     fb_direction_of(match->changes[i].ratio, match->base->higher_is_better,
-                                     comparison->threshold) == FB_SLOWER;
-    }
-    return found;
 }
 
 void fb_write_verdict(const fb_comparison *comparison, fb_document *doc)
 {
     const size_t *count = comparison->verdicts;
-    bool passes = fb_comparison_passes(comparison, false);
+    fb_status status = fb_comparison_status(comparison, false);
+    FB_AUTO(fb_text) rest = {0};
+    if (comparison->not_compared)
+        fb_text_add(&rest, "; %zu rows of the base are not compared", comparison->not_compared);
     const char *outcome = count[FB_SLOWER]                       ? "SLOWER"
                           : comparison->failures.count           ? "FAILED"
-                          : !passes                              ? "NOTHING COULD BE COMPARED"
+                          : status == FB_VERDICT                 ? "NOTHING COULD BE COMPARED"
                           : comparison->too_few                  ? "UNSURE (too few launches)"
-                          : links_seem_slower(comparison)        ? "UNSURE (the links seem slower)"
+                          : status == FB_UNDECIDED               ? "UNSURE (the links seem slower)"
                           : count[FB_UNSURE] == comparison->rows ? "UNSURE"
                                                                  : "No slowdown found";
     fb_doc_verdict(
-        doc, passes,
-        "%s against %s: %zu slower, %zu faster, %zu same, %zu unsure, at a threshold of %g%%",
+        doc, status == FB_OK,
+        "%s against %s: %zu slower, %zu faster, %zu same, %zu unsure, at a threshold of %g%%%s",
         outcome, comparison->sides->name, count[FB_SLOWER], count[FB_FASTER], count[FB_SAME],
-        count[FB_UNSURE], 100 * comparison->threshold);
+        count[FB_UNSURE], 100 * comparison->threshold, fb_text_get(&rest));
     fb_write_findings(comparison, doc);
 }
 
@@ -318,6 +308,8 @@ json_t *fb_comparison_json(const fb_comparison *comparison)
                   "failures", fb_json_strings(&comparison->failures), "differences",
                   fb_json_strings(&comparison->differences), "warnings",
                   fb_json_strings(&comparison->warnings), "rows", rows);
+    json_object_set_new(all, "what_ran", fb_json_strings(&comparison->what_ran));
+    fb_json_put_count(all, "not_compared", (int64_t)comparison->not_compared);
     fb_strings_free(&summary);
     return all;
 }

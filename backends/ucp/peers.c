@@ -1,25 +1,19 @@
 #include "backends/ucp/peers.h"
 
 #include "base/alloc.h"
-#include "harness/placement.h"
 
 #include <stdlib.h>
 
 static fb_ucp_needs request_for(const fb_bench_args *t, uint64_t features, int threads)
 {
     const fb_settings *settings = t->settings;
-    hwloc_cpuset_t cpus = fb_own_cpus();
     bool shared = threads > 1 && settings->workers == FB_WORKER_SHARED;
-    bool own_cores =
-        !t->job->unbound && threads + settings->progress_thread <= hwloc_bitmap_weight(cpus);
     fb_ucp_needs request = {features, shared ? 1 : threads, UCS_THREAD_MODE_SINGLE,
-                            t->job->crowded ||
-                                (threads + settings->progress_thread > 1 && !own_cores)};
+                            t->job->crowded};
     if (shared || settings->progress_thread)
         request.mode = UCS_THREAD_MODE_MULTI;
     else if (threads > 1)
         request.mode = UCS_THREAD_MODE_SERIALIZED; /* the main thread serves them between batches */
-    hwloc_bitmap_free(cpus);
     return request;
 }
 

@@ -15,6 +15,7 @@ static fb_status connect_lanes(fb_bench_args *t, fb_error *error)
 
 static fb_status open_lanes(fb_bench_args *t, fb_error *error)
 {
+    fb_note_yielding(t);
     return fb_open_peers(t, sizeof(fb_ucp_session), UCP_FEATURE_TAG,
                          (int)t->settings->threads[!t->leads], connect_lanes, error);
 }

@@ -17,9 +17,14 @@ void fb_intercept_start(FB_UNUSED const fb_buffer *send, FB_UNUSED const fb_buff
 {
 }
 
-void fb_intercept_stop(fb_traffic *traffic)
+unsigned fb_intercept_stop(void)
 {
-    *traffic = (fb_traffic){0};
+    return 0;
+}
+
+fb_traffic fb_intercepted(FB_UNUSED unsigned cargoes)
+{
+    return (fb_traffic){0};
 }
 
 fb_status fb_query_ucx(FB_UNUSED const char *devices, FB_UNUSED double timeout, fb_ucx_offer *offer,

@@ -40,7 +40,7 @@ static bool peers_are_local(const fb_bench_args *t)
 static fb_route observe(fb_bench_instance *instance, int64_t size)
 {
     fb_bench_args *t = &instance->args;
-    fb_traffic traffic;
+    unsigned cargoes = 0;
     bool serves = instance->ops->rma && !t->leads;
     fb_instance_setup_size(instance, size, FB_FOR_PROOF);
     /* The first message to a peer also sets up the connection, over other lanes. */
@@ -51,16 +51,23 @@ static fb_route observe(fb_bench_instance *instance, int64_t size)
         /* A passive target does its part, such as answering a get, while it waits here. */
         if (serves)
             fb_job_barrier(t->job);
-        fb_intercept_stop(&traffic);
+        cargoes = fb_intercept_stop();
         if (!serves)
             fb_job_barrier(t->job);
         fb_tick();
     }
     instance->connected = true;
+    if (instance->ops->rma) {
+        fb_job_reduce(t->job, &cargoes, 1, MPI_UNSIGNED, MPI_BOR);
+        cargoes &= -cargoes;
+    }
+    fb_traffic traffic = fb_intercepted(cargoes);
     fb_instance_teardown_size(instance);
     fb_route route = fb_route_of(&traffic, size < 0 ? 0 : (size_t)size, is_paired(t) && t->leads,
                                  peers_are_local(t));
     merge_over_job(t->job, &route);
+    /* A request and its reply are no fragments, and nor are a window's own messages. */
+    route.uncountable = instance->ops->rma && cargoes != 1U << FB_PUTS_AND_GETS;
     return route;
 }
 
@@ -102,7 +109,8 @@ void fb_name_route(const fb_bench_instance *instance, const fb_route *route, fb_
     if (instance->ops->rma)
         point->protocol = NULL;
     const fb_bench_args *t = &instance->args;
-    bool whole_messages = is_paired(t) && point->size > 0 && t->settings->partitions == FB_UNSET;
+    bool whole_messages = is_paired(t) && point->size > 0 && t->settings->partitions == FB_UNSET &&
+                          !route->uncountable;
     fb_route_name_method(
         route, whole_messages ? fb_transmit_size(t->settings, t->element, t->size) : 0, point);
 }

@@ -132,8 +132,11 @@ void fb_route_name_method(const fb_route *route, uint64_t message, fb_point *poi
 
 static bool is_acceptable(const fb_settings *settings, const fb_point *point, const char *transport)
 {
-    if (!*settings->transport.text || fb_list_has("none,offloaded,unknown", transport))
+    if (!*settings->transport.text || fb_list_has("none,unknown", transport))
         return true;
+    /* Adapters and switches do that work, so it is no figure of tcp or of shared memory. */
+    if (!strcmp(transport, "offloaded"))
+        return fb_selection_has_rdma(&settings->transport);
     /* A collective's part within each node is named, and the selection is for the rest. */
     if (!strcmp(transport, "not-ucx") && strchr(point->transport, ',') && point->hierarchical)
         return true;
@@ -149,7 +152,14 @@ static bool is_acceptable(const fb_settings *settings, const fb_point *point, co
 fb_status fb_route_check(const fb_settings *settings, const fb_point *point, fb_error *error)
 {
     FB_AUTO(fb_strings) used = fb_split(point->transport, ",");
-    bool acceptable = true;
+    bool acceptable = true, names_transport = *settings->transport.text;
+    if (point->unproven && !settings->no_probe && (names_transport || settings->device))
+        return fb_fail(error, FB_UNAVAILABLE,
+                       "--%s %s was asked for, but what carries the data cannot be shown: %s; put "
+                       "the MPI on UCX, use --api ucp, or pass --no-probe for an unproven figure",
+                       names_transport ? "transport" : "device",
+                       names_transport ? settings->transport.text : settings->device,
+                       point->unproven);
     for (size_t i = 0; i < used.count; i++)
         acceptable &= is_acceptable(settings, point, used.items[i]);
     char what[64] = "the messages";
@@ -168,7 +178,7 @@ fb_status fb_route_check(const fb_settings *settings, const fb_point *point, fb_
                        "or choose other sizes with -m",
                        settings->transport.text, what, point->transport);
     if (settings->device && !*point->devices &&
-        !fb_list_has("none,offloaded,unknown", point->transport) && !*settings->transport.text)
+        !fb_list_has("none,offloaded,unknown", point->transport) && !names_transport)
         return fb_fail(error, FB_UNAVAILABLE,
                        "--device %s was asked for, but %s went over %s; name a network transport "
                        "with --transport",

@@ -14,6 +14,7 @@ typedef struct fb_route {
     bool bounced;  /* some rank copied payload between a device buffer and one of UCX's own */
     bool bypassed; /* some rank that had to send never called UCX */
     bool loopback;
+    bool uncountable; /* the calls do not tell the fragments of one message */
     uint64_t bytes, calls;
     int senders;
     fb_method_use methods[FB_METHOD_COUNT];

@@ -17,6 +17,12 @@ enum {
     ACK_TO_SEND = 10,
     READY_TO_RECEIVE = 11,
     ACK_TO_PUT = 16,
+    PUT = 17,
+    GET_REQUEST = 18,
+    GET_REPLY = 19,
+    ATOMIC_REQUEST = 20,
+    ATOMIC_REPLY = 21,
+    COMPLETION = 22,
     NOT_A_MESSAGE = -1,
     OFFLOADED_RENDEZVOUS = -2
 };
@@ -26,7 +32,7 @@ typedef struct interface {
     uct_iface_h handle;
     fb_lane lane;
     uct_iface_ops_t real;
-    atomic_ulong calls, bytes;
+    atomic_ulong calls, bytes[FB_CARGO_KINDS];
 } interface;
 
 /* One per process, as UCX's transports are. */
@@ -38,7 +44,9 @@ static struct {
     fb_buffer buffers[2];
     atomic_bool rendezvous, direct;
     atomic_ulong unstaged;
-    atomic_ulong method_calls[FB_METHOD_COUNT], method_bytes[FB_METHOD_COUNT];
+    struct {
+        atomic_ulong calls, bytes;
+    } methods[FB_CARGO_KINDS][FB_METHOD_COUNT];
 } intercept = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void *in_libuct(const char *name)
@@ -94,6 +102,22 @@ static interface *interface_of(uct_ep_h ep)
                      "follow; use --no-probe");
 }
 
+static bool is_protocols_own(int id)
+{
+    return id == READY_TO_SEND || id == ACK_TO_SEND || id == READY_TO_RECEIVE || id == ACK_TO_PUT ||
+           id == GET_REQUEST || id == COMPLETION;
+}
+
+/* UCP sends active messages where a transport cannot put, get or update by itself. */
+static fb_cargo cargo_of(fb_method method, int id)
+{
+    if (method == FB_ATOMIC || id == ATOMIC_REQUEST || id == ATOMIC_REPLY)
+        return FB_ATOMICS;
+    return (method >= FB_PUT_SHORT && method <= FB_GET_ZCOPY) || id == PUT || id == GET_REPLY
+               ? FB_PUTS_AND_GETS
+               : FB_MESSAGES;
+}
+
 static void count_call(interface *used, fb_method method, int id, size_t bytes)
 {
     if (id == WIREUP)
@@ -101,12 +125,13 @@ static void count_call(interface *used, fb_method method, int id, size_t bytes)
     used->calls++;
     if (id == READY_TO_SEND || id == OFFLOADED_RENDEZVOUS)
         intercept.rendezvous = true;
-    if (id == READY_TO_SEND || id == ACK_TO_SEND || id == READY_TO_RECEIVE || id == ACK_TO_PUT)
+    if (is_protocols_own(id))
         return;
-    used->bytes += bytes;
+    fb_cargo cargo = cargo_of(method, id);
+    used->bytes[cargo] += bytes;
     if (!fb_is_staging(used->lane.transport)) {
-        intercept.method_calls[method]++;
-        intercept.method_bytes[method] += bytes;
+        intercept.methods[cargo][method].calls++;
+        intercept.methods[cargo][method].bytes += bytes;
     }
 }
 
@@ -220,7 +245,7 @@ const char *fb_intercept_obstacle(void)
         return "the proof needs UCX 1.12 or a later 1.x";
     if (intercept.overflowed)
         return "UCX opened more transports than the proof can follow";
-    return intercept.count ? NULL : "UCX opened its transports out of this program's sight";
+    return intercept.count ? NULL : "the MPI does not use UCX, or has it linked in out of sight";
 }
 
 void fb_intercept_start(const fb_buffer *send, const fb_buffer *recv)
@@ -229,11 +254,11 @@ void fb_intercept_start(const fb_buffer *send, const fb_buffer *recv)
     intercept.buffers[1] = *recv;
     intercept.rendezvous = intercept.direct = false;
     intercept.unstaged = 0;
-    for (int m = 0; m < FB_METHOD_COUNT; m++)
-        intercept.method_calls[m] = intercept.method_bytes[m] = 0;
+    memset(intercept.methods, 0, sizeof intercept.methods);
     for (size_t i = 0; i < intercept.count; i++) {
         interface *each = intercept.interfaces[i];
-        each->calls = each->bytes = 0;
+        each->calls = 0;
+        memset(each->bytes, 0, sizeof each->bytes);
 #define DIVERT(type, name, ...) \
     each->real.name = each->handle->ops.name, \
     each->handle->ops.name = each->real.name ? counted_##name : NULL;
@@ -241,7 +266,7 @@ void fb_intercept_start(const fb_buffer *send, const fb_buffer *recv)
     }
 }
 
-static void add_lane(fb_traffic *traffic, const interface *used)
+static void add_lane(fb_traffic *traffic, const interface *used, unsigned cargoes)
 {
     int i = 0;
     while (i < traffic->count &&
@@ -251,24 +276,41 @@ static void add_lane(fb_traffic *traffic, const interface *used)
         return;
     traffic->count = FB_MAX(traffic->count, i + 1);
     traffic->lanes[i].lane = used->lane;
-    traffic->lanes[i].bytes += used->bytes;
+    for (fb_cargo cargo = 0; cargo < FB_CARGO_KINDS; cargo++)
+        if (cargoes >> cargo & 1 || fb_is_staging(used->lane.transport))
+            traffic->lanes[i].bytes += used->bytes[cargo];
     traffic->calls += used->calls;
 }
 
-void fb_intercept_stop(fb_traffic *traffic)
+unsigned fb_intercept_stop(void)
 {
-    *traffic = (fb_traffic){.rendezvous = intercept.rendezvous,
-                            .direct = intercept.direct,
-                            .unstaged = intercept.unstaged};
-    for (int m = 0; m < FB_METHOD_COUNT; m++)
-        traffic->methods[m] = (fb_method_use){intercept.method_calls[m], intercept.method_bytes[m]};
+    unsigned cargoes = 0;
     for (size_t i = 0; i < intercept.count; i++) {
         interface *each = intercept.interfaces[i];
 #define RESTORE(type, name, ...) each->handle->ops.name = each->real.name;
         OPERATIONS(RESTORE)
-        if (each->calls)
-            add_lane(traffic, each);
     }
+    for (fb_cargo cargo = 0; cargo < FB_CARGO_KINDS; cargo++)
+        for (int m = 0; m < FB_METHOD_COUNT; m++)
+            cargoes |= (unsigned)(intercept.methods[cargo][m].calls > 0) << cargo;
+    return cargoes;
+}
+
+fb_traffic fb_intercepted(unsigned cargoes)
+{
+    fb_traffic traffic = {.rendezvous = intercept.rendezvous,
+                          .direct = intercept.direct,
+                          .unstaged = intercept.unstaged};
+    for (fb_cargo cargo = 0; cargo < FB_CARGO_KINDS; cargo++) {
+        for (int m = 0; cargoes >> cargo & 1 && m < FB_METHOD_COUNT; m++) {
+            traffic.methods[m].calls += intercept.methods[cargo][m].calls;
+            traffic.methods[m].bytes += intercept.methods[cargo][m].bytes;
+        }
+    }
+    for (size_t i = 0; i < intercept.count; i++)
+        if (intercept.interfaces[i]->calls)
+            add_lane(&traffic, intercept.interfaces[i], cargoes);
+    return traffic;
 }
 
 bool fb_intercept_has(const char *transport)

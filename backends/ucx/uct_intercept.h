@@ -30,6 +30,10 @@ typedef struct fb_lane {
     X(FB_TAG_ZCOPY, "zero-copy offloaded tag") X(FB_ATOMIC, "atomic")
 typedef enum fb_method { FB_ENUM(FB_METHODS) FB_METHOD_COUNT } fb_method;
 
+/* What a call carries, whatever its method. A window's data go by the first of these that is used
+ * at all; its locks and fences use the later ones. */
+typedef enum fb_cargo { FB_PUTS_AND_GETS, FB_ATOMICS, FB_MESSAGES, FB_CARGO_KINDS } fb_cargo;
+
 /* Without the protocol's own messages, and copies between a GPU and its host. */
 typedef struct fb_method_use {
     uint64_t calls, bytes;
@@ -55,4 +59,7 @@ bool fb_intercept_has(const char *transport);
 /* Whether UCX's memory hooks have not seen this address allocated on a GPU. */
 bool fb_ucx_takes_for_host(const void *address);
 void fb_intercept_start(const fb_buffer *send, const fb_buffer *recv);
-void fb_intercept_stop(fb_traffic *traffic);
+/* Returns a bit for each fb_cargo that was carried. */
+unsigned fb_intercept_stop(void);
+/* What it saw until then. Only these cargoes count as payload. */
+fb_traffic fb_intercepted(unsigned cargoes);

@@ -2,6 +2,8 @@
  */
 #include "p2p/window.h"
 
+#include <string.h>
+
 #define ACCESS(name) \
     static inline void name(const fb_bench_args *t, FB_UNUSED int block, MPI_Aint at, \
                             MPI_Win window)
@@ -38,10 +40,29 @@ ACCESS(compare_and_swap)
                          t->type, t->peer, at, window);
 }
 
+/* Open MPI 4's osc/rdma crashes on a swap of 8 bytes in a window that it allocated within a node.
+ */
+static void settle(FB_UNUSED const fb_job *job, FB_UNUSED fb_settings *settings)
+{
+#if defined OPEN_MPI && OMPI_MAJOR_VERSION < 5
+    if (settings->benchmark != &fb_cas_latency || !settings->default_element ||
+        settings->elements != 1U << FB_LONG || settings->window_kind != FB_WIN_ALLOCATE ||
+        job->nodes > 1)
+        return;
+    MPI_Win window;
+    void *base;
+    PMPI_Win_allocate(FB_PAGE, 1, MPI_INFO_NULL, job->control, &base, &window);
+    if (!strcmp(fb_mpi_window_component(window).text, "osc/rdma"))
+        settings->elements = 1U << FB_INT;
+    PMPI_Win_free(&window);
+#endif
+}
+
 #define OPS(name, access, buffer, ...) \
     FB_WINDOW_LOOP(run_##name, access) \
     const fb_benchmark_ops fb_##name##_ops = {.run = run_##name, \
                                               .own_clock = true, \
+                                              .settle = settle, \
                                               .register_buffers = fb_window_on_##buffer, \
                                               .close = fb_close_window, \
                                               __VA_ARGS__};

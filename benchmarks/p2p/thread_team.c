@@ -19,6 +19,11 @@ typedef struct member {
     pthread_t thread;
 } member;
 
+void fb_note_yielding(fb_bench_args *t)
+{
+    t->method = t->job->crowded ? "yielding" : NULL;
+}
+
 int fb_lane_count(const fb_bench_args *t)
 {
     return (int)FB_MAX(t->settings->threads[0], t->settings->threads[1]);

@@ -6,6 +6,8 @@
 
 typedef void fb_exchange(fb_bench_args *t, int thread, int lane);
 
+/* For `open`. Threads that share cores yield while they wait, which makes another series. */
+void fb_note_yielding(fb_bench_args *t);
 int fb_lane_count(const fb_bench_args *t);
 fb_blocks fb_lane_blocks(const fb_bench_args *t);
 double fb_lane_messages(const fb_bench_args *t);

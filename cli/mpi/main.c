@@ -78,6 +78,7 @@ int main(int argc, char **argv)
 {
     fb_task *tasks = NULL;
     size_t count = 0;
+    fb_hold_standard_descriptors();
     if (!strcmp(basename(argv[0]), "fabricbench-mpi") && argc > 1) {
         argc--;
         argv++;

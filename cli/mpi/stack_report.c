@@ -36,6 +36,7 @@ void fb_print_stack(bool with_devices)
     FB_AUTO_FREE char *module = fb_open_mpi_module("pml_ucx");
     fb_json_put(stack, "mpi", fb_mpi_name().text);
     fb_json_put(stack, "mpi_path", fb_mpi_path());
+    fb_json_put_flag(stack, "counts_records", true);
     if (with_devices)
         put_devices(stack);
     dlopen(module ? module : "libucp.so.0", RTLD_LAZY);

@@ -18,6 +18,15 @@ void fb_close_variable(const int *fd)
         close(*fd);
 }
 
+void fb_hold_standard_descriptors(void)
+{
+    int fd;
+    do
+        fd = open("/dev/null", O_RDONLY);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    fb_close_variable(&fd);
+}
+
 fb_status fb_make_folder(const char *path, fb_error *error)
 {
     FB_AUTO_FREE char *partial = fb_format("%s/", path);

@@ -7,6 +7,10 @@
 #define FB_AUTO_CLOSE __attribute__((cleanup(fb_close_variable)))
 void fb_close_variable(const int *fd);
 
+/* Keeps a file from taking the number of a standard stream that is closed. Writing to it still
+ * fails. */
+void fb_hold_standard_descriptors(void);
+
 /* Makes the folder and any missing above it. */
 fb_status fb_make_folder(const char *path, fb_error *error);
 /* Replaces a regular file only once the new one is whole, so that a failure loses nothing. */

@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/clock.h"
+#include "base/executor.h"
 #include "base/files.h"
 #include "base/lines.h"
 
@@ -131,6 +132,23 @@ static bool look_after(const fb_process *process, child *c, fb_ending *ending)
     return false;
 }
 
+typedef struct brood {
+    const child *children;
+    size_t count;
+} brood;
+
+/* Each child has been sent TERM, which does not reach what it has started. */
+static void end_groups(const void *state)
+{
+    const brood *all = state;
+    double deadline = fb_now() + TIME_TO_CLEAN_UP;
+    for (const child *c = all->children; c < all->children + all->count; c++) {
+        while (kill(c->pid, 0) == 0 && fb_now() < deadline)
+            fb_sleep(0.01);
+        kill(-c->pid, SIGKILL);
+    }
+}
+
 void fb_run_processes(const fb_process *processes, size_t count, fb_ending *endings)
 {
     FB_AUTO(fb_strings) inherited = {0};
@@ -151,12 +169,14 @@ void fb_run_processes(const fb_process *processes, size_t count, fb_ending *endi
         if (children[i].pid == 0)
             exec_child(&processes[i], &mask);
     }
+    pid_t executor = fb_appoint_executor(end_groups, &(brood){children, count});
     for (size_t running = count; running;) {
         /* Rarely, so as not to take time from a rank on the same core. */
         sigtimedwait(&child_signal, NULL, &(struct timespec){.tv_nsec = 250000000});
         for (size_t i = 0; i < count; i++)
             running -= children[i].pid && look_after(&processes[i], &children[i], &endings[i]);
     }
+    fb_dismiss_executor(executor);
     end_orphans(&inherited);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     for (size_t i = 0; i < count; i++)

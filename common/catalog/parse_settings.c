@@ -53,6 +53,10 @@ static fb_status read_place(const char *word, fb_memory_kind device, fb_memory_k
                        "unexpected argument '%s'; the only ones are two of H, D and M. A value of "
                        "-z is attached, as in -z95",
                        word);
+    if (index == 4)
+        return fb_fail(error, FB_USAGE,
+                       "MD is not supported, since nothing moves managed pages back to the GPU "
+                       "between messages; use D, or M");
     *kind = index == 0 ? FB_HOST : index == 1 ? device : FB_CUDA_MANAGED;
     return FB_OK;
 }
@@ -124,6 +128,7 @@ fb_status fb_settings_parse(fb_settings *settings, const char *name, int argc, c
     /* UCX has no atomics on single bytes, so OSU's default holds only on a plain OSU command line.
      */
     bool as_osu = settings->osu_name && !settings->api && !*settings->transport.text;
+    settings->default_element = !settings->elements;
     if (!settings->elements)
         settings->elements =
             1U << (benchmark->sizes.kind == FB_ONE_ELEMENT && !as_osu ? FB_LONG : FB_CHAR);
@@ -158,7 +163,6 @@ static fb_status check_self(const fb_settings *s, int ranks, fb_error *error)
 
 fb_status fb_settings_check_ranks(const fb_settings *settings, int ranks, fb_error *error)
 {
-    fb_sizes sizes;
     FB_TRY(fb_check_ranks(settings->benchmark, ranks, error));
     FB_TRY(check_self(settings, ranks, error));
     FB_TRY(fb_check_topology(&settings->topology, ranks, error));
@@ -171,6 +175,12 @@ fb_status fb_settings_check_ranks(const fb_settings *settings, int ranks, fb_err
     if (settings->pairs > ranks / 2)
         return fb_fail(error, FB_USAGE, "-p: %" PRId64 " pairs need twice as many ranks, not %d",
                        settings->pairs, ranks);
+    return fb_settings_check_sizes(settings, ranks, error);
+}
+
+fb_status fb_settings_check_sizes(const fb_settings *settings, int ranks, fb_error *error)
+{
+    fb_sizes sizes;
     fb_settings one = *settings;
     for (size_t i = 0; fb_pick_case(&one, i); i++)
         for (fb_element element = 0; element < FB_ELEMENT_KINDS; element++)

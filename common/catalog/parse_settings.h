@@ -13,4 +13,6 @@ fb_status fb_settings_parse(fb_settings *settings, const char *name, int argc, c
                             fb_error *error);
 /* The checks that depend on the size of the job. */
 fb_status fb_settings_check_ranks(const fb_settings *settings, int ranks, fb_error *error);
+/* The part of that which asks whether the sizes can be measured. */
+fb_status fb_settings_check_sizes(const fb_settings *settings, int ranks, fb_error *error);
 void fb_settings_free(fb_settings *settings);

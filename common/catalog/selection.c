@@ -82,6 +82,11 @@ static bool has_any(const fb_selection *selection, const char *list)
     return found;
 }
 
+bool fb_selection_has_rdma(const fb_selection *selection)
+{
+    return has_any(selection, RDMA);
+}
+
 bool fb_selection_leaves_node(const fb_selection *selection)
 {
     return has_any(selection, RDMA ",tcp");

@@ -11,6 +11,7 @@ typedef struct fb_selection {
 fb_status fb_parse_selection(const char *text, fb_selection *selection, fb_error *error);
 bool fb_selection_has(const fb_selection *selection, const char *transport);
 bool fb_selection_leaves_node(const fb_selection *selection);
+bool fb_selection_has_rdma(const fb_selection *selection);
 /* Whether it has a transport that moves host memory between two processes. */
 bool fb_selection_joins_hosts(const fb_selection *selection);
 bool fb_selection_is_self(const fb_selection *selection);

@@ -1,6 +1,7 @@
 /* Everything that a benchmark's command line says, with the defaults filled in. */
 #pragma once
 
+#include "base/alloc.h"
 #include "base/options.h"
 #include "catalog/catalog.h"
 #include "catalog/selection.h"
@@ -65,6 +66,7 @@ typedef struct fb_sizes {
 typedef struct fb_size_request {
     int64_t min, max, factor; /* each may be FB_UNSET */
     fb_sizes list;            /* overrides the range */
+    bool exact;               /* none may be left out for want of memory */
 } fb_size_request;
 
 /* A setting whose option the benchmark lacks is FB_UNSET, or else zero. */
@@ -75,6 +77,7 @@ struct fb_settings {
     fb_strings companions; /* further benchmarks in the same launch */
 
     fb_turn_order turns;
+    bool count_records;
     fb_strings skipped; /* BENCHMARK:SIZE of the rows that are proven but not measured */
 
     fb_size_request sizes;
@@ -86,6 +89,7 @@ struct fb_settings {
     int64_t extra_rounds;
 
     unsigned elements; /* a bit for each fb_element */
+    bool default_element;
     fb_shape shape;
     int64_t window, pairs, partitions, test_calls;
     int64_t root;                     /* or FB_ROTATE */
@@ -140,6 +144,18 @@ static inline int fb_skewed_rank(const fb_settings *settings, int ranks)
 static inline int fb_pair_count(const fb_settings *settings, int ranks)
 {
     return settings->pairs == FB_UNSET ? ranks / 2 : (int)settings->pairs;
+}
+
+/* Those that communicate, in a rank of the side that sends first or of the other. */
+static inline int fb_thread_count(const fb_settings *settings, bool leads)
+{
+    return (settings->threads[!leads] ? (int)settings->threads[!leads] : 1) +
+           settings->progress_thread;
+}
+
+static inline int fb_most_threads(const fb_settings *settings)
+{
+    return FB_MAX(fb_thread_count(settings, true), fb_thread_count(settings, false));
 }
 
 static inline bool fb_on_device(fb_memory_kind kind)

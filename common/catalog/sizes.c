@@ -27,6 +27,7 @@ fb_status fb_parse_size_list(const char *text, fb_size_request *request, fb_erro
         status = fb_fail(error, FB_USAGE, "list 1 to %d sizes, such as 8,4K,25MB", FB_MAX_SIZES);
     for (size_t i = 0; !status && i < pieces.count; i++)
         status = parse_bound(pieces.items[i], &request->list.values[request->list.count++], error);
+    request->exact = true;
     return status;
 }
 
@@ -152,6 +153,12 @@ fb_status fb_plan_sizes(const fb_settings *settings, fb_element element, int ran
         const char *why = too_large   ? "they are above the memory limit, which -M raises"
                           : too_small ? "they are too small for it"
                                       : obstacle(settings, element, size);
+        if (too_large && settings->sizes.exact)
+            return fb_fail(error, FB_USAGE,
+                           "%s%s needs more than the memory limit of %s per rank at size %s; raise "
+                           "-M, or leave that size out",
+                           settings->benchmark->name, flags,
+                           fb_size_word(settings->memory_limit).text, fb_size_word(size).text);
         capped |= too_large;
         size -= size % fb_element_size(element);
         if (why) {
@@ -165,8 +172,7 @@ fb_status fb_plan_sizes(const fb_settings *settings, fb_element element, int ran
         return fb_fail(error, FB_USAGE, "%s%s cannot measure any of these sizes: %s",
                        settings->benchmark->name, flags, reason);
     if (capped && warnings)
-        fb_strings_add(warnings,
-                       "sizes over the memory limit of %s per rank are left out%s%s; -M raises it",
+        fb_strings_add(warnings, FB_LEFT_OUT " of %s per rank are left out%s%s; -M raises it",
                        fb_size_word(settings->memory_limit).text, *flags ? " of" : "", flags);
     return FB_OK;
 }

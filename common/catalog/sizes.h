@@ -19,3 +19,6 @@ static inline uint64_t fb_block_count(const fb_settings *settings, int ranks)
 {
     return settings->benchmark->sizes.blocks == FB_BLOCK_PER_RANK ? (uint64_t)ranks : 1;
 }
+
+/* How the warning of that starts. */
+#define FB_LEFT_OUT "sizes over the memory limit"

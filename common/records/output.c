@@ -34,6 +34,7 @@ fb_status fb_output_open(fb_output *output, int stream, const char *path, fb_err
 
 fb_status fb_output_record(fb_output *output, const json_t *record, fb_error *error)
 {
+    output->records++;
     if (output->file >= 0)
         FB_TRY(fb_record_append(output->file, output->path, record, error));
     if (output->style.format == FB_JSON)
@@ -189,6 +190,13 @@ fb_status fb_output_end(fb_output *output, const fb_error *outcome, json_t *deta
     fb_osu_window_matrix(&text, &output->style, output->held, output->held_count);
     output->held_count = 0;
     return print(output->stream, &text, error);
+}
+
+fb_status fb_output_count(fb_output *output, fb_error *error)
+{
+    json_auto_t *count =
+        json_pack("{ss,sI}", "type", "count", "records", (json_int_t)output->records);
+    return fb_record_append(output->stream, "standard output", count, error);
 }
 
 fb_status fb_output_close(fb_output *output, fb_error *error)

@@ -9,6 +9,7 @@ typedef struct fb_output {
     fb_style style;
     json_t *run;     /* the open run, or NULL */
     size_t runs;     /* begun so far */
+    size_t records;  /* written so far */
     bool titled;     /* OSU's preamble has been printed */
     fb_strings said; /* the lines of the header above this table */
     fb_point *held;  /* for a layout that is printed at the end */
@@ -29,4 +30,7 @@ fb_status fb_output_comment(fb_output *output, const char *line, fb_error *error
 /* `outcome` is how the run went, and `details` (or NULL) has more fields for the record. */
 fb_status fb_output_end(fb_output *output, const fb_error *outcome, json_t *details,
                         fb_error *error);
+/* Tells the runner how many records there were: a launcher drops what it cannot write, in silence.
+ */
+fb_status fb_output_count(fb_output *output, fb_error *error);
 fb_status fb_output_close(fb_output *output, fb_error *error);

@@ -104,6 +104,25 @@ static fb_status use_mpi(fb_revision *revision, const char *folder, const char *
     return FB_OK;
 }
 
+/* Of the command, and of the scripts that it names by their full path. */
+static unsigned recipe_hash(const char *make)
+{
+    FB_AUTO(fb_text) recipe = {0};
+    FB_AUTO(fb_strings) words = {0};
+    fb_error ignored;
+    struct stat file;
+    fb_text_add(&recipe, "%s", make);
+    fb_split_command(make, &words, &ignored);
+    for (size_t i = 0; i < words.count; i++) {
+        /* A file that the command writes, such as a log, is no part of the recipe. */
+        bool is_run = !i || fb_list_has("sh,bash,.,source,&&,python3", words.items[i - 1]);
+        if (is_run && *words.items[i] == '/' && stat(words.items[i], &file) == 0 &&
+            S_ISREG(file.st_mode))
+            fb_read_bytes(words.items[i], &recipe, &ignored);
+    }
+    return (unsigned)fb_hash(recipe.data, recipe.length);
+}
+
 static fb_status build_commit(const fb_revisions *revisions, fb_revision *revision, bool retry,
                               fb_error *error)
 {
@@ -113,7 +132,7 @@ static fb_status build_commit(const fb_revisions *revisions, fb_revision *revisi
         return fb_fail(error, FB_ERROR, "cannot find %s: %s", revisions->plan->folder,
                        strerror(errno));
     FB_AUTO_FREE char *folder =
-        fb_format("%s/builds/%s-%08x", top, revision->label, (unsigned)fb_hash(make, strlen(make)));
+        fb_format("%s/builds/%s-%08x", top, revision->label, recipe_hash(make));
     FB_AUTO_FREE char *prefix = fb_format("%s/prefix", folder);
     if (!has(folder, "built") && (retry || !has(folder, "failed")))
         FB_TRY(build(revisions, revision, make, folder, error));

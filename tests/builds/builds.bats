@@ -12,7 +12,9 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
     has "Left out, for want of the CUDA Toolkit"
     # shellcheck disable=SC2034 # launch reads it
     BIN=$PWD/b/bin
-    run -0 launch 2 fb_latency --transport shm -m 1
+    run -3 launch 2 fb_latency --transport shm -m 1
+    has "this build had no UCX headers"
+    run -0 launch 2 fb_latency --transport shm --no-probe -m 1
     has "Transport: unknown"
     run -3 launch 2 fb_latency --api ucp
     run -3 launch 2 fb_d2d_bw

@@ -23,10 +23,21 @@ sides() {
 
 @test "with too few launches it is unsure, and says how many are needed" {
     sides 3
-    run -0 "$FB" compare old.jsonl new.jsonl
+    run -0 "$FB" compare old.jsonl old.jsonl
+    # A slowdown that could not have been called one is no pass.
+    run -7 "$FB" compare old.jsonl new.jsonl
     has "at least 4 launches a side"
     has "UNSURE (too few launches)"
     run -1 "$FB" compare old.jsonl new.jsonl --fail-on unsure
+}
+
+@test "rows that the new side lacks are counted in the verdict" {
+    sides
+    jq -c 'select(.size != 8 and .size != 16)' old.jsonl >fewer.jsonl
+    run -0 "$FB" compare old.jsonl fewer.jsonl
+    matches '^No slowdown found .*; 2 rows of the base are not compared$'
+    run -1 "$FB" compare old.jsonl fewer.jsonl --fail-on unsure
+    run -0 "$FB" compare fewer.jsonl old.jsonl --fail-on unsure
 }
 
 @test "unlike runs are never pooled, incomplete ones never count, and nothing to compare fails" {

@@ -39,10 +39,36 @@ load helpers
         run -3 launch 2 $command
         matches 'no NVIDIA driver|no CUDA support|finds no GPU|stub'
     done
-    run -0 launch 2 osu_latency -m 1 "${QUICK[@]}" --output r D D
+    run -3 launch 2 CUDA_VISIBLE_DEVICES=0 osu_latency -m 1 D D
+    has "the job was given a GPU"
+    run -2 launch 2 osu_latency -m 1 MD MD
+    has "MD is not supported"
+    run -0 launch 2 CUDA_VISIBLE_DEVICES=NoDevFiles osu_latency -m 1 "${QUICK[@]}" --output r D D
     has "HOST figures"
     lacks "-CUDA"
     holds r 'runs[0] | .host_fallback and .params.memory == "host"'
+}
+
+@test "D D gives no host figures on a node that has a GPU but no driver" {
+    [ ! -e /dev/nvidiactl ] || skip "this machine has a GPU"
+    need_namespaces
+    with_card() {
+        mkdir -p pci/0000:17:00.0 && echo "$1" >pci/0000:17:00.0/vendor && echo "$2" >pci/0000:17:00.0/class
+        unshare --user --map-root-user --mount sh -c 'mount --bind pci /sys/bus/pci/devices && exec "$@"' - \
+            timeout 60 "$BIN/osu_latency" --transport self --api ucp -m 1 "${QUICK[@]}" D D
+    }
+    need_ucx
+    for card in "0x10de 0x030200" "0x1002 0x038000" "0x1002 0x120000"; do
+        # shellcheck disable=SC2086
+        run -3 with_card $card
+        has "this node has a GPU at 0000:17:00.0"
+    done
+    # A server's console, and an NVSwitch.
+    for card in "0x1a03 0x030000" "0x10de 0x068000"; do
+        # shellcheck disable=SC2086
+        run -0 with_card $card
+        has "HOST figures"
+    done
 }
 
 @test "either rank stopped gives exit 5 in time, naming the phase and the rank" {

@@ -59,6 +59,44 @@ setup() {
     has "--ucx did nothing"
 }
 
+@test "a gate checks what each side loaded and ran" {
+    need_ucx
+    ucx=$("$BUILD/bin/fabricbench-mpi" --stack | jq -r .ucx_path)
+    ln -s "$ucx" link
+    run -3 "$FB" gate latency --transport shm --ucx "a=$ucx" --ucx b=link -o folder "${ONE_ROW[@]}"
+    has "both sides loaded UCX from $ucx"
+    run -3 "$FB" gate latency --build "a=$BUILD" --build "b=$BUILD/bin" -o build "${ONE_ROW[@]}"
+    run -3 "$FB" gate latency --transport shm --env=UCX_TCP_TX_SEG_SIZE={8K,16K} -o setting "${ONE_ROW[@]}"
+    matches "UCX_TCP_TX_SEG_SIZE did nothing"
+    run -3 "$FB" gate latency --transport shm --env=UCX_IB_SL={0,1} -o setting2 "${ONE_ROW[@]}"
+    has "UCX_IB_SL did nothing"
+    run -7 "$FB" gate latency --transport shm --env=UCX_MM_SEG_SIZE={8256,16K} --within 1ms -o used "${ONE_ROW[@]}"
+    # With a blank in its name, a prefix is also put in the library path, which these copies need.
+    mkdir -p "a copy/lib" && cp -rL "$ucx"/libuc[ptsm].so.0 "$ucx/ucx" "a copy/lib" && cp -r "a copy" "a twin"
+    run -7 "$FB" gate latency --transport shm --ucx "a=a copy" --ucx "b=a twin" --within 1ms -o same "${ONE_ROW[@]}"
+    has "a and b are the same build of UCX"
+}
+
+@test "a gate on a component that ran on neither side is refused, and a change of component is named" {
+    only_on openmpi
+    run -3 "$FB" gate bcast --env=OMPI_MCA_coll_adapt_priority={0,1} -o idle "${ONE_ROW[@]}"
+    has "coll/adapt ran on neither side (they used coll/tuned"
+    run -7 "$FB" gate bcast --env=OMPI_MCA_coll_adapt_priority={0,100} --within 1ms -o changed "${ONE_ROW[@]}"
+    matches "the component changed from coll/tuned.* to coll/adapt"
+}
+
+@test "a gate leaves out no size and no cell that was asked for" {
+    for sizes in "--sizes 8,2M" "-m 8:2M"; do
+        # shellcheck disable=SC2086
+        run -2 "$FB" gate alltoall --env=A={1,2} -o out -- -M 1M $sizes
+        has "needs more than the memory limit of 1M per rank"
+    done
+    run -2 "$FB" gate alltoall -n 2 -n 4 --env=A={1,2} -o out -- -M 1M --sizes 512K
+    [ ! -e out ]
+    run -7 "$FB" gate alltoall --env=A={1,2} --within 1ms -o out -- -M 1M -m 256K: "${QUICK[@]}"
+    has "alltoall: sizes over the memory limit of 1M per rank are left out"
+}
+
 @test "three sides take turns in a collective and in a second benchmark, and carry their label" {
     run -0 "$FB" run allreduce barrier --share-launch --take-turns --env S=1 --env S=2 --env S=3 --label site=x --launches 1 -o out -- "${QUICK[@]}" -m 8:16
     cat out/*.jsonl >all

@@ -53,6 +53,13 @@ lacks() { [[ $output != *"$1"* ]] || { echo "unwanted: $1"; return 1; }; }
 matches() { grep -aqP -- "$1" <<<"$output" || { echo "no match: $1"; return 1; }; }
 count() { grep -acP -- "$1" <<<"$output" || true; }
 
+# eventually COMMAND...: it succeeds within 20 seconds.
+eventually() {
+    for _ in {1..400}; do "$@" && return; sleep 0.05; done
+    echo "never true: $*" && return 1
+}
+has_ended() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
+
 # holds FILE JQ-TEST: `runs`, `points` and `ends` are the file's records.
 holds() {
     jq -es 'def kind(t): map(select(.type == t)); def runs: kind("run"); def points: kind("point"); def ends: kind("end"); '"$2" "$1" >/dev/null ||

@@ -215,3 +215,35 @@ END
     run -1 "$FB" accept --rules "$TOP/examples/infiniband-rules.yaml" out
     run -1 "$FB" accept --rules "$TOP/examples/gpu-node-rules.yaml" out
 }
+
+@test "a launch of which any record is lost is not kept, and the same command makes it again" {
+    printf '#!/bin/sh\n"%s" -n 2 "$@" | sed "$(cat lost)"\n' "$MPIRUN" >lossy && chmod +x lossy
+    again() { "$FB" run latency bw --share-launch --launcher ./lossy --launches 1 -o out -- --sizes 8,64 "${QUICK[@]}"; }
+    # A row, half a row, the whole second run, and everything.
+    for lost in 2d '3s/,.*//' '5,$d' d; do
+        echo "$lost" >lost
+        run -6 again
+        has "not all of its records reached the folder"
+        [ -z "$(find out -name '0*.jsonl')" ]
+    done
+    : >lost
+    run -0 again
+    holds out/0*.jsonl '(points | length == 4) and kind("count") == []'
+}
+
+@test "a rank gets a core for each of its threads, where the node has them" {
+    need_two_cores
+    run -0 "$FB" run latency_mt --transport tcp --hosts n1,n2 --dry-run
+    matches 'ppr:1:node:PE=2 |-bind-to core:2 '
+    run -0 "$FB" run latency_mt --transport tcp --hosts n1,n2 --launcher srun --dry-run
+    has --cpus-per-task=2
+    run -0 "$FB" run latency_mt --transport tcp --hosts n1,n2 --launcher srun --dry-run -- -t "$(($(nproc) < 128 ? $(nproc) + 1 : 1))"
+    lacks --cpus-per-task
+}
+
+@test "a closed standard input changes nothing" {
+    "$FB" run latency --launches 1 -o out -- -m 8:8 "${QUICK[@]}" <&-
+    all_valid out/0*.jsonl 1
+    "$FB" health --timeout 60 <&-
+    run -6 bash -c '"$0" list >&-' "$FB"
+}

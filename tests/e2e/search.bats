@@ -84,6 +84,29 @@ hash_of() { git -C repo rev-parse "$1"; }
     holds all 'runs | all(.labels.build as $commit | .stack.mpi_path | contains("/out/builds/" + $commit))'
 }
 
+@test "a bisect that is killed takes its build with it, and a changed script builds again" {
+    make_repository
+    commit b && commit c every=2
+    printf 'sleep 600 &\necho $! >"%s/pid"\nwait\n' "$PWD" >build.sh
+    "$FB" bisect --git repo --good a --bad c --make "sh $PWD/build.sh" --soak --command ./program -o out 2>/dev/null 3>&- &
+    eventually test -s pid
+    kill -KILL $!
+    eventually has_ended "$(<pid)"
+    echo 'exit 1' >build.sh
+    MAKE="sh $PWD/build.sh" run -3 hunt --good a --bad c
+    echo "$MAKE" >build.sh
+    MAKE="sh $PWD/build.sh" run -0 hunt --good a --bad c
+    echo 'true' >build.sh
+    MAKE="sh $PWD/build.sh" run -3 hunt --good a --bad c
+}
+
+@test "tune exits 3 if no candidate can be used" {
+    only_on openmpi
+    run -3 "$FB" tune latency --env OMPI_MCA_pml=none -o out -- -m 8:8 "${QUICK[@]}"
+    has "Dropped OMPI_MCA_pml=none"
+    has "no candidate could be used"
+}
+
 @test "a search refuses what it cannot do" {
     for words in "bisect" "bisect --ucx a=." "bisect --ucx a=. --ucx b=missing" "bisect --ucx a=. --ucx b=. --launches 3" "bisect --git . --good a" \
         "bisect --ucx a=. --ucx b=. --env A=1 --env A=2" "tune --transport shm --transport tcp" "tune --env A=1 --keep A=2" "tune links"; do

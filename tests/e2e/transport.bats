@@ -61,6 +61,49 @@ load helpers
     has "not proven: --no-probe"
 }
 
+@test "a transport or device that is named but cannot be shown gives no figure" {
+    need_ucx
+    only_on mpich
+    for choice in "--transport shm" "--device lo"; do
+        # shellcheck disable=SC2086
+        run -3 launch 2 MPIR_CVAR_CH4_NETMOD=ofi FI_PROVIDER=tcp FI_TCP_IFACE=lo fb_latency $choice -m 8:8 "${QUICK[@]}"
+        has "$choice was asked for, but what carries the data cannot be shown"
+        [ "$(count '^\d')" -eq 0 ]
+    done
+    run -0 launch 2 MPIR_CVAR_CH4_NETMOD=ofi FI_PROVIDER=tcp FI_TCP_IFACE=lo fb_latency --transport shm --no-probe -m 8:8 "${QUICK[@]}"
+    has "# Transport: unknown"
+}
+
+@test "a window's locks and fences are not taken for its data" {
+    need_ucx
+    only_on openmpi
+    for sync in flush lock pscw fence; do
+        together 2 "$sync" "put_latency put_bw" -s $sync --transport shm --sizes 1,8 "${QUICK[@]}"
+        holds "$sync" 'points | all(.sent_as == "short put")'
+    done
+    together 2 get get_latency --transport shm --sizes 1,8 "${QUICK[@]}"
+    holds get 'points | all(.sent_as == "copied get")'
+    # Memory that UCX did not allocate is reached by active messages, one for each put.
+    together 2 emulated "put_latency get_latency" -w create --transport posix --sizes 8,4K "${QUICK[@]}"
+    holds emulated 'points | all(.sent_as == "copied active message")'
+}
+
+@test "threads that share a core yield, and are a series of their own" {
+    need_two_cores
+    export HYDRA_BINDING=core
+    run -0 timeout 60 "$MPIRUN" -n 2 taskset -c "$(first_core)" "$BIN/fb_latency_mt" -m 8:8 "${QUICK[@]}" --output shared
+    has "threads share a core"
+    holds shared '(runs[0] | .shared_cores and .params.method == "yielding") and points[0].validated'
+    together 2 own latency_mt -t 1:1 -m 8:8 "${QUICK[@]}"
+    holds own 'runs | all(.shared_cores == null and .params.method == null)'
+}
+
+@test "plain compare-and-swap runs on whatever component the MPI picks" {
+    launch 2 fb_cas_latency --output r
+    all_valid r 1
+    [[ $MPI == openmpi4 ]] || holds r 'points[0].size == 8'
+}
+
 @test "UCP runs under an MPI that is not on UCX" {
     need_ucx
     launch 2 OMPI_MCA_pml=ob1 fb_latency --api ucp --transport posix -m 8:8 "${QUICK[@]}" --output r

@@ -36,6 +36,25 @@ TEST(the_lane_with_the_payload_is_the_carrier)
     assert_has(error.text, "went over rc_mlx5");
 }
 
+TEST(what_was_named_must_be_shown)
+{
+    fb_point unknown = {.transport = "unknown", .unproven = "why"},
+             offloaded = {.transport = "offloaded"};
+    fb_settings settings = {0};
+    fb_error error;
+    assert_int_equal(fb_route_check(&settings, &unknown, &error), FB_OK);
+    settings.device = "lo";
+    assert_int_equal(fb_route_check(&settings, &unknown, &error), FB_UNAVAILABLE);
+    settings.device = NULL;
+    fb_parse_selection("tcp", &settings.transport, &error);
+    assert_int_equal(fb_route_check(&settings, &unknown, &error), FB_UNAVAILABLE);
+    assert_int_equal(fb_route_check(&settings, &offloaded, &error), FB_UNAVAILABLE);
+    settings.no_probe = true;
+    assert_int_equal(fb_route_check(&settings, &unknown, &error), FB_OK);
+    fb_parse_selection("shm,rc", &settings.transport, &error);
+    assert_int_equal(fb_route_check(&settings, &offloaded, &error), FB_OK);
+}
+
 TEST(gpudirect_is_told_from_staging)
 {
     fb_traffic direct = {{{{"rc_mlx5", "mlx5_0:1"}, 1 << 20}}, 1, .direct = true},
@@ -127,8 +146,8 @@ TEST(suspects_are_found_in_bounded_memory)
     assert_int_equal(suspects.worst[0].from + suspects.worst[1].from, 99995);
 }
 
-RUN_TESTS(T(the_lane_with_the_payload_is_the_carrier), T(gpudirect_is_told_from_staging),
-          T(a_bounce_buffer_is_staging_whatever_else_is_direct),
+RUN_TESTS(T(the_lane_with_the_payload_is_the_carrier), T(what_was_named_must_be_shown),
+          T(gpudirect_is_told_from_staging), T(a_bounce_buffer_is_staging_whatever_else_is_direct),
           T(each_rank_gets_its_nearest_adapter), T(ports_are_read_from_sysfs),
           T(a_counter_that_could_not_have_risen_is_unreliable),
           T(suspects_are_found_in_bounded_memory))
