@@ -80,15 +80,13 @@ static fb_outcome classify(const fb_launch_config *config, const fb_ending *endi
 static void describe_failure(fb_launch_result *result, const fb_strings *words, int exit_code)
 {
     const fb_diagnosis *diagnosis = &result->diagnosis;
-    const fb_signature *cause = fb_diagnosis_cause(diagnosis);
     FB_AUTO_FREE char *signature = fb_fingerprint(diagnosis, result->outcome, exit_code);
     FB_AUTO_FREE char *command = fb_shell_line(words);
     fb_json_put(result->record, "signature", signature);
     fb_json_put(result->record, "command", command);
     fb_json_put(result->record, "message", diagnosis->own_error);
     fb_json_put(result->record, "host", diagnosis->host);
-    fb_json_put(result->record, "cause", cause ? cause->cause : NULL);
-    fb_json_put(result->record, "remedy", cause ? cause->remedy : NULL);
+    fb_record_diagnosis(diagnosis, result->record);
 }
 
 static fb_status open_anew(const char *path, int *fd, fb_error *error)

@@ -38,10 +38,10 @@ static void judge_launch(json_t *findings, const char *check, const fb_launch_re
     fb_parsed_point point;
     fb_parsed_point_from_json(&point, first);
     if (launch->outcome != FB_LAUNCH_OK) {
-        FB_AUTO_FREE char *remedy =
-            fb_format("%s %s Try: %s", fb_json_get(record, "cause"), fb_json_get(record, "remedy"),
-                      fb_json_get(record, "command"));
-        fb_add_finding(findings, check, "problem", fb_trim(remedy), "%s",
+        FB_AUTO(fb_strings) lines = fb_diagnosis_lines(record);
+        fb_strings_add(&lines, "Try: %s", fb_json_get(record, "command"));
+        FB_AUTO_FREE char *remedy = fb_strings_join(&lines, " ");
+        fb_add_finding(findings, check, "problem", remedy, "%s",
                        *fb_json_get(record, "message") ? fb_json_get(record, "message")
                                                        : fb_json_get(record, "signature"));
     } else if (!selected && fb_list_has(point.strings[FB_TRANSPORT], "not-ucx")) {

@@ -83,23 +83,32 @@ static bool is_earlier(const fb_signature_match *a, const fb_signature_match *b)
     return a->line < b->line || (a->line == b->line && a->signature < b->signature);
 }
 
-static bool is_firm_cause(const fb_signature_match *match)
+static bool is_failure(int role)
 {
-    const fb_signature *signature = match->signature;
-    return match->role == FB_CAUSE && !signature->may_follow && !signature->last_resort;
+    return role == FB_CAUSE || role == FB_SYMPTOM;
+}
+
+/* Whether it says what went wrong, and not only that something did. */
+static bool is_exact(const fb_signature_match *match)
+{
+    return is_failure(match->role) && !match->signature->general;
+}
+
+static bool is_firm(const fb_signature_match *match)
+{
+    return is_exact(match) && !match->signature->may_follow && !match->signature->last_resort;
 }
 
 static bool follows_from(const fb_signature_match *match, const fb_signature_match *other)
 {
-    int role = other->fatal ? FB_CAUSE : other->signature->role;
-    return is_firm_cause(other) || (is_earlier(other, match) && !other->signature->last_resort &&
-                                    (role == FB_CAUSE || role == FB_SYMPTOM));
+    return is_firm(other) || (is_earlier(other, match) && !other->signature->last_resort &&
+                              (other->fatal || is_failure(other->signature->role)));
 }
 
-/* A backtrace says more about a crash than its signal does, so only causes displace it. */
+/* A backtrace says more about a crash than its signal does, so only exact findings displace it. */
 static bool gives_way_to(const fb_signature_match *match, const fb_signature_match *other)
 {
-    if (other->role == FB_CAUSE)
+    if (is_exact(other))
         return !other->signature->last_resort || is_earlier(other, match);
     return other->role == FB_SYMPTOM && !match->signature->top_frame.count &&
            is_earlier(other, match);
@@ -122,7 +131,7 @@ static void promote_first_echo(fb_signature_match *seen, size_t count)
 {
     fb_signature_match *first = NULL;
     for (size_t i = 0; i < count; i++) {
-        if (seen[i].role == FB_CAUSE || seen[i].role == FB_SYMPTOM)
+        if (is_failure(seen[i].role))
             return;
         if (seen[i].role == FB_ECHO && (!first || seen[i].signature < first->signature))
             first = &seen[i];
@@ -131,12 +140,36 @@ static void promote_first_echo(fb_signature_match *seen, size_t count)
         first->role = FB_SYMPTOM;
 }
 
+/* A message settles why the job failed only if nothing failed before it, and nothing else failed
+ * on its own. */
+static void doubt_causes(fb_diagnosis *diagnosis)
+{
+    const fb_stray_line *stray = &diagnosis->unexplained;
+    fb_signature_match *seen = diagnosis->matches;
+    for (size_t i = 0; i < diagnosis->count; i++) {
+        if (seen[i].role != FB_CAUSE)
+            continue;
+        bool doubted = stray->severity == FB_LOOKS_LIKE_ERROR && stray->line < seen[i].line;
+        for (size_t k = 0; k < diagnosis->count; k++)
+            doubted |= k != i && (is_firm(&seen[k]) ||
+                                  (is_failure(seen[k].role) && seen[k].line < seen[i].line));
+        seen[i].is_doubted = doubted;
+        seen[i].role = doubted ? FB_SYMPTOM : FB_CAUSE;
+    }
+}
+
+/* One that needs two things in the log says more than one that needs either. */
+static int rank_of(const fb_signature_match *match)
+{
+    bool is_leading = is_exact(match) && match->signature->role != FB_ECHO;
+    int group = match->role == FB_CAUSE ? 0 : is_leading ? 1 : 1 + match->role;
+    return 2 * group - (match->signature->with.count > 0);
+}
+
 static int by_importance(const void *first, const void *second)
 {
     const fb_signature_match *a = first, *b = second;
-    /* One that needs two things in the log says more than one that needs either. */
-    int ranks[2] = {2 * a->role - (a->signature->with.count > 0),
-                    2 * b->role - (b->signature->with.count > 0)};
+    int ranks[2] = {rank_of(a), rank_of(b)};
     return ranks[0] != ranks[1] ? FB_ORDER(ranks[0], ranks[1])
            : a->line != b->line ? FB_ORDER(a->line, b->line)
                                 : FB_ORDER(a->signature, b->signature);
@@ -145,8 +178,8 @@ static int by_importance(const void *first, const void *second)
 /* Of two findings for one line, the first in the table is the more exact. */
 static bool repeats(const fb_signature_match *match, const fb_signature_match *first)
 {
-    return first->line == match->line && first->role == FB_CAUSE &&
-           (match->role == FB_CAUSE ||
+    return first->line == match->line && is_exact(first) &&
+           (is_exact(match) ||
             (match->times == 1 && match->signature->kind == first->signature->kind));
 }
 
@@ -156,7 +189,7 @@ static void settle(fb_diagnosis *diagnosis, size_t count)
     fb_signature_match *seen = diagnosis->matches;
     for (size_t i = 0; i < count; i++) {
         bool keep = seen[i].times && holds(&seen[i], seen[i].signature);
-        seen[i].role = seen[i].fatal ? FB_CAUSE : seen[i].role;
+        seen[i].role = seen[i].fatal ? FB_SYMPTOM : seen[i].role;
         for (size_t k = 0; keep && k < diagnosis->count; k++)
             keep = !repeats(&seen[i], &seen[k]);
         if (keep)
@@ -164,6 +197,7 @@ static void settle(fb_diagnosis *diagnosis, size_t count)
     }
     mark_echoes(seen, diagnosis->count);
     promote_first_echo(seen, diagnosis->count);
+    doubt_causes(diagnosis);
     fb_sort(seen, diagnosis->count, sizeof *seen, by_importance);
 }
 
@@ -187,7 +221,7 @@ fb_status fb_diagnose(const fb_signatures *table, const char *path, fb_diagnosis
         bool is_frame = fb_gather_evidence(diagnosis, w.line, owner);
         if (is_frame && !diagnosis->backtrace_line)
             diagnosis->backtrace_line = lines.number;
-        fb_note_line(diagnosis, w.line, lines.number, owner || is_frame);
+        fb_note_line(diagnosis, w.line, lines.number, owner, is_frame);
     }
     fb_end_message(diagnosis);
     scan_backtrace(table, diagnosis);
@@ -209,14 +243,4 @@ fb_outcome fb_diagnosis_outcome(const fb_diagnosis *diagnosis)
             (!first || diagnosis->matches[i].line < first->line))
             first = &diagnosis->matches[i];
     return first ? first->signature->kind : FB_NO_OUTCOME;
-}
-
-const fb_signature *fb_diagnosis_cause(const fb_diagnosis *diagnosis)
-{
-    size_t best = 0;
-    /* A warning that every launch prints is not why this one crashed. */
-    while (best + 1 < diagnosis->count && diagnosis->matches[best].role == FB_WARNING &&
-           fb_diagnosis_outcome(diagnosis) != FB_NO_OUTCOME)
-        best++;
-    return diagnosis->count ? diagnosis->matches[best].signature : NULL;
 }

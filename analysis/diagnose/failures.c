@@ -1,6 +1,7 @@
 #include "analysis/diagnose/failures.h"
 
 #include "analysis/diagnose/outcome.h"
+#include "analysis/diagnose/signatures.h"
 #include "stats/rates.h"
 
 #include <math.h>
@@ -69,7 +70,8 @@ static void attribute_to_hosts(json_t *found, json_t *hosts, size_t failures, in
 
 static void describe_signature(json_t *entry, const json_t *failed, const totals *all)
 {
-    static const char *const copied[] = {"log", "command", "message", "cause", "remedy"};
+    static const char *const copied[] = {"log",     "command",  "message", "cause",
+                                         "symptom", "possible", "remedy"};
     json_t *hosts = json_object(), *goes_with = json_array(), *launch;
     int64_t nodes = 0;
     size_t index;
@@ -78,8 +80,14 @@ static void describe_signature(json_t *entry, const json_t *failed, const totals
     json_object_set_new(entry, "hosts", hosts);
     json_array_foreach (failed, index, launch) {
         bool has_log = json_object_get(entry, "log");
-        for (size_t i = 0; !has_log && i < FB_COUNT(copied); i++)
-            fb_json_put(entry, copied[i], fb_json_get(launch, copied[i]));
+        /* All from one launch, so that a cause never stands beside another launch's symptom. */
+        for (size_t i = 0; !has_log && i < FB_COUNT(copied); i++) {
+            json_t *value = json_object_get(launch, copied[i]);
+            if (value)
+                json_object_set(entry, copied[i], value);
+            else
+                json_object_del(entry, copied[i]);
+        }
         if (*fb_json_get(launch, "host"))
             count_in(hosts, fb_json_get(launch, "host"));
         nodes = FB_MAX(nodes, fb_json_get_count(launch, "nodes"));
@@ -170,8 +178,7 @@ static void write_cells(const json_t *cells, fb_document *doc)
 
 static void write_signature(const json_t *signature, size_t number, fb_document *doc)
 {
-    static const char *const fields[][2] = {
-        {"message", "Message"}, {"cause", "Cause"}, {"remedy", "Remedy"}, {"log", "Log"}};
+    FB_AUTO(fb_strings) diagnosis = fb_diagnosis_lines(signature);
     json_t *item;
     size_t index;
     int count = (int)fb_json_get_count(signature, "count");
@@ -179,9 +186,12 @@ static void write_signature(const json_t *signature, size_t number, fb_document 
                    fb_json_get(signature, "signature"));
     json_array_foreach (json_object_get(signature, "goes_with"), index, item)
         fb_doc_line(doc, "Goes with %s", json_string_value(item));
-    for (size_t i = 0; i < FB_COUNT(fields); i++)
-        if (*fb_json_get(signature, fields[i][0]))
-            fb_doc_line(doc, "%s: %s", fields[i][1], fb_json_get(signature, fields[i][0]));
+    if (*fb_json_get(signature, "message"))
+        fb_doc_line(doc, "Message: %s", fb_json_get(signature, "message"));
+    for (size_t i = 0; i < diagnosis.count; i++)
+        fb_doc_line(doc, "%s", diagnosis.items[i]);
+    if (*fb_json_get(signature, "log"))
+        fb_doc_line(doc, "Log: %s", fb_json_get(signature, "log"));
     fb_doc_line(doc, "To reproduce:");
     fb_doc_code(doc, fb_json_get(signature, "command"));
 }

@@ -11,9 +11,8 @@ static bool is_word_part(char c)
     return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '-';
 }
 
-/* Drops bracketed prefixes, and turns every word with a digit, and every word that stands where
- * hosts do, into '#'. */
-static void generalise(char *into, size_t capacity, const char *line)
+/* A host is any word that stands where hosts do. */
+void fb_generalise(char *into, size_t capacity, const char *line)
 {
     FB_AUTO(fb_text) text = {0};
     while (*line == '[' && strchr(line, ']'))
@@ -152,8 +151,8 @@ bool fb_gather_evidence(fb_diagnosis *diagnosis, const char *line, const fb_sign
     /* A launcher may sum up before it says what happened. */
     bool is_first = !*diagnosis->first_error || (diagnosis->first_error_is_echo && !is_echo);
     if (is_error && is_first && !*diagnosis->hang_phase && *line != '{') {
-        generalise(diagnosis->first_error, sizeof diagnosis->first_error,
-                   is_own ? message + strlen(": error: ") : line);
+        fb_generalise(diagnosis->first_error, sizeof diagnosis->first_error,
+                      is_own ? message + strlen(": error: ") : line);
         diagnosis->first_error_is_echo = is_echo;
     }
     return is_frame;

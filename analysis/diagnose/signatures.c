@@ -14,18 +14,39 @@ static fb_status read_text(const fb_yaml *entry, const char *key, char **copy, f
     return *text ? FB_OK : fb_yaml_fail(entry, error, "a signature needs a '%s'", key);
 }
 
-static fb_status read_notes(const fb_yaml *notes, fb_signature *signature, fb_error *error)
+static fb_status read_pairs(const fb_yaml *pairs, const char *what, fb_strings *keys,
+                            fb_strings *values, fb_error *error)
 {
-    for (size_t i = 0; notes && i < FB_MAX(notes->count, 1); i++) {
-        if (notes->kind != FB_YAML_MAP || !notes->count || i == FB_MOST_NOTES ||
-            !notes->items[i].text)
-            return fb_yaml_fail(notes, error,
-                                "'notes' takes up to %d pairs of a text and a sentence",
-                                FB_MOST_NOTES);
-        fb_strings_add(&signature->note_texts, "%s", notes->items[i].key);
-        fb_strings_add(&signature->notes, "%s", notes->items[i].text);
+    for (size_t i = 0; pairs && i < FB_MAX(pairs->count, 1); i++) {
+        if (pairs->kind != FB_YAML_MAP || !pairs->count || i == FB_MOST_NOTES ||
+            !pairs->items[i].text || !*pairs->items[i].text)
+            return fb_yaml_fail(pairs, error, "'%s' takes up to %d pairs of %s", pairs->key,
+                                FB_MOST_NOTES, what);
+        fb_strings_add(keys, "%s", pairs->items[i].key);
+        fb_strings_add(values, "%s", pairs->items[i].text);
     }
     return FB_OK;
+}
+
+/* What the message settles, or what it leaves open. */
+static fb_status read_meaning(const fb_yaml *entry, fb_signature *signature, fb_error *error)
+{
+    bool is_open = fb_yaml_get(entry, "means");
+    const char *role = is_open ? "symptom" : "cause";
+    if (is_open && fb_yaml_get(entry, "cause"))
+        return fb_yaml_fail(entry, error, "a signature has 'cause' or 'means', not both");
+    FB_TRY(read_text(entry, is_open ? "means" : "cause", &signature->means, error));
+    FB_TRY(read_pairs(fb_yaml_get(entry, "possible"), "a cause and its check", &signature->possible,
+                      &signature->checks, error));
+    FB_TRY(fb_yaml_scalar(fb_yaml_get(entry, "role"), &role, error));
+    FB_TRY(fb_yaml_blame(
+        entry, fb_parse_choice(role, FB_CHOICES(FB_ROLES), &signature->role, error), error));
+    if (signature->role == FB_CAUSE && (is_open || signature->possible.count))
+        return fb_yaml_fail(entry, error,
+                            "a settled cause has 'cause', and no 'means' or 'possible'");
+    if (signature->possible.count && !fb_yaml_get(entry, "remedy"))
+        return FB_OK;
+    return read_text(entry, "remedy", &signature->remedy, error);
 }
 
 /* The keys that take a list of texts. */
@@ -49,31 +70,30 @@ static fb_strings *text_list(fb_signature *signature, size_t index)
 
 static fb_status read_signature(const fb_yaml *entry, fb_signature *signature, fb_error *error)
 {
-    const char *role = "cause", *kind = "";
-    FB_TRY(
-        fb_yaml_expect_keys(entry,
-                            "name|prints|top_frame|beside|unless|with|without|fatal_with|role|kind|"
-                            "may_follow|last_resort|any_level|cause|remedy|notes",
-                            error));
+    const char *kind = "";
+    FB_TRY(fb_yaml_expect_keys(
+        entry,
+        "name|prints|top_frame|beside|unless|with|without|fatal_with|role|kind|"
+        "may_follow|last_resort|general|any_level|cause|means|possible|remedy|notes|source",
+        error));
     FB_TRY(read_text(entry, "name", &signature->name, error));
-    FB_TRY(read_text(entry, "cause", &signature->cause, error));
-    FB_TRY(read_text(entry, "remedy", &signature->remedy, error));
+    FB_TRY(read_meaning(entry, signature, error));
     FB_TRY(fb_yaml_scalar(fb_yaml_get(entry, "kind"), &kind, error));
     for (size_t i = 0; i < FB_COUNT(text_lists); i++)
         FB_TRY(
             fb_yaml_strings(fb_yaml_get(entry, text_lists[i].key), text_list(signature, i), error));
-    FB_TRY(fb_yaml_scalar(fb_yaml_get(entry, "role"), &role, error));
+    FB_TRY(fb_yaml_switch(fb_yaml_get(entry, "general"), &signature->general, error));
     FB_TRY(fb_yaml_switch(fb_yaml_get(entry, "may_follow"), &signature->may_follow, error));
     FB_TRY(fb_yaml_switch(fb_yaml_get(entry, "last_resort"), &signature->last_resort, error));
     FB_TRY(fb_yaml_switch(fb_yaml_get(entry, "any_level"), &signature->any_level, error));
-    FB_TRY(read_notes(fb_yaml_get(entry, "notes"), signature, error));
+    FB_TRY(read_pairs(fb_yaml_get(entry, "notes"), "a text and a sentence", &signature->note_texts,
+                      &signature->notes, error));
     if (!signature->prints.count && !signature->top_frame.count)
         return fb_yaml_fail(entry, error, "a signature needs 'prints', the text to look for");
     signature->kind = fb_outcome_named(kind);
     if (*kind && (signature->kind < FB_LAUNCH_CRASH || signature->kind > FB_LAUNCH_CORRUPT))
         return fb_yaml_fail(entry, error, "'kind' is crash, hang or corrupt");
-    return fb_yaml_blame(
-        entry, fb_parse_choice(role, FB_CHOICES(FB_ROLES), &signature->role, error), error);
+    return FB_OK;
 }
 
 static fb_status read_table(fb_signatures *table, const fb_yaml *root, fb_error *error)
@@ -113,7 +133,9 @@ void fb_signatures_free(fb_signatures *table)
     for (size_t i = 0; i < table->count; i++) {
         fb_signature *signature = &table->items[i];
         free(signature->name);
-        free(signature->cause);
+        free(signature->means);
+        fb_strings_free(&signature->possible);
+        fb_strings_free(&signature->checks);
         free(signature->remedy);
         for (size_t k = 0; k < FB_COUNT(text_lists); k++)
             fb_strings_free(text_list(signature, k));

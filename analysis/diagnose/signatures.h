@@ -1,6 +1,7 @@
 /* The table of known failures, share/signatures.yaml, and what it finds in a log. */
 #pragma once
 
+#include "analysis/diagnose/key_lines.h"
 #include "analysis/diagnose/outcome.h"
 #include "analysis/document.h"
 #include "records/json.h"
@@ -10,13 +11,17 @@
 enum { FB_ENUM(FB_ROLES) };
 
 typedef struct fb_signature {
-    char *name, *cause, *remedy;
+    char *name, *remedy;
+    char *means; /* the cause, or else what the message shows */
+    fb_strings possible,
+        checks; /* causes that the message leaves open, and what tells each apart */
     fb_strings prints, top_frame;         /* what it matches */
     fb_strings beside, unless;            /* what that line must, and must not, hold too */
     fb_strings with, without, fatal_with; /* the same for the whole log */
     fb_strings note_texts, notes;         /* a note is shown if a line holds its text */
-    bool may_follow;                      /* an echo after any failure, or beside a firm cause */
-    bool last_resort;                     /* an echo beside any other cause */
+    bool may_follow;                      /* an echo after any failure, or beside a firm finding */
+    bool last_resort;                     /* an echo beside any more exact finding */
+    bool general;                         /* a sign that many failures share */
     bool any_level;                       /* matches info and debug lines too */
     int role;
     fb_outcome kind; /* that the text shows, or FB_NO_OUTCOME */
@@ -36,6 +41,7 @@ typedef struct fb_signature_match {
     const fb_signature *signature;
     int role;                           /* the signature's, unless the rest of the log changes it */
     bool accompanied, ruled_out, fatal; /* the log has a text of `with`, `without`, `fatal_with` */
+    bool is_doubted; /* a cause by its message, in a log that shows another failure */
     size_t line, times;
     uint32_t notes; /* a bit for each of the signature's that applies */
     char text[640];
@@ -60,6 +66,7 @@ typedef struct fb_diagnosis {
     bool has_text;
     fb_stray_line unexplained; /* the first error, or else the first warning */
     fb_stray_line in_message;  /* the same within the message of Open MPI's that is being read */
+    fb_key_lines key_lines;
     size_t message_start;
     bool message_is_known;
     char first_error[320];    /* without addresses, process ids or hosts */
@@ -79,22 +86,29 @@ fb_status fb_diagnose(const fb_signatures *table, const char *path, fb_diagnosis
 void fb_diagnosis_free(fb_diagnosis *diagnosis);
 /* A crash, a hang or corrupt data where the log shows that, else FB_NO_OUTCOME. */
 fb_outcome fb_diagnosis_outcome(const fb_diagnosis *diagnosis);
-/* The signature that best explains the failure, or NULL. */
-const fb_signature *fb_diagnosis_cause(const fb_diagnosis *diagnosis);
+/* Adds the finding that best explains the failure to a launch's record: `cause` and `remedy`, or
+ * `symptom` with `possible` or `remedy`. */
+void fb_record_diagnosis(const fb_diagnosis *diagnosis, json_t *record);
+/* What fb_record_diagnosis added, as lines for people. */
+fb_strings fb_diagnosis_lines(const json_t *record);
 void fb_write_diagnosis(const fb_diagnosis *diagnosis, fb_document *doc);
 json_t *fb_diagnosis_json(const fb_diagnosis *diagnosis);
 
 /* The same text for the same fault in any launch: the first error and the top frames. The caller
  * frees it. */
 char *fb_fingerprint(const fb_diagnosis *diagnosis, fb_outcome outcome, int exit_code);
+/* The line without its bracketed prefixes, and with '#' for numbers and hosts. */
+void fb_generalise(char *into, size_t capacity, const char *line);
 /* For fb_diagnose: takes from one line what the fingerprint needs. `owner` is the line's signature,
  * or NULL. Returns whether the line is a stack frame. */
 bool fb_gather_evidence(fb_diagnosis *diagnosis, const char *line, const fb_signature *owner);
 /* The first backtrace as OBJECT(FUNCTION), from the first frame that is neither a signal handler's
  * nor the C library's. */
 fb_strings fb_faulting_frames(const fb_diagnosis *diagnosis);
-/* For fb_diagnose: keeps `unexplained` up to date. fb_end_message follows the last line. */
-void fb_note_line(fb_diagnosis *diagnosis, const char *line, size_t number, bool is_known);
+/* For fb_diagnose: keeps `unexplained` and `key_lines` up to date. fb_end_message follows the last
+ * line. */
+void fb_note_line(fb_diagnosis *diagnosis, const char *line, size_t number,
+                  const fb_signature *owner, bool is_frame);
 void fb_end_message(fb_diagnosis *diagnosis);
 /* Whether it is logged below the level of a warning. Such lines tell of failures that do no harm.
  */

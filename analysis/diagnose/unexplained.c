@@ -1,4 +1,4 @@
-/* Finds the first error, or else the first warning, that no signature explains. */
+/* Judges each line by its words alone, for what no signature explains. */
 #include "analysis/diagnose/signatures.h"
 
 #include <ctype.h>
@@ -36,23 +36,45 @@ static bool says(const char *line, const char *word)
     return false;
 }
 
+/* As gdb, gfortran and backtrace_symbols print one. */
+static bool looks_like_frame(const char *line)
+{
+    return (*line == '#' && isdigit((unsigned char)line[1]) && strstr(line, " 0x") &&
+            strstr(line, " in ")) ||
+           (strstr(line, ".so") && strstr(line, "[0x"));
+}
+
+/* Words that healthy logs have too, so they only count once something else is wrong. */
+static bool may_complain(const char *original)
+{
+    static const char *const words[] = {
+        " not ",   " no ",         "n't ",   "missing", " bad ",   " too ",      " must ",
+        "exceed",  "insufficient", "wrong",  "illegal", "unknown", "unexpected", "require",
+        "timeout", "out of ",      "signal", "exit",    "fault",   "): "};
+    char line[1024] = " ";
+    fb_copy_into(line + 1, sizeof line - 1, original);
+    fb_lower_case(line);
+    for (size_t i = 0; i < FB_COUNT(words); i++)
+        if (strstr(line, words[i]))
+            return true;
+    return false;
+}
+
 static fb_severity severity_of(const char *original)
 {
     static const char *const errors[] = {
-        "error",         "severe",      "sigsegv",      "access fault",   "fatal",
-        "failed",        "failure",     "abort",        "assertion",      "cannot",
-        "can't",         "could not",   "couldn't",     "unable to",      "denied",
-        "not found",     "exception",   "no such file", "timed out",      "refused",
-        "traceback",     "panic",       "killed",       "core dumped",    "err_",
-        "invalid",       "unreachable", "unrecognized", "unknown option", "not supported",
-        "not permitted", "mismatch",    "corrupt",      "unsupported",    "not available",
-        "no device"};
+        "error",         "severe",      "sigsegv",         "access fault",   "fatal",
+        "failed",        "failure",     "abort",           "assertion",      "cannot",
+        "can't",         "could not",   "couldn't",        "unable to",      "denied",
+        "not found",     "exception",   "no such file",    "timed out",      "refused",
+        "traceback",     "panic",       "killed",          "core dumped",    "err_",
+        "invalid",       "unreachable", "unrecognized",    "unknown option", "not supported",
+        "not permitted", "mismatch",    "corrupt",         "unsupported",    "not available",
+        "no device",     "what():",     "terminate called"};
     char line[1024];
     FB_SET_TEXT(line, original);
     fb_lower_case(line);
-    /* A frame as gdb and gfortran print it. */
-    if (*line == '#' && isdigit((unsigned char)line[1]) && strstr(line, " 0x") &&
-        strstr(line, " in "))
+    if (looks_like_frame(line))
         return FB_LOOKS_LIKE_ERROR;
     if (*line == '{' || (*line == '#' && !strstr(line, "error:") && !strstr(line, "warning:") &&
                          !strstr(line, "failed")))
@@ -60,8 +82,8 @@ static fb_severity severity_of(const char *original)
     if (fb_starts_with(line, "warning") || strstr(original, "UCX WARN") ||
         strstr(original, "UCX DIAG"))
         return FB_LOOKS_LIKE_WARNING;
-    if (fb_ends_with(line, " fail") || (strstr(line, ".so") && strstr(line, "[0x")) ||
-        strstr(original, "NCCL WARN") || strstr(original, "_ERR_") || strstr(original, "_ERROR_"))
+    if (fb_ends_with(line, " fail") || strstr(original, "NCCL WARN") || strstr(original, "_ERR_") ||
+        strstr(original, "_ERROR_"))
         return FB_LOOKS_LIKE_ERROR;
     for (size_t i = 0; i < FB_COUNT(errors); i++)
         if (says(line, errors[i]))
@@ -85,8 +107,28 @@ void fb_end_message(fb_diagnosis *diagnosis)
     diagnosis->message_is_known = false;
 }
 
-void fb_note_line(fb_diagnosis *diagnosis, const char *line, size_t number, bool is_known)
+static fb_weight weight_of(const fb_diagnosis *diagnosis, const fb_stray_line *line,
+                           const fb_signature *owner)
 {
+    size_t start = diagnosis->message_start;
+    if (owner)
+        return owner->role == FB_ECHO || owner->role == FB_WARNING ? FB_HINT : FB_COMPLAINT;
+    if (looks_like_frame(line->text))
+        return FB_HINT;
+    /* Open MPI's messages open with what happened, and give the details as NAME: VALUE. */
+    if (start && *line->text != '[')
+        return line->line == start + 1 || strstr(line->text, ": ") ? FB_COMPLAINT
+               : line->severity || line->line == start + 2         ? FB_HINT
+                                                                   : FB_ORDINARY;
+    if (line->severity == FB_LOOKS_LIKE_ERROR)
+        return FB_COMPLAINT;
+    return line->severity || may_complain(line->text) ? FB_HINT : FB_ORDINARY;
+}
+
+void fb_note_line(fb_diagnosis *diagnosis, const char *line, size_t number,
+                  const fb_signature *owner, bool is_frame)
+{
+    bool is_known = owner || is_frame;
     size_t dashes = strspn(line, "-"), start = diagnosis->message_start;
     bool is_rule = !line[dashes] && dashes >= SHORTEST_RULE && dashes <= LONGEST_RULE;
     if (is_rule || (start && number > start + LONGEST_MESSAGE)) {
@@ -96,11 +138,11 @@ void fb_note_line(fb_diagnosis *diagnosis, const char *line, size_t number, bool
     /* Other processes' lines, which start with their names, get into a message. */
     bool in_message = diagnosis->message_start && *line != '[';
     diagnosis->message_is_known |= in_message && is_known;
-    if (is_known || diagnosis->unexplained.severity == FB_LOOKS_LIKE_ERROR)
+    if (is_rule || (is_frame && !owner))
         return;
     fb_stray_line stray = {.severity = severity_of(line), .line = number};
-    if (!stray.severity)
-        return;
     FB_SET_TEXT(stray.text, line);
-    keep_worse(in_message ? &diagnosis->in_message : &diagnosis->unexplained, &stray);
+    fb_offer_key_line(&diagnosis->key_lines, line, number, weight_of(diagnosis, &stray, owner));
+    if (!is_known)
+        keep_worse(in_message ? &diagnosis->in_message : &diagnosis->unexplained, &stray);
 }
