@@ -2,7 +2,8 @@
 # A site adds its own in a file of the same form, named by FABRICBENCH_SIGNATURES or --signatures.
 # A line belongs to the first signature that matches it, so the more exact ones come first.
 #
-# A signature has `cause` only if the message itself states the cause. In any doubt, it has `means` and `possible`.
+# A signature has `cause` only if the message itself states the cause. A library's own count, guess or advice does not.
+# In any doubt, it has `means` and `possible`.
 #
 #   cause        why the job failed
 #   means        instead of cause: what the message shows, and no more
@@ -668,9 +669,10 @@ signatures:
       "GPU memory went to an MPI or a UCX that took it for host memory": "The job passes with host buffers. Look for cuda or rocm in ompi_info, ucx_info -d and UCX_TLS, and try UCX_MEMTYPE_CACHE=n."
       "A buffer was freed too early, or is shorter than its count": "Run under AddressSanitizer or valgrind."
   - name: cma-forbidden
-    source: "UCX cma_ep.c"
+    source: "UCX cma_ep.c; firemodels/fds#5853"
     prints: ["process_vm_readv(pid=...returned -1", "process_vm_writev(pid=...returned -1",
-      "process_vm_readv...Operation not permitted", "process_vm_writev...Operation not permitted"]
+      "process_vm_readv...Operation not permitted", "process_vm_writev...Operation not permitted",
+      "Cannot read from remote process"]
     unless: "Cannot allocate memory"
     means: "A copy between two processes failed."
     possible:
@@ -1571,8 +1573,10 @@ signatures:
   - name: accelerator-choice
     source: "Open MPI help-accelerator-base.txt"
     prints: "only supports one accelerator framework per node"
-    cause: "Open MPI found more than one kind of accelerator on a node, and can use only one."
-    remedy: "Pass --mca accelerator cuda, rocm or null."
+    means: "More than one of Open MPI's accelerator components offered to run."
+    possible:
+      "The node has GPUs of two makers": "Read lspci, and choose with --mca accelerator."
+      "A component started without its hardware": "lspci shows one kind. Name it with --mca accelerator."
   - name: component-missing
     source: "Open MPI help-mca-base.txt, coll_base_find_available.c, help-mpi-btl-sm.txt etc."
     prints: ["A requested component was not found", "find-available:not-valid", "the \"sm\" BTL is no longer available",
@@ -1760,8 +1764,10 @@ signatures:
     source: "Open MPI help-mtl-psm2.txt, help-mtl-ofi.txt, help-mtl-psm.txt"
     prints: ["bigger than supported by PSM2 API", "bigger than supported by selected transport",
       "bigger than supported by PSM API"]
-    cause: "A message is larger than this transport can carry."
-    remedy: "Split it, or use another transport."
+    means: "The transport refused a message for its size."
+    possible:
+      "The message is larger than this transport carries": "The size in the line is the one that the program meant. Split it, or use another transport."
+      "The count is wrong, as after an overflow": "The size in the line is not."
   - name: too-many-communicators
     source: "MPICH errnames.txt; Open MPI help-mtl-ofi.txt"
     prints: ["Too many communicators", "does not have enough free bits in its tag"]
@@ -1833,8 +1839,11 @@ signatures:
     source: "PRRTE help-prte-rmaps-base.txt, help-prte-rmaps-rr.txt"
     prints: ["There are not enough slots available", "rmaps-base:alloc-error",
       "There are not enough slots on the nodes", "there are not enough slots available"]
-    cause: "More ranks were asked for than the launcher counts slots."
-    remedy: "Ask for fewer ranks or more slots (--host n1:8, --ntasks), or pass --use-hwthread-cpus or --oversubscribe. It counts cores and not threads, one slot for a bare --host name, and in a batch job only the tasks that were asked for."
+    means: "The launcher counts fewer slots than the ranks asked for."
+    possible:
+      "The job has fewer cores or tasks than ranks": "Compare -n with lscpu and the allocation. Hardware threads count only with --use-hwthread-cpus."
+      "A bare name in --host gives one slot": "The job passes with --host NODE:COUNT."
+      "The launcher misread the node or the allocation": "Compare the scheduler's view with mpirun --display-allocation hostname."
   - name: binding-warning
     source: "Open MPI help-opal-hwloc-base.txt, help-orte-odls-alps.txt, help-orte-rmaps-base.txt etc.; hwloc libhwloc.so; PRRTE help-prte-odls-alps.txt"
     prints: ["WARNING: a request was made to bind a process", "WARNING: Open MPI tried to bind a process but failed",

@@ -284,5 +284,6 @@ END
 }
 
 @test "other libraries' words for a known failure are known" {
+    [ "$(named 'dcp_recv(1): Internal MPI error! Cannot read from remote process')" = cma-forbidden ]
     [ "$(named 'NCCL WARN unlink shared memory /dev/shm/nccl-aaaaaa failed, error: No such file or directory')" = nccl-shm-apart ]
 }
