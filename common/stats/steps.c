@@ -8,6 +8,7 @@
 
 #define SPIKE_DEVIATIONS 3.5
 #define MEDIAN_DEVIATIONS 3.0
+#define FAR_DEVIATIONS 5.0
 #define LEAST_NOISE 1e-4
 enum { WINDOW = 2 * FB_SHORTEST_LEVEL - 1 };
 
@@ -106,17 +107,65 @@ static void merge_slopes(sequence *s, double noise)
     }
 }
 
-/* A step must show in the medians too, so that no spike that was missed makes one. */
-static void merge_like_levels(sequence *s, double noise, double least)
+/* Less the first of all values, as the sums are. */
+static double mean_of(const sequence *s, size_t level)
+{
+    size_t start = s->starts[level], end = s->starts[level + 1];
+    return (s->sums[end] - s->sums[start]) / (double)(end - start);
+}
+
+typedef struct tails {
+    double spread, skew;
+} tails;
+
+/* Of the noise with its spikes, which are not left out where they come in a row. */
+static tails measure_tails(const sequence *s, const double *values, size_t count, double noise)
+{
+    double squares = 0, cubes = 0, far = FAR_DEVIATIONS * noise;
+    for (size_t i = 0, level = 0; i < count; i++) {
+        level += level + 1 < s->levels && i == s->places[s->starts[level + 1]];
+        double residual = FB_CLAMP(values[i] - values[0] - mean_of(s, level), -far, far);
+        squares += pow(residual, 2) / (double)count;
+        cubes += pow(residual, 3) / (double)count;
+    }
+    double spread = fmax(sqrt(squares), noise);
+    return (tails){spread, cubes / pow(spread, 3)};
+}
+
+/* The square of the normal deviate that is as rare as `z` is in a gamma distribution of this skew.
+ */
+static double surprise(double z, double skew)
+{
+    double x = skew * z / 2;
+    return x > 1e-6 ? 2 * z * z * (x - log1p(x)) / (x * x) : z * z;
+}
+
+typedef struct demands {
+    double noise, least, penalty;
+    tails tails;
+} demands;
+
+/* Under 1 for a step that may be chance. It must show in the medians, so that no spike that was
+ * missed makes one. And timings stray far more to the slow side, so a few slow values in a row are
+ * much less rare than least squares take them to be. Long levels average that skew away. */
+static double strength_of(const sequence *s, size_t level, const demands *d)
+{
+    double before = 1 / (double)(s->starts[level] - s->starts[level - 1]),
+           after = 1 / (double)(s->starts[level + 1] - s->starts[level]),
+           scale = sqrt(before + after);
+    double of_medians = fabs(level_of(s, level) - level_of(s, level - 1)),
+           z = (mean_of(s, level) - mean_of(s, level - 1)) / (d->tails.spread * scale);
+    return fmin(of_medians / fmax(d->least, MEDIAN_DEVIATIONS * d->noise * scale),
+                sqrt(surprise(z, d->tails.skew * (after - before) / scale) / d->penalty));
+}
+
+static void merge_like_levels(sequence *s, const demands *d)
 {
     for (;;) {
         size_t weakest = 0;
         double lowest = 1;
         for (size_t i = 1; i < s->levels; i++) {
-            double error = noise * sqrt(1 / (double)(s->starts[i] - s->starts[i - 1]) +
-                                        1 / (double)(s->starts[i + 1] - s->starts[i])),
-                   strength = fabs(level_of(s, i) - level_of(s, i - 1)) /
-                              fmax(least, MEDIAN_DEVIATIONS * error);
+            double strength = strength_of(s, i, d);
             weakest = strength < lowest ? i : weakest;
             lowest = fmin(lowest, strength);
         }
@@ -168,7 +217,8 @@ fb_steps fb_find_steps(const double *values, size_t count, double least, size_t 
     if (s.levels > 1)
         partition(&s, penalty * pow(doubt * steps.noise, 2));
     merge_slopes(&s, scatter);
-    merge_like_levels(&s, steps.noise, least);
+    merge_like_levels(
+        &s, &(demands){steps.noise, least, penalty, measure_tails(&s, values, count, steps.noise)});
     for (size_t level = 1; level < s.levels; level++)
         FB_PUSH(steps.items, steps.count, locate(&s, level, steps.noise));
     return steps;

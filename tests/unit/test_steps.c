@@ -2,11 +2,12 @@
 #include "base/alloc.h"
 #include "stats/random.h"
 #include "stats/steps.h"
+#include "tests/tools/simulate.h"
 #include "tests/unit/unit.h"
 
 #include <math.h>
 
-enum { YEAR = 365, TRIALS = 400 };
+enum { YEAR = 365, TRIALS = 400, SIZES = 23 };
 
 static double uniform(uint64_t *random)
 {
@@ -61,6 +62,36 @@ TEST(flat_series_of_any_length_seldom_have_a_step)
     }
 }
 
+/* In how many of `sets` a step is found, with skewed noise of 1% and `factor` on the last nights.
+ */
+static int sets_with_a_step(int sets, int sizes, size_t nights, double factor, uint64_t *random)
+{
+    double values[YEAR];
+    int found = 0;
+    for (int set = 0; set < sets; set++) {
+        size_t count = 0;
+        for (int size = 0; size < sizes; size++) {
+            for (size_t i = 0; i < YEAR; i++)
+                values[i] =
+                    log((1 + 0.01 * simulate_noise(random)) * (i + nights < YEAR ? 1 : factor));
+            FB_AUTO(fb_steps) steps = fb_find_steps(values, YEAR, log(1.02), SIZES);
+            count += steps.count;
+        }
+        found += count > 0;
+    }
+    print_message("# a factor of %g on %zu nights: a step in %d of %d\n", factor, nights, found,
+                  sets);
+    return found;
+}
+
+TEST(skewed_noise_makes_few_steps_and_hides_few)
+{
+    uint64_t random = 3;
+    assert_true(sets_with_a_step(200, SIZES, 0, 1, &random) < 10);
+    assert_true(sets_with_a_step(200, 1, 30, 1.03, &random) >= 196);
+    assert_true(sets_with_a_step(200, 1, 7, 1.05, &random) >= 196);
+}
+
 TEST(a_large_change_takes_four_nights_and_is_dated_exactly)
 {
     for (size_t length = 1; length <= 5; length++) {
@@ -79,4 +110,5 @@ TEST(a_large_change_takes_four_nights_and_is_dated_exactly)
 
 RUN_TESTS(T(a_step_of_5_percent_is_dated_within_three_nights),
           T(flat_series_of_any_length_seldom_have_a_step),
+          T(skewed_noise_makes_few_steps_and_hides_few),
           T(a_large_change_takes_four_nights_and_is_dated_exactly))
