@@ -55,7 +55,9 @@ static fb_status put_fact(json_t *facts, const char *name, const char *value, fb
     } else if (!strcmp(name, "time")) {
         if (fb_parse_utc(value) <= 0)
             return fb_fail(error, FB_USAGE,
-                           "'%s' is not a date such as 2026-03-10, or 2026-03-10T02:00:00Z", value);
+                           "'%s' is not a day of the calendar, written as 2026-03-10, "
+                           "2026-03-10T02:00:00Z or 2026-03-10T04:00:00+02:00",
+                           value);
         fb_json_put(facts, name, fb_utc_word(fb_parse_utc(value)).text);
     } else if (!strcmp(name, "metric") && !fb_find_result_metric(NULL, value, NULL)) {
         return fb_fail(error, FB_USAGE,

@@ -3,7 +3,8 @@
 
 #include "base/units.h"
 
-/* Seconds since 1970, or 0 for a text that is no such time, nor a date alone. */
+/* Seconds since 1970, from a date with or without a time of day, which may have an offset such as
+ * +02:00. It is 0 for any other text, and for a day that does not exist. */
 double fb_parse_utc(const char *text);
 fb_word fb_utc_word(double seconds);
 double fb_utc_now(void);

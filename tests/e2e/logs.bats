@@ -239,3 +239,15 @@ nccl() {
     matches 'memcpy sm.* 30000'
     has "its heading stands for the test"
 }
+
+@test "a log's time keeps its zone offset, and a day that does not exist is refused" {
+    osu Latency "8 1.50" >a.log
+    for time in 2026-02-28T23:30:00Z 2026-03-01T01:30:00+02:00 2026-02-28T18:00-0530 '2026-03-01 00:30:00.25 +01' '2026-02-28 23:30:00 UTC'; do
+        rows time "a.log@time=$time" <<<2026-02-28T23:30:00Z
+    done
+    rows time a.log@time=2028-02-29 <<<2028-02-29T00:00:00Z
+    for time in 2026-02-30 2026-02-29T01:00:00Z 2026-04-31 2026-03-101 2026-03-10T25:00 '2026-03-10T02:00:00 CET' 2026-03-10T02:00:00+2x; do
+        run -2 "$FB" export "a.log@time=$time"
+        has "'$time' is not a day of the calendar"
+    done
+}
