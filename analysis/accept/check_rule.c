@@ -488,14 +488,21 @@ static void fail_for_no_data(rule_check *h, const char *unused)
                       rule->where.count ? " with what 'where' asks for"
                       : rule->path      ? " on such a path"
                                         : "");
-    fb_remedy_by_adding(h->acceptance, h->check,
-                        (fb_rerun){.benchmark = rule->benchmark,
-                                   .transport = transport,
-                                   .rule = rule,
-                                   .each_node = per_node && evidence->cluster.host_count,
-                                   .device = fb_rule_where(rule, "device"),
-                                   .sizes = sizes.data,
-                                   .nodes = nodes});
+    /* The same hosts again would give loopback again. */
+    if (unused && fb_starts_with(unused, "loopback") && nodes < 2 &&
+        evidence->cluster.host_count < 2)
+        fb_add_remedy(h->check,
+                      "If the rule is for one node, add 'nodes: 1' to its 'where'. Otherwise "
+                      "repeat the 'fabricbench run' with --hosts that name two nodes or more");
+    else
+        fb_remedy_by_adding(h->acceptance, h->check,
+                            (fb_rerun){.benchmark = rule->benchmark,
+                                       .transport = transport,
+                                       .rule = rule,
+                                       .each_node = per_node && evidence->cluster.host_count,
+                                       .device = fb_rule_where(rule, "device"),
+                                       .sizes = sizes.data,
+                                       .nodes = nodes});
     fb_text_free(&sizes);
     free(transport);
 }

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* `where: {nodes: 1}` is how a rule asks for an adapter's loopback. */
+#define TAKES_LOOPBACK "('where: {nodes: 1}' in the rule takes it all the same)"
+
 static bool allows_loopback(const fb_rule *rule)
 {
     const char *nodes = fb_rule_where(rule, "nodes");
@@ -59,7 +60,7 @@ bool fb_rule_covers(const fb_rule *rule, const fb_series *series, const char **u
         if (!fb_series_has(series, rule->where.items[i]))
             return false;
     *unfit = ran_on_one_node(series->record) && is_about_the_network(rule) && !allows_local(rule)
-                 ? "loopback: it never left one node"
+                 ? "loopback: it never left one node " TAKES_LOOPBACK
                  : fb_other_case(rule, series);
     if (json_object_get(series->key, "params.same_gpu") && !fb_rule_where(rule, "same_gpu"))
         *unfit = "from ranks that share a GPU ('where: {same_gpu: true}' takes it all the same)";
@@ -110,7 +111,11 @@ const char *fb_route_fault(const fb_evidence *evidence, const fb_rule *rule,
     bool must_leave = is_about_the_network(rule) ||
                       (rule->for_a_cluster && !allows_loopback(rule)) ||
                       (*sample->src && evidence->runs[sample->run].scale > 1);
-    return stayed && on_network && must_leave ? "is loopback, which never left the node" : NULL;
+    if (!stayed || !on_network || !must_leave)
+        return NULL;
+    return evidence->runs[sample->run].scale == 1
+               ? "is loopback, which never left the node " TAKES_LOOPBACK
+               : "is loopback, which never left the node";
 }
 
 bool fb_is_per_node(const fb_series *series)
