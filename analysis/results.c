@@ -276,7 +276,7 @@ static void on_other(void *state, size_t run, json_t *record)
         fb_line_rates_add(&l->rates[run], record);
     if (owner && !strcmp(type, "stopped") && !strcmp(owner->status, "incomplete"))
         owner->status = "stopped";
-    if (!fb_list_has("plan,retest,launch,stopped,node,link,interval,ports,gpu", type))
+    if (!fb_list_has("plan,retest,unread,launch,stopped,node,link,interval,ports,gpu", type))
         return;
     if (owner && !owner->others)
         owner->others = json_array();

@@ -225,11 +225,29 @@ static void check_plans(fb_acceptance *acceptance)
     fb_free_groups(&cells);
 }
 
+/* What was lost may have been the figure that fails. */
+static void check_all_was_read(fb_acceptance *acceptance)
+{
+    const fb_results *results = acceptance->evidence.results;
+    fb_check *check = NULL;
+    for (size_t i = 0; i < results->loose_count; i++) {
+        const json_t *record = json_array_get(results->others, i);
+        if (strcmp(fb_json_get(record, "type"), "unread") != 0 ||
+            (fb_json_get_flag(record, "imported") && !acceptance->rules->imported))
+            continue;
+        check = check ? check : fb_add_check(acceptance, "no result is lost");
+        fb_fail_check(check, "%s", fb_json_get(record, "detail"));
+        fb_add_remedy(check, "Mend or remove what is named, and measure it again with 'fabricbench "
+                             "run' or the tool that wrote it");
+    }
+}
+
 void fb_check_launches(fb_acceptance *acceptance)
 {
     check_failed_nodes(acceptance);
     check_outcomes(acceptance);
     check_plans(acceptance);
+    check_all_was_read(acceptance);
 }
 
 static void fail_for_sample(fb_acceptance *acceptance, fb_check *check, const fb_sample *sample,

@@ -17,6 +17,7 @@ static const fb_log_format *const formats[] = {
 #include "analysis/import/log_formats.def"
 };
 
+#define NOT_UNDERSTOOD "a row of figures was not understood"
 enum { MOST_GPUS = 256, LONGEST_COMMAND = 1 << 16 };
 
 static void warn_at(fb_log *log, size_t line, const char *text)
@@ -31,8 +32,19 @@ void fb_log_warn(fb_log *log, const char *format, ...)
     warn_at(log, log->lines->number, text);
 }
 
+void fb_log_lose(fb_log *log, const char *what)
+{
+    if (log->output->loss.what)
+        return;
+    log->output->loss.what = what;
+    log->output->loss.line = log->unread ? log->unread_line : log->lines->number;
+}
+
 void fb_log_unread(fb_log *log)
 {
+    /* After other text, numbers may be another program's, unless the table then goes on. */
+    if (log->format && log->follows_table)
+        fb_log_lose(log, NOT_UNDERSTOOD);
     if (!log->unread++)
         log->unread_line = log->lines->number;
     log->understood = true;
@@ -56,6 +68,7 @@ bool fb_log_row_is_cut(fb_log *log)
     if (log->lines->terminated)
         return false;
     fb_log_warn(log, "the last row has no line ending, so it may be cut short; it is left out");
+    fb_log_lose(log, "the last row has no line ending");
     log->understood = true;
     return true;
 }
@@ -68,6 +81,8 @@ static void end_table(fb_log *log)
         fb_log_begin_run(log, FB_UNNAMED, 0, json_object());
 
     fb_log_end_runs(log, "ok");
+    if (log->format && log->unread && !log->table_has_runs)
+        fb_log_lose(log, NOT_UNDERSTOOD);
     report_unread(log);
     free(log->state);
     json_decref(log->about);
@@ -126,12 +141,14 @@ static void take_failure(fb_log *log, const char *failure)
         if (!strcmp(fb_json_get(log->next_command, "tool"), formats[i]->tool))
             begin_table(log, formats[i]);
     log->failure = failure;
-    if (log->open_runs || log->holds_rows)
+    if (log->open_runs || log->holds_rows) {
         fb_log_warn(log, "the job failed here, so the table above has status '%s'", failure);
-    else if (log->format && !log->table_has_runs)
+    } else if (log->format && !log->table_has_runs) {
         fb_log_warn(log, "a launch failed here before its first row, with status '%s'", failure);
-    else
+    } else {
         fb_log_warn(log, "something failed here, outside any table");
+        log->output->stray_failure = log->lines->number;
+    }
 }
 
 static void take_other_text(fb_log *log, const char *line)
@@ -159,6 +176,7 @@ fb_status fb_log_take_line(fb_log *log, char *line, fb_error *error)
     log->copy.length = 0;
     fb_text_add_bytes(&log->copy, line, strlen(line));
     log->original = fb_text_get(&log->copy);
+    log->follows_table = log->understood && (log->follows_table || !log->unread);
     log->understood = false;
     fb_lower_case(line);
     const char *facts = fb_facts_in_line(line);
@@ -342,6 +360,8 @@ fb_parsed_point *fb_log_new_point(fb_log *log, double size, const fb_metric *met
 void fb_log_add_point(fb_log *log, int run)
 {
     log->understood = true;
+    if (log->unread)
+        fb_log_lose(log, NOT_UNDERSTOOD);
     if (run < log->open_runs)
         log->output->take_point(log->output->reader, log->runs[run].number, &log->point);
 }

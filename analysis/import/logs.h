@@ -36,6 +36,11 @@ typedef struct fb_log_output {
     size_t runs, warnings;
     json_t *unknown_stack; /* the fields that all their run records have alike */
     const char *foreign;   /* the last format met that is known but not read */
+    struct {
+        const char *what; /* or NULL */
+        size_t line;
+    } loss;               /* the first figures of a table that were left out */
+    size_t stray_failure; /* the line of one outside any table, or 0 */
 } fb_log_output;
 
 typedef struct fb_log_run {
@@ -66,6 +71,7 @@ struct fb_log {
     fb_parsed_point point;
     bool in_foreign; /* this line is part of a format that is known but not read */
     bool left_open;
+    bool follows_table;         /* the line before this one was part of the table */
     size_t unread, unread_line; /* rows that were not understood, and the first of them */
 };
 
@@ -95,6 +101,8 @@ const char *fb_log_fact(const fb_log *log, const char *name);
 double fb_log_fact_count(const fb_log *log, const char *name);
 /* A warning with the file and the line. */
 void fb_log_warn(fb_log *log, const char *format, ...) FB_PRINTF(2, 3);
+/* For figures of a table that are left out, which no acceptance may rest on. `what` must last. */
+void fb_log_lose(fb_log *log, const char *what);
 /* Counts this line among the rows that were not understood, whatever it looks like. */
 void fb_log_unread(fb_log *log);
 /* Whether the line is a last one with no ending, and so may have lost digits; it warns if so. */

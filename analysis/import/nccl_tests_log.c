@@ -265,9 +265,11 @@ static size_t before_message(const fb_log *log, const char *line)
 
 static void drop_pending(table *t, fb_log *log)
 {
-    if (*t->pending)
-        fb_log_warn(log, "the row above that starts '%.30s' was never finished; it is left out",
-                    t->pending);
+    if (!*t->pending)
+        return;
+    fb_log_warn(log, "the row above that starts '%.30s' was never finished; it is left out",
+                t->pending);
+    fb_log_lose(log, "a row was never finished");
     *t->pending = '\0';
 }
 

@@ -1,16 +1,18 @@
 /* Finds the files behind the paths that a user names. */
+#include "analysis/import/file_kind.h"
 #include "analysis/import/log_facts.h"
 #include "analysis/import/logs.h"
 #include "analysis/import/reader.h"
 #include "base/map.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define OTHER_FILES ".part,.html,.svg,.png,.pdf,.gz,.tar,.zip,.xz,.so,.o,.gp,.dat,.yaml,.xml"
+#define OR_MOVE "or move it out of the results"
 enum { MAX_DEPTH = 16 };
 
 typedef struct walk {
@@ -19,17 +21,68 @@ typedef struct walk {
     fb_source source;
 } walk;
 
-static bool is_worth_reading(const FTSENT *entry)
+static bool is_named(const FTSENT *entry, const char *pattern)
 {
-    const char *name = entry->fts_name, *dot = strrchr(name, '.');
-    if (*name == '.' || !strcmp(name, "core") || (dot && fb_list_has(OTHER_FILES, dot)))
-        return false;
-    /* The logs of `run` and `soak` may echo what their result files hold. */
+    return !fnmatch(pattern, entry->fts_name, FNM_EXTMATCH | FNM_CASEFOLD);
+}
+
+/* Whether the folder `up` from the entry's own is one that a runner writes. */
+static bool has_plan(const FTSENT *entry, const char *up)
+{
     FB_AUTO_FREE char *plan =
-        fb_format("%.*splan.json", entry->fts_pathlen - entry->fts_namelen, entry->fts_path);
-    bool launch_logs = !strcmp(name, "logs") && access(plan, F_OK) == 0;
-    return !launch_logs && entry->fts_info != FTS_NS && entry->fts_info != FTS_SLNONE &&
-           entry->fts_info != FTS_DEFAULT;
+        fb_format("%.*s%splan.json", entry->fts_pathlen - entry->fts_namelen, entry->fts_path, up);
+    return access(plan, F_OK) == 0;
+}
+
+/* A runner's logs and drafts may echo what its result files hold. Its plan shows what is missing.
+ */
+static bool is_runners_own(const FTSENT *entry)
+{
+    if (is_named(entry, "logs"))
+        return access(entry->fts_path, R_OK | X_OK) != 0 && has_plan(entry, "");
+    if (!is_named(entry, "@(+([0-9])-+([0-9])-|probe.)*"))
+        return false;
+    return is_named(entry, "*.part")
+               ? has_plan(entry, "")
+               : !is_named(entry, "*.jsonl") && is_named(entry->fts_parent, "?(*/)logs") &&
+                     has_plan(entry, "../");
+}
+
+/* Only what is known to be no result. Whatever else cannot be read is an error. */
+static bool is_passed_over(const FTSENT *entry)
+{
+    /* Copies and the bookkeeping of other programs: .snapshot, .git, macOS's ._NAME. */
+    if (is_named(entry, "@(._*|.!(*.jsonl)|lost+found)") || is_runners_own(entry))
+        return true;
+    if (entry->fts_info == FTS_DEFAULT)
+        return !is_named(entry, "*.jsonl");
+    return entry->fts_info != FTS_D && entry->fts_info != FTS_DNR &&
+           fb_is_named_as_no_result(entry->fts_name);
+}
+
+static fb_status read_entry(walk *w, const FTSENT *entry, fb_error *error)
+{
+    const char *path = entry->fts_path;
+    if (entry->fts_level && entry->fts_info == FTS_DEFAULT)
+        return fb_fail(error, FB_USAGE, "%s is not a regular file; name it directly, " OR_MOVE,
+                       path);
+    if (entry->fts_info == FTS_F && fb_is_packed(path))
+        return fb_is_named_as_no_result(basename(path))
+                   ? FB_OK
+                   : fb_fail(error, FB_USAGE,
+                             "%s is packed, and may hold results; unpack it, " OR_MOVE, path);
+    /* Mostly the data of a plot, objects and drafts, whose rows of numbers would only give
+     * warnings. */
+    if (entry->fts_level && is_named(entry, "*.@(dat|o|part)")) {
+        bool has_results;
+        FB_TRY(fb_find_any_result(path, &has_results, error));
+        if (!has_results)
+            return FB_OK;
+        if (is_named(entry, "*.part"))
+            return fb_fail(error, FB_USAGE,
+                           "%s is an unfinished copy of results; copy it again, " OR_MOVE, path);
+    }
+    return fb_read_file(path, w->sink, &w->source, error);
 }
 
 static bool seen_before(walk *w, const struct stat *file)
@@ -51,21 +104,24 @@ static fb_status read_path(walk *w, char *path, fb_error *error)
         return fb_fail(error, FB_USAGE, "cannot read %s: %s", path, strerror(errno));
     fb_status status = FB_OK;
     for (FTSENT *entry; !status && (entry = fts_read(tree));) {
-        if (entry->fts_info == FTS_DP || (entry->fts_level && !is_worth_reading(entry))) {
-            if (entry->fts_info != FTS_DP && *entry->fts_name != '.' &&
-                strstr(entry->fts_name, ".jsonl") && !fb_ends_with(entry->fts_name, ".part"))
-                fb_warn("%s is not read; unpack it, or mend it if it is a broken link",
-                        entry->fts_path);
+        if (entry->fts_info == FTS_DP || (entry->fts_level && is_passed_over(entry))) {
             fts_set(tree, entry, FTS_SKIP);
-        } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
-            status = fb_fail(error, FB_USAGE, "cannot read %s: %s", entry->fts_path,
-                             strerror(entry->fts_errno));
+        } else if (entry->fts_info == FTS_SLNONE) {
+            status =
+                fb_fail(error, FB_USAGE, "%s is a broken link; mend it, " OR_MOVE, entry->fts_path);
+        } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
+                   (entry->fts_info == FTS_NS && entry->fts_level)) {
+            status = fb_fail(error, FB_USAGE, "cannot read %s: %s%s", entry->fts_path,
+                             strerror(entry->fts_errno),
+                             entry->fts_errno == EACCES
+                                 ? "; get access to it and its folder (chmod -R a+rX), " OR_MOVE
+                                 : "");
         } else if (entry->fts_info != FTS_NS && seen_before(w, entry->fts_statp)) {
             w->source.found++;
             w->source.has_metric = true;
             fts_set(tree, entry, FTS_SKIP);
         } else if (entry->fts_info != FTS_D) {
-            status = fb_read_file(entry->fts_path, w->sink, &w->source, error);
+            status = read_entry(w, entry, error);
         } else if (entry->fts_level > MAX_DEPTH) {
             status = fb_fail(error, FB_USAGE, "%s is more than %d folders deep; name it directly",
                              entry->fts_path, MAX_DEPTH);

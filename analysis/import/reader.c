@@ -19,6 +19,7 @@ typedef struct file_reader {
     const fb_metric *only; /* the metric that the user asked for, or NULL */
     size_t cut_line;       /* one that stops in mid-record, until the next line shows why */
     bool in_records;
+    bool in_run;     /* the latest run has not ended */
     json_t *ends;    /* the names in each run's `ends` record */
     json_t *started; /* the runner's record of a launch that has not ended */
 } file_reader;
@@ -155,6 +156,7 @@ static fb_status take_run(file_reader *reader, json_t *record, const char *id, f
     fb_map_at(&reader->runs, id)->number =
         reader->sink->run(reader->sink->state, record, reader->lines->path);
     reader->source->found++;
+    reader->in_run = true;
     return FB_OK;
 }
 
@@ -177,9 +179,19 @@ static fb_status take_record(file_reader *reader, json_t *record, fb_error *erro
         (find_run(reader, id) == FB_NO_RUN || !*fb_json_get(record, "status")))
         return fb_fail(error, FB_USAGE,
                        "an end record needs a 'status' and a 'run' that is above it");
+    reader->in_run &= strcmp(type, "end") != 0;
     reader->source->found += !strcmp(type, "launch");
     reader->sink->other(reader->sink->state, find_run(reader, id), record);
     return FB_OK;
+}
+
+static void pass_unread(const file_reader *reader, size_t line, const char *what, bool imported)
+{
+    FB_AUTO_FREE char *detail =
+        fb_format("%s%s%.0zu: %s", reader->lines->path, line ? ":" : "", line, what);
+    json_auto_t *record = json_pack("{ss,so,sb}", "type", "unread", "detail",
+                                    fb_json_string(detail), "imported", imported);
+    reader->sink->other(reader->sink->state, FB_NO_RUN, record);
 }
 
 static void skip_cut_line(file_reader *reader)
@@ -187,6 +199,8 @@ static void skip_cut_line(file_reader *reader)
     if (reader->cut_line)
         fb_warn("%s:%zu: the line is cut short, as when a job is killed; it is left out",
                 reader->lines->path, reader->cut_line);
+    if (reader->cut_line && !reader->in_run && !reader->started)
+        pass_unread(reader, reader->cut_line, "a record is cut short", false);
     reader->cut_line = 0;
 }
 
@@ -249,11 +263,13 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
                                    .take_end = take_log_end},
                         .first = {.lines = &lines, .given = facts, .output = &logs.output}};
     bool only_records = fb_ends_with(path, ".jsonl");
+    bool has_text = false;
     fb_status status = FB_OK;
     for (char *line; !status && (line = fb_lines_next(&lines));) {
         char task[16];
         note_task(task, sizeof task, line);
         line = fb_tidy_line(line);
+        has_text |= *line != 0;
         if (*line == '{' && (only_records || reader.in_records || strstr(line, "\"type\""))) {
             reader.in_records = true;
             status = take_json(&reader, line, error);
@@ -268,6 +284,15 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
         skip_cut_line(&reader);
     fb_log_file_close(&logs);
     end_started_launch(&reader);
+    if (logs.output.loss.what)
+        pass_unread(&reader, logs.output.loss.line, logs.output.loss.what, true);
+    else if (logs.output.stray_failure && logs.output.runs)
+        pass_unread(&reader, logs.output.stray_failure, "a launch failed outside any table", true);
+    bool is_blank = only_records && !reader.in_records && !logs.output.runs;
+    if (is_blank && !has_text) {
+        fb_warn("%s is empty, as when a job dies before its first record", path);
+        pass_unread(&reader, 0, "the file is empty", false);
+    }
     if (sink->file && (reader.runs.count || logs.output.runs || reader.in_records))
         sink->file(sink->state, path);
     json_decref(reader.started);
@@ -275,24 +300,35 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
     fb_map_free(&reader.runs);
 
     source->foreign = logs.output.foreign ? logs.output.foreign : source->foreign;
-    return fb_lines_close(&lines, status, error);
+    FB_TRY(fb_lines_close(&lines, status, error));
+    if (is_blank && has_text)
+        return fb_fail(error, FB_USAGE,
+                       "%s holds no results, though it is named as a file of them; restore it, or "
+                       "move it out of the results",
+                       path);
+    return FB_OK;
+}
+
+fb_status fb_find_any_result(const char *path, bool *found, fb_error *error)
+{
+    fb_lines lines;
+    *found = false;
+    FB_TRY(fb_lines_open(&lines, path, error));
+    for (char *line; !*found && (line = fb_lines_next(&lines));) {
+        line = fb_tidy_line(line);
+        *found = (*line == '{' && strstr(line, "\"type\"")) || fb_begins_log_table(NULL, line);
+    }
+    return fb_lines_close(&lines, FB_OK, error);
 }
 
 fb_status fb_refuse_results(const char *path, fb_error *error)
 {
     struct stat file;
-    fb_lines lines;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return FB_OK;
     bool has_results = fb_ends_with(path, ".jsonl");
-    if (!has_results && strcmp(path, "-") != 0 && !fb_lines_open(&lines, path, error)) {
-        for (char *line; !has_results && (line = fb_lines_next(&lines));) {
-            line = fb_tidy_line(line);
-            has_results =
-                (*line == '{' && strstr(line, "\"type\"")) || fb_begins_log_table(NULL, line);
-        }
-        fb_lines_close(&lines, FB_OK, error);
-    }
+    if (!has_results && strcmp(path, "-") != 0)
+        fb_find_any_result(path, &has_results, error);
     if (has_results)
         return fb_fail(error, FB_USAGE,
                        "%s holds results, so it is not overwritten; name another file to write to",

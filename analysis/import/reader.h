@@ -11,7 +11,8 @@ typedef struct fb_sink {
     size_t (*run)(void *state, json_t *record, const char *path);
     /* `record` is NULL unless `wants_records`, and for a point of another tool's log. */
     void (*point)(void *state, size_t run, const fb_parsed_point *point, json_t *record);
-    /* `run` is FB_NO_RUN for a record that belongs to none. */
+    /* `run` is FB_NO_RUN for a record that belongs to none. The reader adds one of type `unread`,
+     * with a `detail`, for results that were lost and that leave no run incomplete. */
     void (*other)(void *state, size_t run, json_t *record);
     bool wants_records;
     /* May take over the round's arrays. If NULL, its links are passed as points. */
@@ -38,6 +39,8 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
 /* Passes the links of a round to `point`, one by one. */
 void fb_pass_round_as_points(const fb_sink *sink, size_t run, const fb_parsed_round *round);
 
+/* Whether the file has a record, or the start of another tool's table. */
+fb_status fb_find_any_result(const char *path, bool *found, fb_error *error);
 /* For a path that is about to be written: fails if it holds records or another tool's table. */
 fb_status fb_refuse_results(const char *path, fb_error *error);
 

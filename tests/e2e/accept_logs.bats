@@ -121,3 +121,18 @@ verdict() { run "-$1" --separate-stderr "$FB" accept --rules rules.yaml logs --f
     has "run sendrecv with another tool"
     lacks "fabricbench run sendrecv"
 }
+
+@test "a row that could not be read, or a failure outside the tables, is no pass" {
+    osu() { printf '# OSU MPI Latency Test v7.4\n# Size Latency (us)\n4 1.50\n%b' "$1" >job.log; }
+    printf '%s\n' 'imported: true' 'rules: [{benchmark: latency, limit: latency <= 2 us}]' >rules.yaml
+    for rows in '8 90.00[17.2] UCX WARN slow\n16 1.70\n' '8 90.00[17.2] UCX WARN slow\n' '8 90.0'; do
+        osu "$rows"
+        run -1 "$FB" accept --rules rules.yaml job.log
+        matches 'FAIL +no result is lost +job.log:4: '
+    done
+    osu 'my own test:\n500 31.00\n600 32.00\n'
+    run -0 "$FB" accept --rules rules.yaml job.log
+    { echo 'Segmentation fault' && cat job.log; } >crashed.log
+    run -1 "$FB" accept --rules rules.yaml crashed.log
+    has "crashed.log:1: a launch failed outside any table"
+}

@@ -397,14 +397,85 @@ dip() { spoil "when(point and .src and ($1); slow(4), . + {attempt: (1, 2, 3)})"
     refused "its only data is simulated"
 }
 
-@test "a run that lost its last launches is not complete, and a packed result file is not passed over in silence" {
+@test "a run that lost its last launches is not complete" {
     only "benchmark: latency, limit: latency <= 1 s"
     "$FB" run latency --launches 2 -o out -- -m 8:8 "${QUICK[@]}"
     accepted out
-    gzip out/0002-*.jsonl
+    rm out/0002-*.jsonl
     refused "has only 1 of its first 2 launches" out
-    run -1 "$FB" accept --rules rules.yaml out
-    has ".jsonl.gz is not read"
     run -2 "$FB" accept out --junit both --exclude-file ./both
     has "give each its own file"
+}
+
+# folder: the sound night in `out`, and in r.jsonl one that fails.
+folder() {
+    mkdir -p out
+    cp night.jsonl out
+    spoil 'when(.run; .run += "x") | when(point and touches("n2"); slow(3))'
+}
+
+@test "what may hold results and cannot be read stops every command" {
+    folder
+    for case in 'gzip <r.jsonl >out/x.jsonl.gz|is packed' 'gzip <r.jsonl >out/x.log|is packed' 'tar cf out/x.tar r.jsonl|is packed' \
+        'ln -s gone out/x|is a broken link' 'cp r.jsonl out/x.jsonl.part|is an unfinished copy' 'mkfifo out/x.jsonl|is not a regular file' \
+        'base64 r.jsonl >out/x.jsonl|holds no results'; do
+        eval "${case%|*}"
+        run -2 "$FB" accept --rules rules.yaml out
+        matches "out/x\S* ${case#*|}.*move it out"
+        rm out/x*
+    done
+    gzip <r.jsonl >out/x.gz
+    for command in export baseline history 'compare night.jsonl' 'report -o r.html' 'plot -o r.svg'; do
+        # shellcheck disable=SC2086
+        run -2 "$FB" $command out
+        has "out/x.gz is packed"
+    done
+    run -2 "$FB" accept --rules rules.yaml out/*
+}
+
+@test "a folder or a file without access is not passed over" {
+    # Modes bind root too, once it has no capabilities.
+    local user=()
+    ((EUID)) || user=(setpriv --bounding-set=-all --inh-caps=-all)
+    folder
+    mkdir out/more
+    cp r.jsonl out/more
+    chmod 600 out/more
+    if ! "${user[@]}" true || "${user[@]}" test -e out/more/r.jsonl; then
+        chmod 700 out/more
+        skip "modes do not bind this user"
+    fi
+    for case in '600 more' '300 more' '000 more/r.jsonl'; do
+        chmod "${case% *}" "out/${case#* }"
+        run "${user[@]}" "$FB" accept --rules rules.yaml out
+        chmod -R u+rwX out
+        [ "$status" = 2 ]
+        matches "cannot read out/more.*Permission denied"
+    done
+}
+
+@test "results are found under any name, and a sound folder may hold other things" {
+    folder
+    mkdir out/logs out/.snapshot
+    echo '{"type":"plan"}' >out/plan.json
+    for own in logs/0001-0001-links.log 0001-0002-links.part .snapshot/r.jsonl ._night.jsonl; do cp r.jsonl "out/$own"; done
+    echo 'Night of 10 March' >out/README
+    printf '1 2 3\n4 5 6\n' >out/plot.dat
+    echo 'srun: error: n1: task 1: Exited with exit code 1' >out/slurm-7.out
+    cp rules.yaml out
+    for packed in report.html.gz notes.docx logs/0001-0002-links.log.gz; do gzip <rules.yaml >"out/$packed"; done
+    accepted out
+    for name in r.dat job.o .r.jsonl core/r.jsonl old.xml/r.jsonl logs/r.jsonl; do
+        install -D r.jsonl "out/$name"
+        refused "worst .*n2" out
+        rm "out/$name"
+    done
+}
+
+@test "a launch that left an empty file, or only part of its first record, is not forgotten" {
+    folder
+    : >out/x.jsonl
+    refused "no result is lost: out/x.jsonl: the file is empty" out
+    head -c 50 r.jsonl >out/x.jsonl
+    refused "no result is lost: out/x.jsonl:1: a record is cut short" out
 }
