@@ -1,5 +1,6 @@
 #include "analysis/cluster.h"
 
+#include "analysis/machines.h"
 #include "base/alloc.h"
 #include "base/hosts.h"
 #include "catalog/catalog.h"
@@ -12,6 +13,7 @@ typedef struct naming {
     size_t from_slurm; /* how many those are */
     fb_map aliases;    /* a host name, and its short form, to Slurm's name */
     fb_map domains;    /* a short name to its qualified one; `number` is set if it has several */
+    fb_machines machines;
 } naming;
 
 fb_reach fb_reach_of(const char *name)
@@ -108,8 +110,12 @@ static void collect_names(naming *n, const fb_results *results)
     add_link_ends(n, results);
     for (size_t i = 0; i < results->run_count; i++) {
         const fb_run *run = &results->runs[i];
-        add_name(n, fb_json_get(results->series[run->series].key, "labels.node"));
+        const char *label = fb_json_get(results->series[run->series].key, "labels.node");
+        /* A node is called by the first of its names, which should hold from anywhere. */
+        if (!fb_same_host(label, "localhost") && !fb_starts_with(label, "127."))
+            add_name(n, label);
         add_names(n, json_object_get(run->record, "hosts"));
+        add_name(n, label);
         json_array_foreach (json_object_get(run->record, "ports"), index, record)
             add_name(n, fb_json_get(record, "host"));
         json_array_foreach (run->ports, index, record)
@@ -139,9 +145,10 @@ static void note_domains(naming *n, const fb_map *names)
     }
 }
 
-/* The same text for every name of one host. */
-static char *host_key(const naming *n, const char *host)
+/* An fb_name_key. */
+static char *host_key(const void *state, const char *host)
 {
+    const naming *n = state;
     const fb_entry *met = fb_map_find(n->names, host);
     if (!(met && met->index < n->from_slurm) && fb_map_find(&n->aliases, host))
         host = fb_map_get(&n->aliases, host);
@@ -158,13 +165,15 @@ static void number_name(fb_cluster *cluster, const naming *n, fb_map *keys, fb_e
     const char *suffix = rank_suffix(name->key);
     char *host = fb_format("%.*s", (int)(suffix - name->key), name->key),
          *brief = host_key(n, host);
-    char *key = fb_format("%s%s", brief, suffix);
+    const char *machine = fb_machine_of(&n->machines, brief);
+    char *key = fb_format("%s%s", machine, suffix);
     name->number = fb_map_at(keys, key)->index;
     if (name->number == cluster->count) {
         FB_PUSH(cluster->nodes, cluster->count,
                 (fb_node){.name = name->key,
                           .slurm_name = fb_format("%s", name->index < n->from_slurm ? host : brief),
-                          .host = (uint32_t)fb_map_at(keys, brief)->index});
+                          .host = (uint32_t)fb_map_at(keys, machine)->index,
+                          .is_shared_name = fb_map_find(&n->machines.namesakes, brief)});
         cluster->host_count += !*suffix;
     }
     free(key);
@@ -178,7 +187,7 @@ static void place_on_switches(fb_cluster *cluster, const naming *n, const fb_map
     for (size_t i = 0; i < topology->count; i++) {
         const fb_entry *place = topology->entries[i];
         char *key = host_key(n, place->key);
-        const fb_entry *found = fb_map_find(keys, key);
+        const fb_entry *found = fb_map_find(keys, fb_machine_of(&n->machines, key));
         free(key);
         if (!found)
             continue;
@@ -201,6 +210,7 @@ void fb_cluster_open(fb_cluster *cluster, const fb_results *results, const fb_st
     for (size_t i = 0; i < required->count; i++)
         add_name(&n, required->items[i]);
     note_domains(&n, n.names);
+    fb_find_machines(&n.machines, results, host_key, &n);
     for (size_t i = 0; i < n.names->count; i++)
         number_name(cluster, &n, &keys, n.names->entries[i]);
     for (size_t i = 0; i < required->count; i++)
@@ -210,6 +220,7 @@ void fb_cluster_open(fb_cluster *cluster, const fb_results *results, const fb_st
     for (size_t i = 0; i < results->strings.count; i++)
         cluster->by_string[i] = fb_node_number(cluster, results->strings.entries[i]->key);
     fb_map_free(&keys);
+    fb_machines_free(&n.machines);
     fb_map_free(&n.aliases);
     fb_map_free(&n.domains);
 }

@@ -1,5 +1,6 @@
-/* The nodes that results speak of. One node may go by several names: Slurm's, its host name, and
- * that with a domain. On a single node, the ends of links are ranks, such as "node1:3". */
+/* The nodes that results speak of. One node may go by several names: Slurm's, its host name, that
+ * with a domain, and any that it was reached under. On a single node, the ends of links are ranks,
+ * such as "node1:3". */
 #pragma once
 
 #include "analysis/results.h"
@@ -9,8 +10,9 @@
 typedef struct fb_node {
     const char *name; /* as the results have it */
     char *slurm_name;
-    uint32_t host; /* for a rank, the node that it is on; otherwise its own number */
-    bool required; /* by the rules' `hosts` */
+    uint32_t host;       /* for a rank, the node that it is on; otherwise its own number */
+    bool required;       /* by the rules' `hosts` */
+    bool is_shared_name; /* by several machines, which only their labels tell apart */
 } fb_node;
 
 typedef struct fb_cluster {

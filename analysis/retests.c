@@ -154,16 +154,24 @@ static void remove_cleared_links(const repeat *r, uint32_t run)
     }
 }
 
+/* For a list that has an item for each of the record's hosts. */
+static void filter_by_hosts(const repeat *r, json_t *record, const char *key)
+{
+    json_t *kept = json_array(), *item;
+    size_t index;
+    json_array_foreach (json_object_get(record, key), index, item)
+        if (!is_cleared(r, json_array_get(json_object_get(record, "hosts"), index)))
+            json_array_append(kept, item);
+    json_object_set_new(record, key, kept);
+}
+
 /* Makes it a sweep among the other nodes. */
 static void narrow_sweep(const repeat *r, fb_run *run)
 {
     json_t *record = json_copy(run->record), *item;
     size_t faulty = count_faulty_links(run), index;
-    json_t *hostnames = json_array();
-    json_array_foreach (json_object_get(record, "hostnames"), index, item)
-        if (!is_cleared(r, json_array_get(json_object_get(record, "hosts"), index)))
-            json_array_append(hostnames, item);
-    json_object_set_new(record, "hostnames", hostnames);
+    filter_by_hosts(r, record, "hostnames");
+    filter_by_hosts(r, record, "machines");
     filter_field(r, record, "hosts");
     fb_json_put_count(record, "superseded_hosts",
                       fb_json_get_count(record, "superseded_hosts") +

@@ -1,5 +1,6 @@
 #include "harness/describe.h"
 
+#include "base/lines.h"
 #include "base/version.h"
 #include "catalog/api.h"
 #include "catalog/params.h"
@@ -70,6 +71,17 @@ static void put_gpus(json_t *run, const fb_launch *launch, const fb_settings *se
         fb_job_any(&launch->job, (gpu && gpu->simulated) || getenv("FABRICBENCH_SIMULATED")));
 }
 
+/* Collective. The kernel's boot id is the same under every host name of a machine, and unlike
+ * /etc/machine-id it is not cloned with a node's image. */
+static void put_machines(json_t *run, const fb_job *job)
+{
+    char boot[64] = "", own[17] = "";
+    if (fb_read_first_line("/proc/sys/kernel/random/boot_id", boot, sizeof boot) && *boot)
+        snprintf(own, sizeof own, "%016" PRIx64, fb_hash(boot, strlen(boot)));
+    FB_AUTO(fb_strings) all = fb_gather_text(job->control, job->local_rank == 0 ? own : NULL);
+    json_object_set_new(run, "machines", fb_json_strings(&all));
+}
+
 static void put_provenance(json_t *run, const fb_launch *launch)
 {
     char when[32];
@@ -107,6 +119,7 @@ json_t *fb_describe_run(fb_launch *launch, const fb_settings *settings, fb_varia
     fb_json_put_flag(run, "host_fallback", settings->fell_back);
     put_provenance(run, launch);
     put_gpus(run, launch, settings);
+    put_machines(run, &launch->job);
     return run;
 }
 

@@ -1,6 +1,7 @@
 /* The checks that the right nodes were measured, and that they have the same software and GPUs. */
 #include "analysis/accept/checks.h"
 #include "base/escape.h"
+#include "base/hosts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,44 @@ static bool *measured_hosts(const fb_evidence *evidence, size_t *unnamed)
     return measured;
 }
 
+/* Adds a sentence for each of `names` that is the same machine as an earlier one. */
+static void find_twins(const fb_cluster *cluster, const fb_strings *names, fb_strings *twins)
+{
+    FB_AUTO_FREE const char **first = fb_alloc(cluster->count, sizeof(const char *));
+    for (size_t i = 0; i < names->count; i++) {
+        uint32_t node = fb_node_number(cluster, names->items[i]);
+        if (node == FB_NO_NODE)
+            continue;
+        first[node] = first[node] ? first[node] : names->items[i];
+        if (fb_same_host(first[node], names->items[i]))
+            continue;
+        FB_AUTO_FREE char *line =
+            fb_format("%s and %s are one machine", first[node], names->items[i]);
+        fb_strings_add_once(twins, line);
+    }
+}
+
+/* Among the names that were launched on as different nodes. */
+static void caution_of_twins(fb_acceptance *acceptance)
+{
+    const fb_evidence *evidence = &acceptance->evidence;
+    FB_AUTO(fb_strings) labels = {0}, twins = {0};
+    for (size_t i = 0; i < evidence->results->run_count; i++) {
+        const json_t *run = evidence->results->runs[i].record,
+                     *hosts = json_object_get(run, "hosts");
+        fb_strings_add(&labels, "%s", fb_json_get(json_object_get(run, "labels"), "node"));
+        if (evidence->runs[i].node_count >= json_array_size(hosts))
+            continue;
+        FB_AUTO(fb_text) list = {0};
+        fb_json_show(&list, hosts);
+        FB_AUTO(fb_strings) names = fb_split(fb_text_get(&list), ",");
+        find_twins(&evidence->cluster, &names, &twins);
+    }
+    find_twins(&evidence->cluster, &labels, &twins);
+    for (size_t i = 0; i < twins.count; i++)
+        fb_strings_add(&acceptance->cautions, "%s, which counts once.", twins.items[i]);
+}
+
 void fb_check_node_count(fb_acceptance *acceptance)
 {
     const fb_cluster *cluster = &acceptance->evidence.cluster;
@@ -32,6 +71,7 @@ void fb_check_node_count(fb_acceptance *acceptance)
         count += missing[i];
         missing[i] = !missing[i] && cluster->nodes[i].host == i;
     }
+    caution_of_twins(acceptance);
     count = FB_MAX(count, unnamed);
     acceptance->coverage.measured_nodes = count;
     acceptance->coverage.nodes = FB_MAX(FB_MAX(count, wanted), cluster->host_count);
@@ -53,6 +93,13 @@ void fb_check_node_count(fb_acceptance *acceptance)
             missing[i] &= cluster->nodes[i].required;
         if (fb_fail_for_nodes(acceptance, check, missing, "there is no figure for"))
             fb_remedy_by_adding(acceptance, check, (fb_rerun){0});
+        FB_AUTO(fb_strings) twins = {0};
+        find_twins(cluster, &acceptance->hosts, &twins);
+        for (size_t i = 0; i < twins.count; i++)
+            fb_fail_check(check, "%s", twins.items[i]);
+        if (twins.count)
+            fb_add_remedy(check, "Name each machine once, or mend what the names lead to and "
+                                 "repeat the 'fabricbench run' in a new folder");
     }
     free(missing);
 }

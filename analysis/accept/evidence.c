@@ -42,9 +42,10 @@ static void find_nodes(fb_evidence *evidence, size_t index, size_t *last_run)
     fb_run_evidence *own = &evidence->runs[index];
     for (size_t i = 0; i < FB_MAX(json_array_size(hosts), 1); i++) {
         uint32_t node =
-            fb_node_number(&evidence->cluster, *label && json_array_size(hosts) < 2
-                                                   ? label
-                                                   : json_string_value(json_array_get(hosts, i)));
+            fb_node_number(&evidence->cluster, json_string_value(json_array_get(hosts, i)));
+        if (*label && json_array_size(hosts) < 2 &&
+            (node == FB_NO_NODE || evidence->cluster.nodes[node].is_shared_name))
+            node = fb_node_number(&evidence->cluster, label);
         if (node != FB_NO_NODE && last_run[node] != index + 1) {
             last_run[node] = index + 1;
             FB_PUSH(own->nodes, own->node_count, node);

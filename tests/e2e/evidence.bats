@@ -479,3 +479,43 @@ folder() {
     head -c 50 r.jsonl >out/x.jsonl
     refused "no result is lost: out/x.jsonl:1: a record is cut short" out
 }
+
+@test "a machine counts once, by what it reports and not by the name that reached it" {
+    # on FILE LABEL HOST [BOOT-ID]
+    on() {
+        "$GENERATE" launches a 1 "$((++seed))" | jq -c --arg l "$2" --arg h "$3" --arg m "${4:-}" \
+            'if .type == "run" then .labels.node = $l | .hosts = [$h] | if $m == "" then . else .machines = [$m] end else . end' | install -D -m 644 /dev/stdin "$1"
+    }
+    local seed=0
+    only "benchmark: latency, limit: latency <= 1 s" "nodes: 2"
+    # Stored results without a boot id, two containers, and a reboot between two folders.
+    for case in 'localhost n1|a/2 n1 n1' 'c1 c1 x|a/2 c2 c2 x' 'localhost n1 x|b/2 n1 n1 y'; do
+        eval "on a/1 ${case%|*}; on ${case#*|}"
+        refused "2 nodes are measured: only 1 are" [ab]
+        json '.cautions | any(test("(localhost and n1|c1 and c2) are one machine"))'
+        rm -r [ab]
+    done
+    # Aliases, two machines with one host name, and one name that reached two machines.
+    for case in 'n1-ib n1|a/2 n2-ib n2' 'n1 linux x|a/2 n2 linux y' 'localhost n1 x|b/2 localhost n2 y'; do
+        eval "on a/1 ${case%|*}; on ${case#*|}"
+        accepted [ab]
+        has "Coverage: 2 of"
+        rm -r [ab]
+    done
+    on a/1 n1-ib n1 x
+    on a/2 n2-ib n1 x
+    only "benchmark: latency, limit: latency <= 1 s" "hosts: n[1-2]-ib"
+    refused "n1-ib and n2-ib are one machine" a
+    spoil 'when(.type == "run"; .machines = ["a", "b", "c", "c"])'
+    rules "nodes: 4"
+    refused "4 nodes are measured: only 3 are"
+    json '.cautions == ["n2 and n3 are one machine, which counts once."]'
+}
+
+@test "this machine under two names is one node" {
+    "$FB" run latency --each-node --hosts "localhost,$(hostname)" --launches 1 -o out -- -m 8:8 "${QUICK[@]}"
+    cat out/*.jsonl >all
+    holds all 'runs | map(.machines) | unique | length == 1 and (.[0][0] | test("^[0-9a-f]{16}$"))'
+    only "benchmark: latency, limit: latency <= 1 s" "nodes: 2"
+    refused "2 nodes are measured: only 1 are" out
+}
