@@ -18,7 +18,7 @@ sound() {
     cp "$BATS_FILE_TMPDIR/sound" .
 }
 # as_real FILE [NODE]: prints it as if it were not simulated, and had been run on each node.
-as_real() { sed "s/\"n1\"/\"${2:-n1}\"/g" "$1" | jq -c --arg n "${2:-}" 'del(.simulated) | .run += $n | if .type == "run" and $n != "" then .labels.node = $n else . end'; }
+as_real() { sed "s/\"n1\"/\"${2:-n1}\"/g" "$1" | jq -c --arg n "${2:-}" 'del(.simulated, .machines) | .run += $n | if .type == "run" and $n != "" then .labels.node = $n else . end'; }
 verdict() { run "-$1" --separate-stderr "$FB" accept --format json "${@:2}"; }
 # suspects GPUS LINKS: as JSON arrays, with a link as "A B".
 suspects() { json '(.suspect_gpus | map(.name)) == '"$1"' and (.suspect_gpu_links | map("\(.src.name) \(.dst.name)")) == '"${2:-[]}"; }
