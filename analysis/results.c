@@ -21,6 +21,7 @@ typedef struct loader {
     fb_results *results;
     fb_line_rates *rates; /* of each run */
     fb_map grids;         /* by run and route */
+    json_t *plan;         /* of the file being read; borrowed */
 } loader;
 
 static const char *intern(fb_results *results, const char *string)
@@ -244,7 +245,12 @@ static void on_round(void *state, size_t run, fb_parsed_round *round)
 
 static void on_file(void *state, const char *path)
 {
-    fb_strings_add(&((loader *)state)->results->files, "%s", path);
+    loader *l = state;
+    FB_AUTO_FREE char *folder = fb_format("%.*s", (int)(basename(path) - path), path);
+    fb_strings_add(&l->results->files, "%s", path);
+    if (l->plan)
+        json_object_set_nocheck(l->results->plans, folder, l->plan);
+    l->plan = NULL;
 }
 
 /* A crash afterwards does not hide wrong data or a missing transport, and nothing undoes a failure.
@@ -263,6 +269,8 @@ static void on_other(void *state, size_t run, json_t *record)
     fb_run *owner = run < results->run_count ? &results->runs[run] : NULL;
     if (!strcmp(type, "plan") && !results->plan)
         results->plan = json_incref(record);
+    if (!strcmp(type, "plan") && !owner)
+        l->plan = record;
     if (owner && fb_sets_status(record) && replaces(status, owner->status))
         owner->status = intern(results, status);
     if (owner && !owner->ports && !owner->warnings && !strcmp(type, "end")) {
@@ -506,7 +514,7 @@ static fb_status load(fb_results *results, const fb_strings *paths, bool only_qu
 {
     loader l = {.results = results};
     fb_sink sink = {&l, on_run, on_point, on_other, false, on_round, on_file};
-    *results = (fb_results){.others = json_array()};
+    *results = (fb_results){.plans = json_object(), .others = json_array()};
     fb_status status = only_quoted ? fb_read_quoted_points(paths, &sink, drop_run, error)
                                    : fb_read_without_copies(paths, &sink, drop_run, error);
     for (size_t i = 0; i < results->run_count; i++)
@@ -552,6 +560,7 @@ void fb_results_free(fb_results *results)
     free(results->samples);
     free(results->curves);
     json_decref(results->plan);
+    json_decref(results->plans);
     json_decref(results->others);
     fb_map_free(&results->strings);
     fb_map_free(&results->series_index);

@@ -66,6 +66,7 @@ struct fb_results {
      * other samples and curves, and are only reached through fb_find_curve. */
     size_t side_sample_count, side_curve_count;
     json_t *plan;       /* of `fabricbench run`, or NULL */
+    json_t *plans;      /* every one, by its folder with the slash */
     json_t *others;     /* plan, retest and unread records, and the `others` of every run */
     size_t loose_count; /* the first of `others`, which belong to no run */
     fb_link_grid **grids;

@@ -2,6 +2,8 @@
 
 #include "analysis/cluster.h"
 #include "analysis/gpu_sight.h"
+#include "analysis/other_settings.h"
+#include "base/utc.h"
 
 #include <string.h>
 
@@ -15,11 +17,12 @@ typedef struct repeat {
     bool *cleared;     /* by node: it measured all that node's links, or its replacement's */
 } repeat;
 
-static int by_time(const void *first, const void *second)
+/* The time only orders those of different folders. */
+static int by_number(const void *first, const void *second)
 {
     const json_t *a = *(json_t *const *)first, *b = *(json_t *const *)second;
-    int order = strcmp(fb_json_get(a, "time"), fb_json_get(b, "time"));
-    return order ? order : FB_ORDER(fb_json_get_count(a, "number"), fb_json_get_count(b, "number"));
+    int order = FB_ORDER(fb_json_get_count(a, "number"), fb_json_get_count(b, "number"));
+    return order ? order : strcmp(fb_json_get(a, "time"), fb_json_get(b, "time"));
 }
 
 json_t *fb_list_retests(const fb_results *results)
@@ -33,7 +36,7 @@ json_t *fb_list_retests(const fb_results *results)
             fb_map_add(&ids, fb_json_get(record, "id")))
             FB_PUSH(found, count, record);
     }
-    fb_sort(found, count, sizeof(json_t *), by_time);
+    fb_sort(found, count, sizeof(json_t *), by_number);
     for (size_t i = 0; i < count; i++)
         json_array_append(list, found[i]);
     free(found);
@@ -56,14 +59,52 @@ static size_t home_length(const fb_run *run)
                : length;
 }
 
-static bool is_earlier(const repeat *r, const fb_run *run)
+/* Of the same cell and folder, and not of this retest or a later one. */
+static bool is_repeated(const repeat *r, const fb_run *run)
 {
     return !run->removed && run->launch &&
            !strcmp(fb_json_get(run->launch, "cell"), fb_json_get(r->run->launch, "cell")) &&
            home_length(run) == home_length(r->run) &&
            !strncmp(run->path, r->run->path, home_length(run)) &&
-           strverscmp(fb_retest_of(run), fb_retest_of(r->run)) < 0 &&
-           strcmp(fb_json_get(run->launch, "time"), fb_json_get(r->retest, "time")) <= 0;
+           strverscmp(fb_retest_of(run), fb_retest_of(r->run)) < 0;
+}
+
+json_t *fb_list_launches(const fb_results *results, const fb_strings *cells)
+{
+    json_t *all = json_object();
+    for (size_t i = 0; i < cells->count; i++)
+        json_object_set_new(all, cells->items[i], json_array());
+    for (const fb_run *run = results->runs; run < results->runs + results->run_count; run++)
+        if (!*fb_retest_of(run) && (run == results->runs || run[-1].launch != run->launch))
+            json_array_append(json_object_get(all, fb_json_get(run->launch, "cell")),
+                              json_object_get(run->launch, "time"));
+    return all;
+}
+
+/* A `run` that is resumed may add launches after a retest. Clocks get set back, so a time is
+ * compared only for a retest that did not list what it found. */
+static bool came_before(const repeat *r, const fb_run *run)
+{
+    const json_t *found = json_object_get(r->retest, "launches_before"),
+                 *times = json_object_get(found, fb_json_get(run->launch, "cell"));
+    if (*fb_retest_of(run))
+        return true;
+    for (size_t i = 0; i < json_array_size(times); i++)
+        if (json_equal(json_array_get(times, i), json_object_get(run->launch, "time")))
+            return true;
+    return !found && fb_parse_utc(fb_json_get(run->launch, "time")) <=
+                         fb_parse_utc(fb_json_get(r->retest, "time"));
+}
+
+/* Keeps the first reason why earlier runs of the cell stand. Returns false. */
+FB_PRINTF(3, 4) static bool stands(json_t *retest, const char *cell, const char *format, ...)
+{
+    FB_FORMATTED(why, format);
+    if (!json_object_get(retest, "not_replaced"))
+        json_object_set_new(retest, "not_replaced", json_object());
+    if (!json_object_get(json_object_get(retest, "not_replaced"), cell))
+        fb_json_put(json_object_get(retest, "not_replaced"), cell, why);
+    return false;
 }
 
 static bool is_marked(const repeat *r, const bool *marks, const char *name)
@@ -208,34 +249,47 @@ static bool supersede(const repeat *r, fb_run *run)
                  *hosts = json_object_get(run->record, "hosts");
     if (!all_marked(r, r->present, hosts) ||
         fb_json_get_count(run->launch, "nodes") > fb_json_get_count(r->run->launch, "nodes"))
-        return false;
+        return stands(r->retest, fb_json_get(run->launch, "cell"),
+                      "it did not run on all their nodes");
     if (!json_object_get(r->run->record, "focus"))
         return run->removed = true;
     if (!is_usable_sweep(run))
-        return run->removed = json_array_size(failed) && all_marked(r, r->cleared, failed);
+        return (run->removed = json_array_size(failed) && all_marked(r, r->cleared, failed)) ||
+               stands(r->retest, fb_json_get(run->launch, "cell"),
+                      "one failed, and not because of the retested nodes");
     size_t before = json_array_size(hosts);
     narrow_sweep(r, run);
     return json_array_size(json_object_get(run->record, "hosts")) < before;
 }
 
-/* Whether one of the repeat's runs, in `own`, saw less of the GPUs. The retest then says so. */
-static bool sees_less(const repeat *r, const fb_run *const *own, size_t count,
-                      const fb_run *earlier)
+/* A fault that is out of sight, or that other settings avoid, is not repaired. `own` are the
+ * repeat's runs. */
+static bool can_replace(const repeat *r, const fb_run *const *own, size_t count,
+                        const fb_run *earlier)
 {
+    const char *cell = fb_json_get(earlier->launch, "cell");
+    if (!came_before(r, earlier))
+        return stands(r->retest, cell,
+                      "the launch of %s is not known to have come before it; retest again",
+                      fb_json_get(earlier->launch, "time"));
     for (size_t i = 0; i < count; i++) {
-        FB_AUTO_FREE char *lost = !strcmp(fb_json_get(own[i]->record, "benchmark"),
-                                          fb_json_get(earlier->record, "benchmark"))
-                                      ? fb_gpu_sight_lost(earlier, own[i])
-                                      : NULL;
-        if (!lost)
+        bool alike = !strcmp(fb_json_get(own[i]->record, "benchmark"),
+                             fb_json_get(earlier->record, "benchmark"));
+        FB_AUTO_FREE char *lost = alike ? fb_gpu_sight_lost(earlier, own[i]) : NULL,
+                          *other = alike ? fb_other_settings(r->results, earlier, own[i]) : NULL;
+        if (lost)
+            return stands(r->retest, cell, "it shows %s", lost);
+        /* What was measured under other settings gives way to any later retest. */
+        if (!other || fb_json_get_flag(earlier->launch, "other_settings"))
             continue;
-        if (!json_object_get(r->retest, "saw_less"))
-            json_object_set_new(r->retest, "saw_less", json_object());
-        fb_json_put(json_object_get(r->retest, "saw_less"), fb_json_get(earlier->launch, "cell"),
-                    lost);
-        return true;
+        for (size_t k = 0; k < count; k++)
+            fb_json_put_flag(own[k]->launch, "other_settings", true);
+        return stands(
+            r->retest, cell,
+            "it ran with %s; for other settings, repeat the 'fabricbench run' in a new folder",
+            other);
     }
-    return false;
+    return true;
 }
 
 static bool is_of_repeat(const repeat *r, const fb_run *run)
@@ -257,7 +311,7 @@ static size_t apply_repeat(repeat *r)
     r->present = mark(r, json_object_get(own->record, "hosts"));
     r->cleared = mark(r, json_object_get(own->record, "focus"));
     for (fb_run *run = results->runs; run && run < results->runs + results->run_count; run++)
-        count += is_earlier(r, run) && !sees_less(r, runs, run_count, run) && supersede(r, run);
+        count += is_repeated(r, run) && can_replace(r, runs, run_count, run) && supersede(r, run);
     free(r->cleared);
     free(r->present);
     return count;
@@ -268,7 +322,7 @@ static void join_earlier_sweep(const repeat *r, fb_run *own)
 {
     for (const fb_run *run = r->results->runs;
          run && run < r->results->runs + r->results->run_count; run++)
-        if (is_earlier(r, run) && is_usable_sweep(run) && !json_object_get(run->record, "focus"))
+        if (is_repeated(r, run) && is_usable_sweep(run) && !json_object_get(run->record, "focus"))
             own->series = run->series;
 }
 
@@ -297,8 +351,12 @@ static size_t apply_retest(fb_results *results, const fb_cluster *cluster, json_
     fb_json_put_count(retest, "launches_on_file", (int64_t)launches);
     for (size_t i = 0; i < cells.count; i++) {
         r.run = cells.entries[i]->pointer;
-        if (r.run &&
-            (int64_t)cells.entries[i]->number >= fb_json_get_count(r.run->launch, "rounds"))
+        if (!r.run)
+            stands(retest, cells.entries[i]->key, "none of its launches ended well");
+        else if ((int64_t)cells.entries[i]->number < fb_json_get_count(r.run->launch, "rounds"))
+            stands(retest, cells.entries[i]->key,
+                   "not all its launches have run; repeat the command, which resumes it");
+        else
             count += apply_repeat(&r);
     }
     return count;

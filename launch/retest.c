@@ -1,11 +1,13 @@
 #include "launch/retest.h"
 
+#include "analysis/retests.h"
 #include "base/files.h"
 #include "base/hosts.h"
 #include "base/utc.h"
 #include "launch/retest_cells.h"
 #include "launch/rounds.h"
 #include "records/record.h"
+#include "records/tuning.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +21,7 @@ typedef struct retest {
     json_t *plan;     /* of the folder */
     json_t *replaced; /* by this retest and all before it */
     json_t *record;
+    bool resumes;
     fb_retest_scope scope;
 } retest;
 
@@ -175,18 +178,29 @@ static json_t *few_reasons(const fb_acceptance *acceptance, const fb_strings *on
     return reasons;
 }
 
-/* One that was cut short is taken up again, if it is for the same nodes. */
+static bool had_same_settings(const retest *r, const json_t *earlier)
+{
+    FB_AUTO_FREE char *path = fb_format("%s/retest-%d/plan.json", r->request->folder,
+                                        (int)fb_json_get_count(earlier, "number"));
+    json_auto_t *plan = json_load_file(path, 0, NULL);
+    const json_t *wanted = json_object_get(r->plan, "inherited");
+    return !plan || !wanted || json_equal(json_object_get(plan, "inherited"), wanted);
+}
+
+/* One that was cut short is taken up again, if it is for the same nodes and settings. */
 static void open_record(retest *r)
 {
     const json_t *latest = latest_retest(r);
     FB_AUTO_FREE char *nodes = fb_compress_hosts(&r->scope.hosts);
     int number = (int)FB_CLAMP(fb_json_get_count(latest, "number"), 0, 1000000) + 1;
-    if (latest && !*fb_json_get(latest, "finished") &&
+    if (latest && !*fb_json_get(latest, "finished") && had_same_settings(r, latest) &&
         !strcmp(fb_json_get(latest, "nodes"), nodes) &&
         json_equal(json_object_get(latest, "replaced"), r->replaced)) {
         r->record = json_copy((json_t *)latest);
+        r->resumes = true;
         json_object_del(r->record, "superseded_runs");
         json_object_del(r->record, "launches_on_file");
+        json_object_del(r->record, "not_replaced");
         return;
     }
     r->record = json_pack("{ss,si,so,si,ss,so,sO,so}", "type", "retest", "format", FB_RECORD_FORMAT,
@@ -216,6 +230,36 @@ static void warn_of_changed_files(const retest *r, const fb_matrix *matrix)
                     path, r->request->folder);
 }
 
+/* The ranks inherit this process's settings, and under others the fault might not show. */
+static void restore_settings(const retest *r)
+{
+    json_t *wanted = json_object_get(r->plan, "inherited"), *value;
+    json_auto_t *own = fb_tuning_settings();
+    FB_AUTO(fb_text) changes = {0};
+    const char *name;
+    if (!wanted)
+        return;
+    json_object_foreach (own, name, value)
+        if (!json_object_get(wanted, name) && !unsetenv(name))
+            fb_text_join(&changes, ", ", "no %s", name);
+    json_object_foreach (wanted, name, value)
+        if (!json_equal(value, json_object_get(own, name)) &&
+            !setenv(name, fb_json_get(wanted, name), 1))
+            fb_text_join(&changes, ", ", "%s=%s", name, fb_json_get(wanted, name));
+    if (changes.length)
+        fprintf(stderr, "With the settings of %s, not this shell's: %s\n", r->request->folder,
+                changes.data);
+}
+
+static void list_earlier_launches(const retest *r, const fb_matrix *matrix)
+{
+    FB_AUTO(fb_strings) cells = {0};
+    for (size_t i = 0; i < matrix->count; i++)
+        fb_strings_add(&cells, "%s", matrix->configs[i].name);
+    json_object_set_new(r->record, "launches_before",
+                        fb_list_launches(r->before->evidence.results, &cells));
+}
+
 static fb_status launch(retest *r, fb_error *error)
 {
     fb_plan *plan = &r->request->plan;
@@ -225,12 +269,15 @@ static fb_status launch(retest *r, fb_error *error)
     /* A port that was down may be up now, so the nodes are asked again. */
     if (json_object_size(json_object_get(r->plan, "ports")))
         fb_strings_add(&plan->devices, "each");
+    restore_settings(r);
     FB_TRY(fb_runner_open(&runner, plan, error));
     FB_TRY(fb_plan_retest(&runner, r->plan, r->before->evidence.results, &r->scope, error));
     if (!runner.matrix.count)
         return fb_fail(error, FB_USAGE, "nothing in %s runs on %s", r->request->folder,
                        fb_json_get(r->record, "nodes"));
     warn_of_changed_files(r, &runner.matrix);
+    if (!r->resumes)
+        list_earlier_launches(r, &runner.matrix);
     fprintf(stderr, "Retest %d: %s\n", (int)fb_json_get_count(r->record, "number"),
             fb_json_get(r->record, "nodes"));
     if (!plan->dry_run)

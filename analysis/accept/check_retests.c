@@ -7,12 +7,12 @@
 static void note_what_stands(fb_acceptance *acceptance, const json_t *retest)
 {
     const char *cell;
-    json_t *lost;
-    json_object_foreach (json_object_get(retest, "saw_less"), cell, lost)
+    json_t *why;
+    json_object_foreach (json_object_get(retest, "not_replaced"), cell, why)
         fb_strings_add(&acceptance->notes,
-                       "retest %d does not replace the earlier runs of '%s': it shows %s",
+                       "retest %d does not replace the earlier runs of '%s': %s",
                        (int)fb_json_get_count(retest, "number"), cell,
-                       json_is_string(lost) ? json_string_value(lost) : "less");
+                       json_is_string(why) ? json_string_value(why) : "");
 }
 
 void fb_check_retests(fb_acceptance *acceptance)
