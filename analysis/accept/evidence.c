@@ -61,7 +61,8 @@ typedef struct timed_run {
     const char *place; /* the folder of a launch by `fabricbench run`; otherwise the file */
     double start, seconds;
     bool planned;
-    uint32_t index;
+    uint32_t index, trial;
+    int64_t round;
 } timed_run;
 
 static int by_place_and_time(const void *first, const void *second)
@@ -72,6 +73,15 @@ static int by_place_and_time(const void *first, const void *second)
     return a->start != b->start ? FB_ORDER(a->start, b->start) : FB_ORDER(a->index, b->index);
 }
 
+/* A runner's rounds say which launch was last, even if the clock was set back between them. */
+static int by_trial_and_round(const void *first, const void *second)
+{
+    const timed_run *a = first, *b = second;
+    if (a->trial != b->trial)
+        return FB_ORDER(a->trial, b->trial);
+    return a->round != b->round ? FB_ORDER(a->round, b->round) : by_place_and_time(a, b);
+}
+
 static timed_run time_run(const fb_run *run, fb_map *folders)
 {
     const json_t *launch = run->launch;
@@ -80,6 +90,7 @@ static timed_run time_run(const fb_run *run, fb_map *folders)
     timed_run timed = {.place = launch ? fb_map_at(folders, folder)->key : run->path,
                        .start = fb_parse_utc(run->time),
                        .seconds = fmax(0, fb_json_get_real(launch, "seconds")),
+                       .round = fb_json_get_count(launch, "round"),
                        .planned = launch != NULL};
     free(folder);
     return timed;
@@ -103,9 +114,11 @@ static void find_trials(fb_evidence *evidence)
         trial +=
             i && (evidence->runs[runs[i].index].imported || runs[i].place != runs[i - 1].place ||
                   runs[i].start > runs[i - 1].start + pause);
-        evidence->runs[runs[i].index].trial = trial;
-        evidence->runs[runs[i].index].order = i;
+        evidence->runs[runs[i].index].trial = runs[i].trial = trial;
     }
+    fb_sort(runs, results->run_count, sizeof *runs, by_trial_and_round);
+    for (uint32_t i = 0; i < results->run_count; i++)
+        evidence->runs[runs[i].index].order = i;
     fb_map_free(&folders);
     free(runs);
 }
