@@ -12,6 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Beyond this a launch is a fault and no scatter, and must not loosen the limit. */
+#define MOST_SCATTER 2.0
+
 /* The labels that tell series of these results apart. */
 static fb_map varying_labels(const fb_results *results, bool per_node)
 {
@@ -89,7 +92,8 @@ static double baseline_figure(const fb_evidence *evidence, const fb_curve *curve
     fb_figures judged = {0};
     if (!curve->has_links && (per_node || !json_object_get(curve->series->key, "labels.node")))
         fb_add_figures(&judged, evidence, &(fb_rule){.statistic = -1}, curve, row);
-    if (judged.count && fabs(judged.items->value / median - 1) > 0.99 * tolerance) {
+    double ratio = judged.count ? judged.items->value / median : 1;
+    if (fabs(ratio - 1) > 0.99 * tolerance && fmax(ratio, 1 / ratio) <= MOST_SCATTER) {
         figure = judged.items->value;
         ++*raised;
     }

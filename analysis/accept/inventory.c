@@ -91,11 +91,12 @@ static void write_contents(const node_contents *node, const char *name, fb_text 
     if (node->gpus)
         fb_text_add(yaml, "    gpus: %zu\n", node->gpus);
     for (size_t i = 0; i < FB_COUNT(gpu_links); i++) {
-        if (!isnan(node->least[i]))
-            fb_text_add(yaml, "    %s: %g\n", gpu_links[i].key, node->least[i]);
+        /* The inventory has the last word, so the least would excuse a faulty link for good. */
+        if (!isnan(node->most[i]))
+            fb_text_add(yaml, "    %s: %g\n", gpu_links[i].key, node->most[i]);
         if (node->least[i] < node->most[i])
-            fb_warn("the GPUs of %s differ in %s, from %g to %g; the inventory takes the least, so "
-                    "see that it is as it should be",
+            fb_warn("the GPUs of %s differ in %s, from %g to %g; the inventory takes the most, so "
+                    "lower it if the node is built so",
                     name, gpu_links[i].key, node->least[i], node->most[i]);
     }
 }

@@ -90,6 +90,10 @@ refused() {
     has "the other launches of its run outvoted it"
     launch_at 6
     refused "allreduce.*rc on mlx5_0:1 at 1K: 4\d"
+    # The clock was set back before the last round.
+    spoil 'when(.type == "launch" and $run.benchmark == "allreduce"; .round = ($run.time[15:16] | tonumber) - 1) |
+        when($run.time == "2026-03-10T02:06:00Z"; when(point; slow(3)) | when(.time; .time = "2026-03-10T01:50:00Z"))'
+    refused "allreduce.*rc on mlx5_0:1 at 1K: 4\d"
     launch_at 6 '.size == 64'
     accepted
     launch_at 56 '.size == 64'
@@ -518,4 +522,18 @@ folder() {
     holds all 'runs | map(.machines) | unique | length == 1 and (.[0][0] | test("^[0-9a-f]{16}$"))'
     only "benchmark: latency, limit: latency <= 1 s" "nodes: 2"
     refused "2 nodes are measured: only 1 are" out
+}
+
+@test "a fault in its source does not loosen a baseline" {
+    spoil 'when(point and ($run.time | test("02:06")); slow(3))'
+    run -0 "$FB" baseline r.jsonl -o rules.yaml
+    has "would fail their own baseline"
+    spoil 'when(point and $run.benchmark == "allreduce"; slow(2))'
+    refused "allreduce.*within 10% of baseline"
+    spoil 'when(.type == "run"; .gpus = [{ordinal: 0}, {ordinal: 1}]), (select(.type == "run") |
+        {type: "gpu", run, host: "n0", model: "X", pcie_generation: 5} + ({device: "gpu0", pcie_width: 16}, {device: "gpu1", pcie_width: 8}))'
+    "$FB" baseline r.jsonl --per-node -o rules.yaml
+    grep -q 'pcie_width: 16' rules.yaml
+    run -1 "$FB" accept --rules rules.yaml r.jsonl
+    matches 'FAIL +every GPU has its full PCIe link.*gpu1'
 }
