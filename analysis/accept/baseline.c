@@ -92,9 +92,9 @@ static double baseline_figure(const fb_evidence *evidence, const fb_curve *curve
     fb_figures judged = {0};
     if (!curve->has_links && (per_node || !json_object_get(curve->series->key, "labels.node")))
         fb_add_figures(&judged, evidence, &(fb_rule){.statistic = -1}, curve, row);
-    double ratio = judged.count ? judged.items->value / median : 1;
+    double slower = judged.count ? judged.items->value : median, ratio = slower / median;
     if (fabs(ratio - 1) > 0.99 * tolerance && fmax(ratio, 1 / ratio) <= MOST_SCATTER) {
-        figure = judged.items->value;
+        figure = slower;
         ++*raised;
     }
     fb_figures_free(&judged);
