@@ -42,9 +42,10 @@ static void find_nodes(fb_evidence *evidence, size_t index, size_t *last_run)
     fb_run_evidence *own = &evidence->runs[index];
     for (size_t i = 0; i < FB_MAX(json_array_size(hosts), 1); i++) {
         uint32_t node =
-            fb_node_number(&evidence->cluster, *label && json_array_size(hosts) < 2
-                                                   ? label
-                                                   : json_string_value(json_array_get(hosts, i)));
+            fb_node_number(&evidence->cluster, json_string_value(json_array_get(hosts, i)));
+        if (*label && json_array_size(hosts) < 2 &&
+            (node == FB_NO_NODE || evidence->cluster.nodes[node].is_shared_name))
+            node = fb_node_number(&evidence->cluster, label);
         if (node != FB_NO_NODE && last_run[node] != index + 1) {
             last_run[node] = index + 1;
             FB_PUSH(own->nodes, own->node_count, node);
@@ -60,7 +61,8 @@ typedef struct timed_run {
     const char *place; /* the folder of a launch by `fabricbench run`; otherwise the file */
     double start, seconds;
     bool planned;
-    uint32_t index;
+    uint32_t index, trial;
+    int64_t round;
 } timed_run;
 
 static int by_place_and_time(const void *first, const void *second)
@@ -71,6 +73,15 @@ static int by_place_and_time(const void *first, const void *second)
     return a->start != b->start ? FB_ORDER(a->start, b->start) : FB_ORDER(a->index, b->index);
 }
 
+/* A runner's rounds say which launch was last, even if the clock was set back between them. */
+static int by_trial_and_round(const void *first, const void *second)
+{
+    const timed_run *a = first, *b = second;
+    if (a->trial != b->trial)
+        return FB_ORDER(a->trial, b->trial);
+    return a->round != b->round ? FB_ORDER(a->round, b->round) : by_place_and_time(a, b);
+}
+
 static timed_run time_run(const fb_run *run, fb_map *folders)
 {
     const json_t *launch = run->launch;
@@ -79,6 +90,7 @@ static timed_run time_run(const fb_run *run, fb_map *folders)
     timed_run timed = {.place = launch ? fb_map_at(folders, folder)->key : run->path,
                        .start = fb_parse_utc(run->time),
                        .seconds = fmax(0, fb_json_get_real(launch, "seconds")),
+                       .round = fb_json_get_count(launch, "round"),
                        .planned = launch != NULL};
     free(folder);
     return timed;
@@ -102,9 +114,11 @@ static void find_trials(fb_evidence *evidence)
         trial +=
             i && (evidence->runs[runs[i].index].imported || runs[i].place != runs[i - 1].place ||
                   runs[i].start > runs[i - 1].start + pause);
-        evidence->runs[runs[i].index].trial = trial;
-        evidence->runs[runs[i].index].order = i;
+        evidence->runs[runs[i].index].trial = runs[i].trial = trial;
     }
+    fb_sort(runs, results->run_count, sizeof *runs, by_trial_and_round);
+    for (uint32_t i = 0; i < results->run_count; i++)
+        evidence->runs[runs[i].index].order = i;
     fb_map_free(&folders);
     free(runs);
 }

@@ -270,9 +270,9 @@ END
     has "the links as a whole are 1.8x slower"
     # 240 links that all moved by 10% are still one launch.
     slow second.jsonl true 0.9
-    run -0 "$FB" compare first.jsonl changed.jsonl --format json
+    run -7 "$FB" compare first.jsonl changed.jsonl --format json
     json '[.rows[] | select(.unit == "MB/s") | .verdict] == ["unsure"]'
-    run -0 "$FB" compare first.jsonl changed.jsonl
+    run -7 "$FB" compare first.jsonl changed.jsonl
     has "UNSURE (the links seem slower)"
     # A night without one node is compared in the links that remain.
     "$GENERATE" night 15 1 2 0 >fewer.jsonl

@@ -90,6 +90,10 @@ refused() {
     has "the other launches of its run outvoted it"
     launch_at 6
     refused "allreduce.*rc on mlx5_0:1 at 1K: 4\d"
+    # The clock was set back before the last round.
+    spoil 'when(.type == "launch" and $run.benchmark == "allreduce"; .round = ($run.time[15:16] | tonumber) - 1) |
+        when($run.time == "2026-03-10T02:06:00Z"; when(point; slow(3)) | when(.time; .time = "2026-03-10T01:50:00Z"))'
+    refused "allreduce.*rc on mlx5_0:1 at 1K: 4\d"
     launch_at 6 '.size == 64'
     accepted
     launch_at 56 '.size == 64'
@@ -397,14 +401,139 @@ dip() { spoil "when(point and .src and ($1); slow(4), . + {attempt: (1, 2, 3)})"
     refused "its only data is simulated"
 }
 
-@test "a run that lost its last launches is not complete, and a packed result file is not passed over in silence" {
+@test "a run that lost its last launches is not complete" {
     only "benchmark: latency, limit: latency <= 1 s"
     "$FB" run latency --launches 2 -o out -- -m 8:8 "${QUICK[@]}"
     accepted out
-    gzip out/0002-*.jsonl
+    rm out/0002-*.jsonl
     refused "has only 1 of its first 2 launches" out
-    run -1 "$FB" accept --rules rules.yaml out
-    has ".jsonl.gz is not read"
     run -2 "$FB" accept out --junit both --exclude-file ./both
     has "give each its own file"
+}
+
+# folder: the sound night in `out`, and in r.jsonl one that fails.
+folder() {
+    mkdir -p out
+    cp night.jsonl out
+    spoil 'when(.run; .run += "x") | when(point and touches("n2"); slow(3))'
+}
+
+@test "what may hold results and cannot be read stops every command" {
+    folder
+    for case in 'gzip <r.jsonl >out/x.jsonl.gz|is packed' 'gzip <r.jsonl >out/x.log|is packed' 'tar cf out/x.tar r.jsonl|is packed' \
+        'ln -s gone out/x|is a broken link' 'cp r.jsonl out/x.jsonl.part|is an unfinished copy' 'mkfifo out/x.jsonl|is not a regular file' \
+        'base64 r.jsonl >out/x.jsonl|holds no results'; do
+        eval "${case%|*}"
+        run -2 "$FB" accept --rules rules.yaml out
+        matches "out/x\S* ${case#*|}.*move it out"
+        rm out/x*
+    done
+    gzip <r.jsonl >out/x.gz
+    for command in export baseline history 'compare night.jsonl' 'report -o r.html' 'plot -o r.svg'; do
+        # shellcheck disable=SC2086
+        run -2 "$FB" $command out
+        has "out/x.gz is packed"
+    done
+    run -2 "$FB" accept --rules rules.yaml out/*
+}
+
+@test "a folder or a file without access is not passed over" {
+    # Modes bind root too, once it has no capabilities.
+    local user=()
+    ((EUID)) || user=(setpriv --bounding-set=-all --inh-caps=-all)
+    folder
+    mkdir out/more
+    cp r.jsonl out/more
+    chmod 600 out/more
+    if ! "${user[@]}" true || "${user[@]}" test -e out/more/r.jsonl; then
+        chmod 700 out/more
+        skip "modes do not bind this user"
+    fi
+    for case in '600 more' '300 more' '000 more/r.jsonl'; do
+        chmod "${case% *}" "out/${case#* }"
+        run "${user[@]}" "$FB" accept --rules rules.yaml out
+        chmod -R u+rwX out
+        [ "$status" = 2 ]
+        matches "cannot read out/more.*Permission denied"
+    done
+}
+
+@test "results are found under any name, and a sound folder may hold other things" {
+    folder
+    mkdir out/logs out/.snapshot
+    echo '{"type":"plan"}' >out/plan.json
+    for own in logs/0001-0001-links.log 0001-0002-links.part .snapshot/r.jsonl ._night.jsonl; do cp r.jsonl "out/$own"; done
+    echo 'Night of 10 March' >out/README
+    printf '1 2 3\n4 5 6\n' >out/plot.dat
+    echo 'srun: error: n1: task 1: Exited with exit code 1' >out/slurm-7.out
+    cp rules.yaml out
+    for packed in report.html.gz notes.docx logs/0001-0002-links.log.gz; do gzip <rules.yaml >"out/$packed"; done
+    accepted out
+    for name in r.dat job.o .r.jsonl core/r.jsonl old.xml/r.jsonl logs/r.jsonl; do
+        install -D r.jsonl "out/$name"
+        refused "worst .*n2" out
+        rm "out/$name"
+    done
+}
+
+@test "a launch that left an empty file, or only part of its first record, is not forgotten" {
+    folder
+    : >out/x.jsonl
+    refused "no result is lost: out/x.jsonl: the file is empty" out
+    head -c 50 r.jsonl >out/x.jsonl
+    refused "no result is lost: out/x.jsonl:1: a record is cut short" out
+}
+
+@test "a machine counts once, by what it reports and not by the name that reached it" {
+    # on FILE LABEL HOST [BOOT-ID]
+    on() {
+        "$GENERATE" launches a 1 "$((++seed))" | jq -c --arg l "$2" --arg h "$3" --arg m "${4:-}" \
+            'if .type == "run" then .labels.node = $l | .hosts = [$h] | if $m == "" then . else .machines = [$m] end else . end' | install -D -m 644 /dev/stdin "$1"
+    }
+    local seed=0
+    only "benchmark: latency, limit: latency <= 1 s" "nodes: 2"
+    # Stored results without a boot id, two containers, and a reboot between two folders.
+    for case in 'localhost n1|a/2 n1 n1' 'c1 c1 x|a/2 c2 c2 x' 'localhost n1 x|b/2 n1 n1 y'; do
+        eval "on a/1 ${case%|*}; on ${case#*|}"
+        refused "2 nodes are measured: only 1 are" [ab]
+        json '.cautions | any(test("(localhost and n1|c1 and c2) are one machine"))'
+        rm -r [ab]
+    done
+    # Aliases, two machines with one host name, and one name that reached two machines.
+    for case in 'n1-ib n1|a/2 n2-ib n2' 'n1 linux x|a/2 n2 linux y' 'localhost n1 x|b/2 localhost n2 y'; do
+        eval "on a/1 ${case%|*}; on ${case#*|}"
+        accepted [ab]
+        has "Coverage: 2 of"
+        rm -r [ab]
+    done
+    on a/1 n1-ib n1 x
+    on a/2 n2-ib n1 x
+    only "benchmark: latency, limit: latency <= 1 s" "hosts: n[1-2]-ib"
+    refused "n1-ib and n2-ib are one machine" a
+    spoil 'when(.type == "run"; .machines = ["a", "b", "c", "c"])'
+    rules "nodes: 4"
+    refused "4 nodes are measured: only 3 are"
+    json '.cautions == ["n2 and n3 are one machine, which counts once."]'
+}
+
+@test "this machine under two names is one node" {
+    "$FB" run latency --each-node --hosts "localhost,$(hostname)" --launches 1 -o out -- -m 8:8 "${QUICK[@]}"
+    cat out/*.jsonl >all
+    holds all 'runs | map(.machines) | unique | length == 1 and (.[0][0] | test("^[0-9a-f]{16}$"))'
+    only "benchmark: latency, limit: latency <= 1 s" "nodes: 2"
+    refused "2 nodes are measured: only 1 are" out
+}
+
+@test "a fault in its source does not loosen a baseline" {
+    spoil 'when(point and ($run.time | test("02:06")); slow(3))'
+    run -0 "$FB" baseline r.jsonl -o rules.yaml
+    has "would fail their own baseline"
+    spoil 'when(point and $run.benchmark == "allreduce"; slow(2))'
+    refused "allreduce.*within 10% of baseline"
+    spoil 'when(.type == "run"; .gpus = [{ordinal: 0}, {ordinal: 1}]), (select(.type == "run") |
+        {type: "gpu", run, host: "n0", model: "X", pcie_generation: 5} + ({device: "gpu0", pcie_width: 16}, {device: "gpu1", pcie_width: 8}))'
+    "$FB" baseline r.jsonl --per-node -o rules.yaml
+    grep -q 'pcie_width: 16' rules.yaml
+    run -1 "$FB" accept --rules rules.yaml r.jsonl
+    matches 'FAIL +every GPU has its full PCIe link.*gpu1'
 }
