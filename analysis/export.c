@@ -160,14 +160,12 @@ static bool write_rows(const exporter *e, FILE *out)
 
 fb_status fb_export_csv(const fb_strings *paths, FILE *out, fb_error *error)
 {
-    FB_AUTO_FREE char *folder = NULL;
-    FB_TRY(fb_make_scratch(&folder, error));
-    FB_AUTO_FREE char *name = fb_format("%s/rows", folder);
+    FB_AUTO(fb_scratch) scratch = {0};
+    FB_TRY(fb_scratch_open(&scratch, error));
+    FB_AUTO_FREE char *name = fb_format("%s/rows", scratch.path);
     exporter e = {.store = fopen(name, "w+e")};
-    int cause = errno;
-    fb_remove_scratch(folder);
     if (!e.store)
-        return fb_fail(error, FB_ERROR, "cannot write %s: %s; set TMPDIR", name, strerror(cause));
+        return fb_fail(error, FB_ERROR, "cannot write %s: %s; set TMPDIR", name, strerror(errno));
     fb_status status = fb_read_without_copies(
         paths, &(fb_sink){&e, on_run, on_point, on_other, .wants_records = true}, drop_run, error);
     store_rows(&e);

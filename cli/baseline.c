@@ -28,16 +28,14 @@ static fb_status warn_if_source_fails(const fb_results *results, const fb_text *
                                       fb_error *error)
 {
     enum { MOST_NAMED = 3 };
-    FB_AUTO_FREE char *folder = NULL;
+    FB_AUTO(fb_scratch) scratch = {0};
     FB_AUTO(fb_rules) rules = {0};
     FB_AUTO(fb_acceptance) acceptance = {0};
-    FB_TRY(fb_make_scratch(&folder, error));
-    FB_AUTO_FREE char *path = fb_format("%s/rules.yaml", folder);
-    fb_status status = fb_write_file(path, yaml->data, yaml->length, error);
-    if (!status && fb_rules_load(&rules, path, error))
-        status = fb_error_at(error, "accept could not read these rules; take fewer sizes or nodes");
-    fb_remove_scratch(folder);
-    FB_TRY(status);
+    FB_TRY(fb_scratch_open(&scratch, error));
+    FB_AUTO_FREE char *path = fb_format("%s/rules.yaml", scratch.path);
+    FB_TRY(fb_write_file(path, yaml->data, yaml->length, error));
+    if (fb_rules_load(&rules, path, error))
+        return fb_error_at(error, "accept could not read these rules; take fewer sizes or nodes");
     fb_accept(&acceptance, results, &rules, &(fb_map){0});
     if (!fb_accepted(&acceptance))
         fb_warn("these results would fail their own baseline, in %zu of %zu checks; repair the "

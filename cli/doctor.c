@@ -76,16 +76,14 @@ static fb_status test_launches(json_t *report, const json_t *stack, fb_plan wher
                                const fb_signatures *signatures, fb_error *error)
 {
     json_t *findings = json_object_get(report, "findings");
-    FB_AUTO_FREE char *folder = NULL;
-    FB_TRY(fb_make_scratch(&folder, error));
-    where.folder = folder;
+    FB_AUTO(fb_scratch) scratch = {0};
+    FB_TRY(fb_scratch_open(&scratch, error));
+    where.folder = scratch.path;
     /* It only probes, so it owns nothing. */
     fb_runner runner = {.plan = &where, .hosts = where.hosts, .signatures = *signatures};
     if (where.hosts.count > 1)
         json_object_set_new(report, "nodes", fb_ask_nodes(findings, &runner));
-    fb_status status = fb_try_transports(findings, stack, &runner, error);
-    fb_remove_scratch(folder);
-    return status;
+    return fb_try_transports(findings, stack, &runner, error);
 }
 
 static fb_status examine(const request *r, const fb_signatures *signatures, fb_error *error)

@@ -87,7 +87,7 @@ fb_status fb_test_peer(fb_health *health, const char *peer, const char *launcher
 {
     FB_AUTO(fb_plan) plan = {.purpose = FB_FOR_RUN, .timeout = TIMEOUT, .launcher = launcher};
     FB_AUTO(fb_strings) sizes = {0};
-    FB_AUTO_FREE char *folder = NULL;
+    FB_AUTO(fb_scratch) scratch = {0};
     json_t *port;
     size_t index;
     fb_strings_add(&plan.hosts, "%s", health->host);
@@ -107,9 +107,7 @@ fb_status fb_test_peer(fb_health *health, const char *peer, const char *launcher
         fb_strings_add(&plan.transports, "%s", items->transport.text);
     else if (!plan.devices.count)
         fb_strings_add(&plan.transports, "tcp");
-    FB_TRY(fb_make_scratch(&folder, error));
-    plan.folder = folder;
-    fb_status status = test_links(health, &plan, &rules, error);
-    fb_remove_scratch(folder);
-    return status;
+    FB_TRY(fb_scratch_open(&scratch, error));
+    plan.folder = scratch.path;
+    return test_links(health, &plan, &rules, error);
 }

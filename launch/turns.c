@@ -113,15 +113,15 @@ fb_status fb_print_sides(const fb_runner *runner, const fb_sides *sides, fb_erro
 
 /* Two of Open MPI 4's launchers that start at once may remove each other's session folder. */
 static fb_status give_own_session(const fb_launch_config *config, fb_pending *pending,
-                                  char **folder, fb_error *error)
+                                  fb_scratch *folder, fb_error *error)
 {
     fb_strings words = {0};
     if (!fb_starts_with(fb_json_get(config->build->stack, "mpi"), "Open MPI 4") ||
         config->build->kind != FB_OPEN_MPI || strchr(pending->words.items[0], '='))
         return FB_OK;
-    FB_TRY(fb_make_scratch(folder, error));
+    FB_TRY(fb_scratch_open(folder, error));
     fb_strings_add(&words, "env");
-    fb_strings_add(&words, "OMPI_MCA_orte_top_session_dir=%s", *folder);
+    fb_strings_add(&words, "OMPI_MCA_orte_top_session_dir=%s", folder->path);
     fb_strings_add_all(&words, &pending->words);
     fb_strings_free(&pending->words);
     pending->words = words;
@@ -135,7 +135,7 @@ static fb_status start_together(group *g, fb_error *error)
     fb_pending pending[FB_MOST_SIDES] = {0};
     fb_process processes[FB_MOST_SIDES];
     fb_ending endings[FB_MOST_SIDES];
-    char *sessions[FB_MOST_SIDES] = {0};
+    fb_scratch sessions[FB_MOST_SIDES] = {0};
     fb_status status = FB_OK;
     for (size_t i = 0; !status && i < count; i++) {
         int s = g->starts[i];
@@ -156,9 +156,7 @@ static fb_status start_together(group *g, fb_error *error)
             fb_runner_conclude(g->runner, g->sides->configs[s], &pending[i], &endings[i],
                                &g->launches[s]);
         fb_pending_free(&pending[i]);
-        if (sessions[i])
-            fb_remove_scratch(sessions[i]);
-        free(sessions[i]);
+        fb_scratch_free(&sessions[i]);
     }
     return status;
 }

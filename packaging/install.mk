@@ -11,7 +11,7 @@ install: all
 	install $(PROGRAMS) '$(ROOT)/bin'
 	install -m 644 $(DATA) '$(ROOT)/share/fabricbench'
 	install -m 644 $(wildcard examples/*.*) '$(ROOT)/share/fabricbench/examples'
-	install -m 644 README.md LICENSE $(wildcard docs/*.*) '$(ROOT)/share/doc/fabricbench'
+	install -m 644 README.md CHANGELOG.md LICENSE $(wildcard docs/*.*) '$(ROOT)/share/doc/fabricbench'
 	install -m 644 packaging/modulefile '$(ROOT)/share/modulefiles/fabricbench/$(VERSION)'
 	$(BIN)/fabricbench reference man >'$(ROOT)/share/man/man1/fabricbench.1'
 	$(BIN)/fabricbench reference man-benchmarks >'$(ROOT)/share/man/man1/fabricbench-mpi.1'
@@ -31,7 +31,7 @@ uninstall:
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/fabricbench-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --exclude=__pycache__ --transform 's,^,fabricbench-$(VERSION)/,S' \
-	  .ci .clang-format .clang-tidy CONTRIBUTING.md LICENSE Makefile README.md analysis backends benchmarks cli common docs examples harness launch packaging plots scripts share tests
+	  .ci .clang-format .clang-tidy CHANGELOG.md CONTRIBUTING.md LICENSE Makefile README.md analysis backends benchmarks cli common docs examples harness launch packaging plots scripts share tests
 
 gpu-bundle: $(DEPS)/openmpi5/conda-meta/history
 	+@$(call with_mpi,openmpi5) gpu-tools

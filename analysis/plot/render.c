@@ -213,12 +213,9 @@ static fb_status draw(const fb_chart *chart, fb_image_format format, const char 
 fb_status fb_render(const fb_chart *chart, fb_image_format format, const char *keep, fb_text *image,
                     fb_error *error)
 {
-    FB_AUTO_FREE char *scratch = NULL;
-    FB_TRY(keep ? fb_make_folder(keep, error) : fb_make_scratch(&scratch, error));
-    fb_status status = draw(chart, format, keep ? keep : scratch, image, error);
-    if (scratch)
-        fb_remove_scratch(scratch);
-    return status;
+    FB_AUTO(fb_scratch) scratch = {0};
+    FB_TRY(keep ? fb_make_folder(keep, error) : fb_scratch_open(&scratch, error));
+    return draw(chart, format, keep ? keep : scratch.path, image, error);
 }
 
 fb_status fb_image_format_of(const char *path, fb_image_format *format, fb_error *error)

@@ -132,14 +132,12 @@ static fb_status add_hashes(char *const *paths, size_t count, fb_text *list, fb_
 static fb_status write_long_list(const fb_text *list, size_t count, fb_document *doc,
                                  fb_error *error)
 {
-    FB_AUTO_FREE char *folder = NULL;
+    FB_AUTO(fb_scratch) scratch = {0};
     FB_AUTO(fb_text) hash = {0};
-    FB_TRY(fb_make_scratch(&folder, error));
-    FB_AUTO_FREE char *path = fb_format("%s/list", folder);
-    fb_status status = fb_write_file(path, list->data, list->length, error);
-    status = status ? status : add_hashes(&path, 1, &hash, error);
-    fb_remove_scratch(folder);
-    FB_TRY(status);
+    FB_TRY(fb_scratch_open(&scratch, error));
+    FB_AUTO_FREE char *path = fb_format("%s/list", scratch.path);
+    FB_TRY(fb_write_file(path, list->data, list->length, error));
+    FB_TRY(add_hashes(&path, 1, &hash, error));
     fb_doc_line(doc,
                 "The list of these %zu hashes, which the HTML file holds, has the SHA-256 %.64s.",
                 count, hash.data);

@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include "base/clock.h"
+#include "base/executor.h"
 #include "base/safe_line.h"
 
 #include <errno.h>
@@ -85,28 +87,40 @@ char *fb_find_file(const fb_strings *folders, const char *name, int mode)
     return NULL;
 }
 
-fb_status fb_make_scratch(char **path, fb_error *error)
-{
-    const char *base = getenv("TMPDIR");
-    char *name = fb_format("%s/fabricbench-XXXXXX", base && *base ? base : "/tmp");
-    if (!mkdtemp(name)) {
-        fb_error_set(error, FB_ERROR, "cannot make %s: %s; set TMPDIR", name, strerror(errno));
-        free(name);
-        return FB_ERROR;
-    }
-    *path = name;
-    return FB_OK;
-}
-
 static int remove_entry(const char *path, FB_UNUSED const struct stat *file, FB_UNUSED int kind,
                         FB_UNUSED struct FTW *place)
 {
     return remove(path);
 }
 
-void fb_remove_scratch(const char *path)
+void fb_remove_folder(const char *path)
 {
     nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+/* A child that is being ended may still write there for a moment. */
+static void remove_left_scratch(const void *path)
+{
+    for (int tries = 0; tries < 100 && access(path, F_OK) == 0; tries++, fb_sleep(0.05))
+        fb_remove_folder(path);
+}
+
+fb_status fb_scratch_open(fb_scratch *scratch, fb_error *error)
+{
+    const char *base = getenv("TMPDIR");
+    FB_AUTO_FREE char *name = fb_format("%s/fabricbench-XXXXXX", base && *base ? base : "/tmp");
+    if (!mkdtemp(name))
+        return fb_fail(error, FB_ERROR, "cannot make %s: %s; set TMPDIR", name, strerror(errno));
+    *scratch = (fb_scratch){fb_copy(name), fb_appoint_executor(remove_left_scratch, name)};
+    return FB_OK;
+}
+
+void fb_scratch_free(fb_scratch *scratch)
+{
+    if (scratch->path)
+        fb_remove_folder(scratch->path);
+    fb_dismiss_executor(scratch->executor);
+    free(scratch->path);
 }
 
 char *fb_installed_path(const char *relative)

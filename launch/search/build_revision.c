@@ -39,7 +39,7 @@ static fb_status build(const fb_revisions *revisions, const fb_revision *revisio
     FB_AUTO_FREE char *source = fb_format("%s/source", folder),
                       *log = fb_format("%s/build.log", folder),
                       *prefix = fb_format("PREFIX=%s/prefix", folder);
-    fb_remove_scratch(folder);
+    fb_remove_folder(folder);
     FB_TRY(fb_make_folder(fb_pair_value(prefix), error));
     fprintf(stderr, "Building %s; the log is %s\n", revision->label, log);
     fb_status status = fb_git_check_out(revisions->repository, revision->name, source, error);

@@ -309,3 +309,19 @@ END
     run -0 "$FB" plot one.jsonl --by ucx
     has "2: 0.4321"
 }
+
+@test "a plot that is interrupted or killed leaves no folder and no gnuplot behind" {
+    sides
+    mkdir bin scratch
+    printf '#!/bin/sh\necho $$ >"%s/pid"\nexec sleep 600\n' "$PWD" >bin/gnuplot && chmod +x bin/gnuplot
+    for signal in TERM KILL; do
+        rm -f pid
+        PATH=$PWD/bin:$PATH TMPDIR=$PWD/scratch "$FB" plot old.jsonl -o plot.svg 3>&- &
+        eventually test -s pid
+        ls scratch/fabricbench-*/plot.gp
+        kill -$signal $!
+        eventually has_ended "$(<pid)"
+        eventually rmdir scratch
+        mkdir scratch
+    done
+}

@@ -24,16 +24,15 @@ static bool launch(const char *folder, char *script, size_t round, fb_outcome ex
 
 TEST(a_launch_resumes_by_its_key_and_round_in_any_order)
 {
-    FB_AUTO_FREE char *folder = NULL;
-    assert_int_equal(fb_make_scratch(&folder, &error), FB_OK);
-    assert_false(launch(folder, "exit 0", 0, FB_LAUNCH_OK));
-    assert_false(launch(folder, "kill -KILL $$", 0, FB_LAUNCH_CRASH));
-    assert_false(launch(folder, "exit 9", 4, FB_LAUNCH_ERROR));
-    assert_true(launch(folder, "exit 9", 4, FB_LAUNCH_ERROR));
-    assert_true(launch(folder, "kill -KILL $$", 0, FB_LAUNCH_CRASH));
-    assert_true(launch(folder, "exit 0", 0, FB_LAUNCH_OK));
-    assert_false(launch(folder, "exit 0", 1, FB_LAUNCH_OK));
-    fb_remove_scratch(folder);
+    FB_AUTO(fb_scratch) scratch = {0};
+    assert_int_equal(fb_scratch_open(&scratch, &error), FB_OK);
+    assert_false(launch(scratch.path, "exit 0", 0, FB_LAUNCH_OK));
+    assert_false(launch(scratch.path, "kill -KILL $$", 0, FB_LAUNCH_CRASH));
+    assert_false(launch(scratch.path, "exit 9", 4, FB_LAUNCH_ERROR));
+    assert_true(launch(scratch.path, "exit 9", 4, FB_LAUNCH_ERROR));
+    assert_true(launch(scratch.path, "kill -KILL $$", 0, FB_LAUNCH_CRASH));
+    assert_true(launch(scratch.path, "exit 0", 0, FB_LAUNCH_OK));
+    assert_false(launch(scratch.path, "exit 0", 1, FB_LAUNCH_OK));
 }
 
 RUN_TESTS(T(a_launch_resumes_by_its_key_and_round_in_any_order))
