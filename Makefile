@@ -50,7 +50,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 # Descriptors need no MPI, and go into both programs.
 DESCRIPTORS := $(wildcard $(addsuffix /*/*descriptor*.c,benchmarks backends))
 CORE := $(call sources,common/*) $(DESCRIPTORS)
-TOOL := $(call sources,analysis analysis/* launch launch/* cli)
+TOOL := $(call sources,formats results/* judge/* present/* launch commands/* cli)
 NEEDS_UCX := $(wildcard backends/ucx/uc*.c) $(call sources,backends/ucp)
 NEEDS_CUDA := $(wildcard harness/memory/cuda_*.c) $(call sources,benchmarks/gpu)
 NEEDS_SHMEM := $(filter-out $(DESCRIPTORS) %/no_shmem.c,$(call sources,backends/shmem))

@@ -1,4 +1,4 @@
-#include "analysis/accept/accept.h"
+#include "judge/accept/accept.h"
 #include "base/files.h"
 #include "cli/commands.h"
 

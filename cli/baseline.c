@@ -1,6 +1,6 @@
-#include "analysis/accept/accept.h"
 #include "base/files.h"
 #include "cli/commands.h"
+#include "judge/accept/accept.h"
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "launch/search/bisect.h"
+#include "commands/bisect/bisect.h"
 
 #include "cli/commands.h"
 

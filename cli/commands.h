@@ -1,8 +1,8 @@
 /* The subcommands of fabricbench. Each is defined in the file of its name. */
 #pragma once
 
-#include "analysis/document.h"
 #include "base/options.h"
+#include "formats/document.h"
 #include "records/json.h"
 
 typedef struct fb_command {

@@ -1,4 +1,4 @@
-#include "analysis/compare/compare.h"
+#include "judge/compare/compare.h"
 #include "cli/commands.h"
 
 #include <stddef.h>

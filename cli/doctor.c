@@ -1,7 +1,7 @@
 #include "base/files.h"
 #include "base/version.h"
 #include "cli/commands.h"
-#include "launch/test_launches.h"
+#include "commands/doctor/test_launches.h"
 
 #include <stddef.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "analysis/export.h"
-#include "analysis/export_metrics.h"
-#include "analysis/overview.h"
+#include "present/tables/export.h"
 #include "cli/commands.h"
+#include "present/tables/export_metrics.h"
+#include "present/tables/overview.h"
 
 #define FORMATS(X) X(CSV, "csv") X(SUMMARY, "summary") X(PROMETHEUS, "prometheus")
 enum { FB_ENUM(FORMATS) };

@@ -1,4 +1,4 @@
-#include "launch/gate.h"
+#include "commands/gate/gate.h"
 
 #include "base/clock.h"
 #include "base/process.h"

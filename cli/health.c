@@ -1,8 +1,8 @@
-#include "analysis/health/health.h"
+#include "judge/health/health.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "cli/commands.h"
-#include "launch/peer_test.h"
+#include "commands/health/peer_test.h"
 
 #include <stddef.h>
 #include <unistd.h>

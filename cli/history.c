@@ -1,6 +1,6 @@
-#include "analysis/plot/history_plot.h"
 #include "base/files.h"
 #include "cli/commands.h"
+#include "present/plot/history_plot.h"
 
 #include <stddef.h>
 

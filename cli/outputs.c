@@ -1,6 +1,6 @@
 /* Keeps every output option of every command from replacing something that cannot be made again. */
-#include "analysis/import/reader.h"
 #include "cli/commands.h"
+#include "results/read/reader.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
-#include "analysis/plot/chart.h"
 #include "base/files.h"
 #include "base/units.h"
 #include "cli/commands.h"
+#include "present/plot/chart.h"
 
 #include <stddef.h>
 #include <string.h>

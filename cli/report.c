@@ -1,4 +1,4 @@
-#include "analysis/report/report.h"
+#include "present/report/report.h"
 #include "base/files.h"
 #include "cli/commands.h"
 

@@ -1,4 +1,4 @@
-#include "launch/retest.h"
+#include "commands/retest/retest.h"
 #include "cli/commands.h"
 
 #include <stddef.h>

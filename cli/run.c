@@ -1,11 +1,11 @@
 /* `run` and `soak`: the same launching, summed up as figures or as failures. */
-#include "analysis/diagnose/failures.h"
-#include "analysis/diagnose/outcome.h"
-#include "analysis/overview.h"
-#include "analysis/series_key.h"
 #include "cli/commands.h"
-#include "launch/rounds.h"
+#include "commands/run/rounds.h"
+#include "judge/diagnose/failures.h"
+#include "judge/diagnose/outcome.h"
 #include "launch/runner.h"
+#include "present/tables/overview.h"
+#include "results/model/series_key.h"
 
 static void warn_of_idle_settings(const fb_results *results)
 {

@@ -1,4 +1,4 @@
-#include "launch/search/tune.h"
+#include "commands/tune/tune.h"
 
 #include "base/units.h"
 #include "cli/commands.h"

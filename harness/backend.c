@@ -1,6 +1,6 @@
 #include "harness/backend.h"
 
-#include "harness/rank_state.h"
+#include "harness/job/rank_state.h"
 
 fb_status fb_prove(fb_bench_instance *instance, fb_point *point, fb_error *error)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/benchmark_ops.h"
-#include "harness/floor.h"
-#include "harness/start.h"
+#include "harness/timing/floor.h"
+#include "harness/timing/start.h"
 
 enum { FB_GUARD = 64 };
 

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "base/clock.h"
-#include "harness/job.h"
+#include "harness/job/job.h"
 #include "harness/memory/memory.h"
 #include "harness/stack/mpi_stack.h"
-#include "harness/timing.h"
+#include "harness/timing/timing.h"
 
 enum { FB_TAG = 1, FB_ACK_TAG = 2, FB_FIRST_FREE_TAG = 16 };
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "harness/backend.h"
-#include "harness/placement.h"
+#include "harness/job/hand_over.h"
+#include "harness/job/placement.h"
 #include "harness/stack/libraries.h"
-#include "harness/turns.h"
 #include "records/output.h"
 
 struct fb_launch {

@@ -1,8 +1,8 @@
 #include "harness/reuse.h"
 
 #include "harness/contents.h"
-#include "harness/placement.h"
-#include "harness/rank_state.h"
+#include "harness/job/placement.h"
+#include "harness/job/rank_state.h"
 
 /* Caches do not evict strictly the oldest line, so a ring that only just exceeds them still hits.
  */

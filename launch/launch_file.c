@@ -1,7 +1,7 @@
 #include "launch/launch_file.h"
 
-#include "analysis/diagnose/outcome.h"
 #include "base/lines.h"
+#include "judge/diagnose/outcome.h"
 #include "records/record.h"
 
 #include <errno.h>

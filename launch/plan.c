@@ -1,12 +1,12 @@
 #include "launch/plan.h"
 
-#include "analysis/document.h"
 #include "base/hosts.h"
 #include "base/map.h"
 #include "base/process.h"
 #include "base/units.h"
 #include "catalog/api.h"
 #include "catalog/settings.h"
+#include "formats/document.h"
 
 #include <stddef.h>
 #include <stdlib.h>

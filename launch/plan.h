@@ -1,8 +1,8 @@
 /* What a command is asked to launch, from its flags and from a YAML plan. */
 #pragma once
 
-#include "analysis/import/yaml.h"
 #include "base/options.h"
+#include "formats/yaml.h"
 #include "records/json.h"
 
 enum { FB_FOR_RUN = 1, FB_FOR_SOAK = 2, FB_FOR_GATE = 3, FB_FOR_BISECT = 4, FB_FOR_TUNE = 5 };

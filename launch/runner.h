@@ -2,7 +2,7 @@
  * Commands that launch are loops over it. */
 #pragma once
 
-#include "analysis/diagnose/signatures.h"
+#include "judge/diagnose/signatures.h"
 #include "launch/command.h"
 #include "launch/folder.h"
 #include "launch/progress.h"

@@ -31,7 +31,7 @@ uninstall:
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/fabricbench-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --exclude=__pycache__ --transform 's,^,fabricbench-$(VERSION)/,S' \
-	  .ci .clang-format .clang-tidy CHANGELOG.md CONTRIBUTING.md LICENSE Makefile README.md analysis backends benchmarks cli common docs examples harness launch packaging plots scripts share tests
+	  .ci .clang-format .clang-tidy CHANGELOG.md CONTRIBUTING.md LICENSE Makefile README.md backends benchmarks cli commands common docs examples formats harness judge launch packaging plots present results scripts share tests
 
 gpu-bundle: $(DEPS)/openmpi5/conda-meta/history
 	+@$(call with_mpi,openmpi5) gpu-tools

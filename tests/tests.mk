@@ -13,7 +13,7 @@ E2E ?= $(filter-out $(LONG_E2E),$(wildcard tests/e2e/*.bats))
 .PHONY: cuda-double gpu-tools fuzz bench lint docs
 
 # The parts of the MPI executable that call no MPI.
-PLAIN := $(addprefix harness/,timing.c clock_model.c memory/payload.c memory/fill_words.c memory/reduce_inputs.c stack/ports.c stack/locality.c) \
+PLAIN := $(addprefix harness/,timing/timing.c timing/clock_model.c memory/payload.c memory/fill_words.c memory/reduce_inputs.c stack/ports.c stack/locality.c) \
   backends/ucx/route.c benchmarks/fabric/suspects.c benchmarks/noise/detours.c
 $(T)/libtested.a: $(call objects,$(CORE) $(PLAIN) $(filter-out cli/%,$(TOOL)) tests/tools/simulate.c tests/tools/night.c)
 	@mkdir -p $(@D)
@@ -106,7 +106,7 @@ test-stats: $(T)/stats.so
 	@$(SUITE) tests/stats/oracle.py
 
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/bin/%,$(wildcard tests/fuzz/*.c))
-$(BUILD)/fuzz/bin/%: tests/fuzz/%.c $(CORE) $(filter analysis/%,$(TOOL)) | $(BUILD)/fuzz/data
+$(BUILD)/fuzz/bin/%: tests/fuzz/%.c $(CORE) $(filter formats/% results/% judge/% present/% commands/baseline/%,$(TOOL)) | $(BUILD)/fuzz/data
 	@mkdir -p $(@D)
 	$(Q)clang $(FB_CPPFLAGS) -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -o $@ $(filter %.c,$^) $(CLI_LIBS)
 $(FUZZERS:=.run): %.run: % FORCE

@@ -64,7 +64,7 @@ static fb_status check_memory(const fb_settings *settings, FB_UNUSED bool opened
 }
 
 /* These parts of Open MPI do their arithmetic on the host, in the caller's own buffers. Any other
- * is tried, and harness/crash.c catches it if it does the same. */
+ * is tried, and harness/job/crash.c catches it if it does the same. */
 static fb_status check_arithmetic(const fb_bench_args *t, const char *component, fb_error *error)
 {
     const fb_settings *settings = t->settings;

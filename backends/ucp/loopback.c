@@ -2,7 +2,7 @@
 
 #include "backends/ucp/ucp_session.h"
 #include "base/units.h"
-#include "harness/transfer_test.h"
+#include "harness/measure/transfer_test.h"
 
 /* Two workers of one context, and an endpoint from the first to the second. */
 typedef struct loopback {

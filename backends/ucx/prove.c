@@ -1,7 +1,7 @@
 #include "backends/ucx/prove.h"
 
 #include "catalog/sizes.h"
-#include "harness/rank_state.h"
+#include "harness/job/rank_state.h"
 
 static void merge_routes(void *from, void *into, int *count, FB_UNUSED MPI_Datatype *type)
 {

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "catalog/sizes.h"
 #include "fabric/ends.h"
-#include "harness/rank_state.h"
+#include "harness/job/rank_state.h"
 #include "stats/random.h"
 
 #include <stdlib.h>

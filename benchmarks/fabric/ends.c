@@ -1,6 +1,6 @@
 #include "fabric/ends.h"
 
-#include "harness/describe.h"
+#include "harness/output/describe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * ranks. */
 #pragma once
 
-#include "harness/part.h"
-#include "harness/run_writer.h"
+#include "harness/measure/part.h"
+#include "harness/output/run_writer.h"
 
 static inline int fb_end_count(const fb_job *job)
 {

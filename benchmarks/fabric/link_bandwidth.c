@@ -1,7 +1,7 @@
 #include "fabric/link_bandwidth.h"
 
 #include "base/units.h"
-#include "harness/rank_state.h"
+#include "harness/job/rank_state.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The bandwidth of one link, in a time that does not grow without bound as the link slows. */
 #pragma once
 
-#include "harness/part.h"
+#include "harness/measure/part.h"
 
 /* Collective over the pair. Like fb_measure_part for `bw`. On a slow link it lowers the window and
  * the counts, unless the user chose them, and says so in the points' `remark`. */

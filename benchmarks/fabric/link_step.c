@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "fabric/link_bandwidth.h"
-#include "harness/rank_state.h"
+#include "harness/job/rank_state.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Latency and bandwidth between all pairs of nodes, in rounds of disjoint pairs. Links that fall
  * short of the rest are then measured again alone, a fixed number of times. */
 #include "base/hosts.h"
-#include "catalog/schedule.h"
 #include "catalog/sizes.h"
 #include "fabric/link_output.h"
 #include "fabric/suspects.h"
+#include "records/schedule.h"
 #include "stats/random.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * cuda_ipc. */
 #include "base/alloc.h"
 #include "gpu/copier.h"
-#include "harness/devices.h"
+#include "harness/launch/devices.h"
 #include "p2p/target.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * and then back. A row is one pair's share, with the route that was proven for that pair. */
 #include "catalog/sizes.h"
 #include "fabric/ends.h"
-#include "harness/measure.h"
+#include "harness/measure/measure.h"
 #include "harness/memory/gpu.h"
 #include "records/line_rate.h"
 

@@ -1,9 +1,9 @@
 #include "gpu/node.h"
 
 #include "catalog/sizes.h"
-#include "harness/describe.h"
-#include "harness/devices.h"
-#include "harness/part.h"
+#include "harness/launch/devices.h"
+#include "harness/measure/part.h"
+#include "harness/output/describe.h"
 #include "records/gpus.h"
 
 #include <stdlib.h>

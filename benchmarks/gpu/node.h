@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/memory/cuda_driver.h"
-#include "harness/run_writer.h"
+#include "harness/output/run_writer.h"
 
 typedef struct fb_gpu_node {
     fb_run_writer writer;

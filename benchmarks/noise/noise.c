@@ -1,8 +1,8 @@
 /* Operating-system noise. The first rank of each node watches all its cores, and the others sleep.
  */
 #include "base/alloc.h"
-#include "harness/rank_state.h"
-#include "harness/run_writer.h"
+#include "harness/job/rank_state.h"
+#include "harness/output/run_writer.h"
 #include "noise/watch.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "harness/rank_state.h"
+#include "harness/job/rank_state.h"
 #include "stats/summary.h"
 
 #include <pthread.h>

@@ -4,7 +4,7 @@
 #include "cli/mpi/help.h"
 #include "cli/mpi/self_test.h"
 #include "cli/mpi/stack_report.h"
-#include "harness/launch.h"
+#include "harness/launch/launch.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,9 +5,9 @@
 #include "base/lines.h"
 #include "base/units.h"
 #include "catalog/port_counters.h"
-#include "harness/gpu_health.h"
+#include "harness/measure/transfer_test.h"
+#include "harness/output/gpu_health.h"
 #include "harness/stack/ports.h"
-#include "harness/transfer_test.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -6,7 +6,7 @@
 #include "catalog/catalog.h"
 #include "catalog/selection.h"
 #include "catalog/topology.h"
-#include "catalog/turns.h"
+#include "catalog/turn_order.h"
 #include "records/json.h"
 #include "records/style.h"
 

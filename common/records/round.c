@@ -1,6 +1,6 @@
 #include "records/round.h"
 
-#include "catalog/schedule.h"
+#include "records/schedule.h"
 #include "stats/summary.h"
 
 #include <math.h>

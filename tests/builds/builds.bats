@@ -80,12 +80,12 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
 }
 
 @test "the examples of CONTRIBUTING.md need only their own files and a line in a list" {
-    cp -r "$TOP"/{Makefile,analysis,backends,benchmarks,cli,common,harness,launch,plots,scripts,share} .
+    cp -r "$TOP"/{Makefile,backends,benchmarks,cli,commands,common,formats,harness,judge,launch,plots,present,results,scripts,share} .
     mkdir backends/copy
     # A block of C goes to the file that the line before it names. A list's last lines stay last.
     awk '/`[a-z_\/]+\.(c|def)`:$/ { n = split($0, part, "`"); file = part[n - 1] } /^```$/ { inside = 0 }
          inside { print >(file ~ /def$/ ? file ".new" : file) } /^```c$/ { inside = 1 }' "$TOP/CONTRIBUTING.md"
-    for added in common/catalog/*.new analysis/import/*.new; do
+    for added in common/catalog/*.new results/logs/*.new; do
         { grep -v '^#undef' "${added%.new}"; cat "$added"; grep '^#undef' "${added%.new}" || true; } >list
         mv list "${added%.new}"
     done

@@ -1,12 +1,12 @@
 /* Result files and other tools' logs, through everything that reads them. */
-#include "analysis/accept/accept.h"
-#include "analysis/compare/compare.h"
-#include "analysis/diagnose/failures.h"
-#include "analysis/export.h"
-#include "analysis/export_metrics.h"
-#include "analysis/overview.h"
-#include "analysis/plot/chart.h"
-#include "analysis/report/signing.h"
+#include "judge/accept/accept.h"
+#include "judge/compare/compare.h"
+#include "judge/diagnose/failures.h"
+#include "present/plot/chart.h"
+#include "present/report/signing.h"
+#include "present/tables/export.h"
+#include "present/tables/export_metrics.h"
+#include "present/tables/overview.h"
 #include "tests/fuzz/input.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The other files that users hand over: rules in YAML, topology.conf, lists of pairs, and job logs.
  */
-#include "analysis/accept/accept.h"
-#include "analysis/diagnose/signatures.h"
 #include "catalog/datatype.h"
+#include "judge/accept/accept.h"
+#include "judge/diagnose/signatures.h"
 #include "tests/fuzz/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,9 +1,9 @@
 #include "tests/tools/simulate.h"
 
 #include "base/clock.h"
-#include "catalog/schedule.h"
 #include "records/record.h"
 #include "records/round.h"
+#include "records/schedule.h"
 #include "stats/random.h"
 
 #include <inttypes.h>

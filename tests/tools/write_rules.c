@@ -1,6 +1,6 @@
 /* write_rules FILE RANKS SIZE ALGORITHM COLLECTIVE...: writes rules as `tune` does, which give that
  * algorithm to that size and not to half or twice it. Prints the settings that load them. */
-#include "launch/search/coll_rules.h"
+#include "commands/tune/coll_rules.h"
 
 #include <stdio.h>
 

@@ -3,8 +3,8 @@
 #include "base/units.h"
 #include "catalog/check_descriptor.h"
 #include "catalog/parse_settings.h"
-#include "catalog/schedule.h"
 #include "catalog/sizes.h"
+#include "records/schedule.h"
 #include "unit.h"
 
 /* The sizes that a command line gives at 4 ranks (2 for a pair), or its error. */

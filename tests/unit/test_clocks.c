@@ -1,5 +1,5 @@
 /* The common clock, on simulated ranks whose clocks each have an offset and a rate of their own. */
-#include "harness/clock_model.h"
+#include "harness/timing/clock_model.h"
 #include "stats/random.h"
 #include "unit.h"
 

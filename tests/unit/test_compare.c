@@ -1,4 +1,4 @@
-#include "analysis/compare/compare.h"
+#include "judge/compare/compare.h"
 #include "stats/paired.h"
 #include "stats/permute.h"
 #include "stats/random.h"

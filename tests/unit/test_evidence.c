@@ -1,6 +1,6 @@
 /* Takes an accepted night, and removes, damages, outdates or slows a random piece of the evidence.
  */
-#include "analysis/accept/accept.h"
+#include "judge/accept/accept.h"
 #include "stats/random.h"
 #include "tests/tools/night.h"
 #include "unit.h"

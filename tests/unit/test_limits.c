@@ -1,5 +1,5 @@
-#include "analysis/accept/rules.h"
 #include "base/alloc.h"
+#include "judge/accept/rules.h"
 #include "unit.h"
 
 static fb_limit limit;

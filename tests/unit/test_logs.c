@@ -1,8 +1,8 @@
 /* What analysis gets from another tool's log, beyond what `export` shows. */
-#include "analysis/import/other_benchmarks.h"
-#include "analysis/import/side_metrics.h"
-#include "analysis/overview.h"
-#include "analysis/results.h"
+#include "present/tables/overview.h"
+#include "results/model/results.h"
+#include "results/points/other_benchmarks.h"
+#include "results/points/side_metrics.h"
 #include "tests/unit/unit.h"
 
 #include <unistd.h>

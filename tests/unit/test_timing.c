@@ -1,5 +1,5 @@
 /* The timing decisions, on a simulated machine. */
-#include "harness/timing.h"
+#include "harness/timing/timing.h"
 #include "stats/random.h"
 #include "unit.h"
 

@@ -1,6 +1,0 @@
-/* Results as Prometheus metrics: for each series and size, the median of its launches. */
-#pragma once
-
-#include "analysis/results.h"
-
-void fb_export_metrics(const fb_results *results, fb_text *out);

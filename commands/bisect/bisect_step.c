@@ -1,0 +1,194 @@
+#include "commands/bisect/bisect_step.h"
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "stats/rates.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { USUAL_LAUNCHES = 150, MIDDLE_ALLOWANCE = 4 };
+/* The rates are compared after every round, so stopping early asks for more than the last look. */
+#define EARLY_P 0.001
+#define FINAL_P 0.04
+#define ODDS 200.0 /* at which a middle revision is taken for one of the ends */
+
+void fb_step_free(fb_step *step)
+{
+    fb_gate_free(&step->gate);
+    free(step->folder);
+    free(step->failures[0]);
+    free(step->failures[1]);
+}
+
+fb_slowdown fb_slowdown_of(const fb_match *match, const fb_change *change)
+{
+    if (match->base->higher_is_better)
+        return (fb_slowdown){1 / change->ratio, 1 / change->interval.high,
+                             1 / change->interval.low};
+    return (fb_slowdown){change->ratio, change->interval.low, change->interval.high};
+}
+
+static fb_status gate(fb_runner *runner, fb_step *step, fb_error *error)
+{
+    FB_AUTO_FREE fb_sides *groups = NULL;
+    fb_gate_request request;
+    FB_TRY(fb_gate_request_for(runner, &request, &groups, error));
+    runner->progress = (fb_progress){.start = fb_now(), .duration = request.within};
+    FB_TRY(fb_gate_run(runner, &request, &step->gate, error));
+    const fb_comparison *comparison = &step->gate.comparison;
+    step->answer = step->gate.sides[1].answer;
+    for (size_t s = 0; s < 2; s++) {
+        const fb_gate_side *side = &step->gate.sides[s];
+        step->outcomes[s] = side->outcome;
+        step->failures[s] = side->failure ? fb_copy(side->failure) : NULL;
+        step->launches[s] = step->gate.rounds;
+    }
+    step->slowdown = NAN;
+    for (size_t m = 0; m < comparison->match_count; m++) {
+        const fb_match *match = &comparison->matches[m];
+        for (size_t i = 0; i < match->count; i++) {
+            step->slowdown = fmax(step->slowdown, fb_slowdown_of(match, &match->changes[i]).factor);
+            step->leans_bad |=
+                fb_direction_of(match->changes[i].ratio, match->base->higher_is_better,
+                                step->threshold) == FB_SLOWER;
+        }
+    }
+    return FB_OK;
+}
+
+static fb_status soak_once(fb_runner *runner, const fb_launch_config *config, size_t round,
+                           size_t side, fb_step *step, fb_error *error)
+{
+    FB_AUTO(fb_launch_result) launch = {0};
+    FB_TRY(fb_runner_launch(runner, config, round, 0, &launch, error));
+    runner->progress.done++;
+    step->launches[side]++;
+    if (launch.outcome == FB_LAUNCH_OK)
+        return FB_OK;
+    step->failed[side]++;
+    /* What cannot start says nothing about the fault. The loader's exit code is that of a shell. */
+    if (launch.outcome == FB_LAUNCH_UNAVAILABLE || !launch.record ||
+        fb_json_get_count(launch.record, "exit") == FB_NOT_FOUND) {
+        step->answer = FB_GATE_FAILED;
+        step->outcomes[side] = FB_LAUNCH_UNAVAILABLE;
+    }
+    const char *message = fb_json_get(launch.record, "message");
+    free(step->failures[side]);
+    step->failures[side] = fb_copy(*message ? message : fb_json_get(launch.record, "signature"));
+    return FB_OK;
+}
+
+/* Wald's sequential test between the two rates. */
+static void weigh_middle(fb_step *step)
+{
+    const double *rates = step->rates;
+    double log_odds =
+        (double)step->failed[1] * log(rates[1] / rates[0]) +
+        (double)(step->launches[1] - step->failed[1]) * log((1 - rates[1]) / (1 - rates[0]));
+    step->leans_bad = log_odds > 0;
+    if (fabs(log_odds) >= log(ODDS))
+        step->answer = step->leans_bad ? FB_GATE_FOUND : FB_GATE_RULED_OUT;
+}
+
+static void weigh_both(fb_step *step, bool last)
+{
+    double p = fb_excess_p(step->failed[1], step->launches[1], step->failed[0] + step->failed[1],
+                           step->launches[0] + step->launches[1]);
+    step->leans_bad = step->failed[1] > step->failed[0];
+    if (p <= (last ? FINAL_P : EARLY_P))
+        step->answer = FB_GATE_FOUND;
+    else if (last && !step->leans_bad)
+        step->answer = FB_GATE_RULED_OUT;
+}
+
+static fb_status soak(fb_runner *runner, fb_step *step, fb_error *error)
+{
+    const fb_matrix *matrix = &runner->matrix;
+    bool middle = step->kind == FB_STEP_MIDDLE;
+    size_t rounds = (runner->plan->launches ? (size_t)runner->plan->launches : USUAL_LAUNCHES) *
+                    (middle ? MIDDLE_ALLOWANCE : 1);
+    runner->progress =
+        (fb_progress){.start = fb_now(), .total = rounds * matrix->count / (middle ? 2 : 1)};
+    for (size_t round = 0; round < rounds && step->answer == FB_GATE_UNDECIDED; round++) {
+        runner->progress.guess_left =
+            (double)(runner->progress.total - runner->progress.done) * matrix->configs->seconds;
+        for (size_t i = 0; i < matrix->count && !fb_interrupted(); i++) {
+            const fb_launch_config *config =
+                &matrix->configs[round % 2 ? matrix->count - 1 - i : i];
+            size_t side =
+                !strcmp(fb_json_get(config->axes, step->sides[1]->is_build ? "build" : "ucx"),
+                        step->sides[1]->label);
+            if (side || !middle)
+                FB_TRY(soak_once(runner, config, round, side, step, error));
+        }
+        if (fb_interrupted() || step->answer == FB_GATE_FAILED)
+            break;
+        if (middle)
+            weigh_middle(step);
+        else
+            weigh_both(step, round + 1 == rounds);
+    }
+    return FB_OK;
+}
+
+/* Named after all that may differ between the steps of one command. */
+static char *folder_of(const fb_plan *plan, const fb_step *step, const fb_strings *sides)
+{
+    FB_AUTO_FREE char *benchmarks = fb_strings_join(step->benchmarks, "\n"),
+                      *label = fb_copy(step->sides[1]->label);
+    FB_AUTO_FREE char *key = fb_format("%s\n%s\n%s", sides->items[0], sides->items[1], benchmarks);
+    for (char *at = label; (at = strchr(at, '/'));)
+        *at = '_';
+    return fb_format("%s/%s-%.60s-%08x", plan->folder,
+                     fb_choice_name(FB_CHOICES(FB_STEP_KINDS), (int)step->kind).text, label,
+                     (unsigned)fb_hash(key, strlen(key)));
+}
+
+fb_status fb_step_run(const fb_plan *plan, fb_step *step, fb_error *error)
+{
+    FB_AUTO(fb_strings) sides = {0};
+    fb_plan own = *plan; /* it borrows all that it holds */
+    FB_AUTO(fb_runner) runner = {0};
+    if (step->sides[0]->is_build != step->sides[1]->is_build)
+        return fb_fail(error, FB_USAGE,
+                       "only one of %s and %s installed an MPI or fabricbench; --make must install "
+                       "the same for every commit",
+                       step->sides[0]->label, step->sides[1]->label);
+    for (size_t s = 0; s < 2; s++) {
+        fb_strings_add(&sides, "%s=%s", step->sides[s]->label, step->sides[s]->prefix);
+        step->outcomes[s] = FB_LAUNCH_OK;
+    }
+    *(step->sides[0]->is_build ? &own.builds : &own.ucx) = sides;
+    own.folder = step->folder = folder_of(plan, step, &sides);
+    own.benchmarks = *step->benchmarks;
+    own.threshold = step->threshold;
+    own.purpose = plan->soaks ? FB_FOR_SOAK : FB_FOR_GATE;
+    FB_TRY(fb_runner_open(&runner, &own, error));
+    FB_TRY(plan->soaks ? soak(&runner, step, error) : gate(&runner, step, error));
+    step->made = runner.made;
+    step->resumed = runner.resumed;
+    return FB_OK;
+}
+
+const char *fb_step_verdict(const fb_step *step)
+{
+    static const char *const words[] = {
+        [FB_GATE_RULED_OUT] = "good", [FB_GATE_FOUND] = "bad", [FB_GATE_FAILED] = "did not run"};
+    return step->answer != FB_GATE_UNDECIDED ? words[step->answer]
+           : step->leans_bad                 ? "leans bad"
+                                             : "leans good";
+}
+
+char *fb_step_evidence(const fb_step *step)
+{
+    if (step->answer == FB_GATE_FAILED)
+        return fb_copy("-");
+    if (step->gate.side_count)
+        return fb_format("%.3f times as slow in %zu pair%s", step->slowdown, step->gate.rounds,
+                         step->gate.rounds == 1 ? "" : "s");
+    if (step->kind == FB_STEP_MIDDLE)
+        return fb_format("%zu of %zu failed", step->failed[1], step->launches[1]);
+    return fb_format("%zu of %zu failed, against %zu of %zu", step->failed[1], step->launches[1],
+                     step->failed[0], step->launches[0]);
+}

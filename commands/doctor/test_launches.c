@@ -1,0 +1,165 @@
+#include "commands/doctor/test_launches.h"
+
+#include "base/files.h"
+#include "base/hosts.h"
+#include "base/units.h"
+#include "launch/ask_hosts.h"
+#include "launch/launch_file.h"
+#include "results/points/parsed_point.h"
+
+#include <string.h>
+
+#define TIME_LIMIT 30
+
+/* A plan with the launcher of `where`, on some of its hosts. */
+static fb_plan plan_like(const fb_plan *where, const fb_strings *hosts)
+{
+    fb_plan plan = {.purpose = FB_FOR_RUN,
+                    .host_list = hosts->count ? "" : NULL,
+                    .launcher = where->launcher,
+                    .timeout = TIME_LIMIT};
+    fb_strings_add_all(&plan.hosts, hosts);
+    return plan;
+}
+
+static fb_status probe(fb_runner *runner, const fb_plan *plan, fb_launch_result *result,
+                       fb_error *error)
+{
+    FB_AUTO(fb_matrix) matrix = {0};
+    FB_TRY(fb_matrix_build(&matrix, plan, error));
+    return fb_runner_probe(runner, matrix.configs, &plan->hosts, NULL, result, error);
+}
+
+static void judge_launch(json_t *findings, const char *check, const fb_launch_result *launch,
+                         bool selected)
+{
+    const json_t *record = launch->record;
+    json_auto_t *first = fb_closing_record(launch->path, "point");
+    fb_parsed_point point;
+    fb_parsed_point_from_json(&point, first);
+    if (launch->outcome != FB_LAUNCH_OK) {
+        FB_AUTO(fb_strings) lines = fb_diagnosis_lines(record);
+        fb_strings_add(&lines, "Try: %s", fb_json_get(record, "command"));
+        FB_AUTO_FREE char *remedy = fb_strings_join(&lines, " ");
+        fb_add_finding(findings, check, "problem", remedy, "%s",
+                       *fb_json_get(record, "message") ? fb_json_get(record, "message")
+                                                       : fb_json_get(record, "signature"));
+    } else if (!selected && fb_list_has(point.strings[FB_TRANSPORT], "not-ucx")) {
+        fb_add_finding(findings, check, "warning",
+                       "Pass --transport; for other programs, --mca pml ucx (Open MPI) or "
+                       "MPIR_CVAR_NOLOCAL=1 (MPICH).",
+                       "left to itself, the MPI does not use UCX here, so UCX_TLS does nothing");
+    } else {
+        fb_add_finding(findings, check, "ok", NULL, "%s us at 8 bytes over %s, data intact",
+                       fb_figure_word(point.numbers[FB_MEDIAN]).text, point.strings[FB_TRANSPORT]);
+    }
+}
+
+static fb_status try_transport(json_t *findings, const char *transport, fb_runner *runner,
+                               fb_error *error)
+{
+    FB_AUTO(fb_plan) plan = plan_like(runner->plan, &runner->hosts);
+    FB_AUTO(fb_launch_result) launch = {0};
+    FB_AUTO_FREE char *check = fb_format("launch %s", *transport ? transport : "(no selection)");
+    fb_strings_add(&plan.benchmarks, "latency --sizes 8,1M");
+    fb_strings_add(&plan.ranks, strcmp(transport, "self") ? "2" : "1");
+    fb_add_each_once(&plan.transports, transport);
+    if (!strcmp(transport, "tcp") && plan.hosts.count < 2 && !getenv("UCX_NET_DEVICES"))
+        fb_strings_add(&plan.devices, "lo");
+    fb_status status = probe(runner, &plan, &launch, error);
+    if (launch.record)
+        judge_launch(findings, check, &launch, *transport);
+    if (status != FB_UNAVAILABLE)
+        return status;
+    fb_add_finding(findings, check, "problem", "Load the MPI's module, or pass --launcher.", "%s",
+                   error->text);
+    return FB_OK;
+}
+
+fb_status fb_try_transports(json_t *findings, const json_t *stack, fb_runner *runner,
+                            fb_error *error)
+{
+    FB_AUTO(fb_strings) families = {0};
+    json_t *lane;
+    size_t index;
+    fb_strings_add(&families, "%s", "");
+    json_array_foreach (json_object_get(stack, "lanes"), index, lane) {
+        FB_AUTO_FREE char *name =
+            fb_format("%.*s", (int)strcspn(json_string_value(lane), "/"), json_string_value(lane));
+        /* MPICH never hands a message to itself over to UCX. */
+        bool pointless =
+            !strcmp(name, "self") && !fb_starts_with(fb_json_get(stack, "mpi"), "Open MPI");
+        if (fb_list_has("self,shm,rc,ud,dc,tcp,cuda_ipc", fb_transport_family(name)) &&
+            !pointless && fb_json_get_flag(stack, "mpi_has_ucx"))
+            fb_strings_add_once(&families, fb_transport_family(name));
+    }
+    for (size_t i = 0; i < families.count; i++)
+        FB_TRY(try_transport(findings, families.items[i], runner, error));
+    return FB_OK;
+}
+
+typedef struct node_reports {
+    json_t *by_host, *findings;
+} node_reports;
+
+static bool read_reports(void *state, const fb_strings *group, const char *output)
+{
+    node_reports *reports = state;
+    size_t answered = 0;
+    for (json_t *report; (report = fb_json_next_record(&output, "health")); answered++) {
+        json_object_set(reports->by_host, fb_json_get(report, "host"),
+                        json_object_get(report, "findings"));
+        json_decref(report);
+    }
+    if (!answered && group->count == 1)
+        fb_add_finding(reports->findings, "silent node", "problem",
+                       "Run 'hostname' on it under the launcher.", "%s did not answer",
+                       group->items[0]);
+    return answered < group->count;
+}
+
+/* Adds a finding that these hosts share, if it is a problem or they are the minority. Says whether
+ * they are. */
+static bool report_shared(json_t *findings, const json_t *finding, const char *host_list,
+                          size_t answered)
+{
+    FB_AUTO(fb_strings) hosts = fb_split(host_list, ",");
+    const char *level = fb_json_get(finding, "level");
+    bool few = 2 * hosts.count <= answered, sound = !strcmp(level, "ok");
+    FB_AUTO_FREE char *list = fb_compress_hosts(&hosts);
+    FB_AUTO_FREE char *check =
+        fb_format("%s%s on %s", few ? "odd: " : "", fb_json_get(finding, "check"), list);
+    if (few || !strcmp(level, "problem"))
+        fb_add_finding(findings, check, sound ? "warning" : level,
+                       sound ? "Make these nodes like the rest." : fb_json_get(finding, "remedy"),
+                       "%s", fb_json_get(finding, "detail"));
+    return few;
+}
+
+json_t *fb_ask_nodes(json_t *findings, fb_runner *runner)
+{
+    FB_AUTO(fb_map) shared = {0}; /* each distinct finding, with its hosts as the text */
+    json_t *reports = json_object(), *report, *finding;
+    const char *host;
+    size_t index, odd = 0;
+    FB_AUTO_FREE char *self = fb_installed_path("bin/fabricbench");
+    fb_error error;
+    if (fb_ask_hosts(runner->plan, &runner->hosts, (char *[]){self, "doctor", "--this-node", NULL},
+                     read_reports, &(node_reports){reports, findings}, &error))
+        fb_add_finding(findings, "nodes", "problem", "Load the MPI's module, or pass --launcher.",
+                       "%s", error.text);
+    json_object_foreach (reports, host, report) {
+        json_array_foreach (report, index, finding) {
+            FB_AUTO_FREE char *key = fb_json_line(finding);
+            fb_map_set(&shared, key, "%s,%s", fb_map_get(&shared, key), host);
+            fb_map_at(&shared, key)->pointer = finding;
+        }
+    }
+    for (size_t i = 0; i < shared.count; i++)
+        odd += report_shared(findings, shared.entries[i]->pointer, shared.entries[i]->text,
+                             json_object_size(reports));
+    fb_add_finding(findings, "nodes", "ok", NULL, "%zu of %zu answered%s",
+                   json_object_size(reports), runner->hosts.count,
+                   odd ? "" : ", and all are alike");
+    return reports;
+}

@@ -1,0 +1,163 @@
+#include "commands/retest/retest_cells.h"
+
+#include "base/hosts.h"
+#include "base/process.h"
+#include "results/model/retests.h"
+
+#include <string.h>
+
+static void add_strings(fb_strings *list, const json_t *array)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            fb_strings_add(list, "%s", json_string_value(json_array_get(array, i)));
+}
+
+/* "latency+bw -m 8" shares a launch. The flags are among the cell's arguments already. */
+static fb_status set_benchmarks(fb_launch_config *config, const char *text, fb_error *error)
+{
+    FB_AUTO(fb_strings) pieces = fb_split(text, "+");
+    for (size_t i = 0; i < pieces.count; i++) {
+        const fb_benchmark *benchmark;
+        pieces.items[i][strcspn(pieces.items[i], " \t")] = '\0';
+        fb_status status =
+            fb_find_benchmark(pieces.items[i], i ? &benchmark : &config->benchmark, error);
+        if (status && !i)
+            return status;
+        if (!status && i)
+            fb_strings_add(&config->companions, "%s", benchmark->name);
+    }
+    return config->benchmark ? FB_OK : fb_fail(error, FB_USAGE, "it names no benchmark");
+}
+
+static fb_status choose_build(fb_launch_config *config, const fb_runner *runner, const char *label,
+                              fb_error *error)
+{
+    for (size_t i = 0; i < runner->plan->builds.count; i++) {
+        FB_AUTO_FREE char *own = fb_pair_name(runner->plan->builds.items[i]);
+        if (!strcmp(own, label)) {
+            config->build = &runner->matrix.builds[i];
+            return FB_OK;
+        }
+    }
+    return fb_fail(error, FB_USAGE, "say again where its build is, with --build %s=DIR", label);
+}
+
+static fb_status apply_axes(fb_launch_config *config, const fb_runner *runner, fb_error *error)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (config->axes, name, value) {
+        const char *text = fb_json_get(config->axes, name);
+        int *count = !strcmp(name, "ranks")   ? &config->ranks
+                     : !strcmp(name, "nodes") ? &config->nodes
+                     : !strcmp(name, "ppn")   ? &config->ppn
+                                              : NULL;
+        if (count)
+            *count = (int)FB_CLAMP(strtol(text, NULL, 10), 0, 1 << 24);
+        if (!strcmp(name, "build"))
+            FB_TRY(choose_build(config, runner, text, error));
+        if (!fb_list_has("benchmark,transport,api,device,ranks,nodes,retest", name))
+            fb_strings_add(&config->labels, "%s=%s", name, text);
+    }
+    config->transport = json_string_value(json_object_get(config->axes, "transport"));
+    config->api = json_string_value(json_object_get(config->axes, "api"));
+    config->node = json_string_value(json_object_get(config->axes, "node"));
+    return set_benchmarks(config, fb_json_get(config->axes, "benchmark"), error);
+}
+
+/* It keeps the cell's name, by which its launches are matched with the earlier ones. */
+static fb_status make_config(fb_launch_config *config, const fb_runner *runner, const json_t *cell,
+                             const json_t *axes, const fb_retest_scope *scope, fb_error *error)
+{
+    *config = (fb_launch_config){.name = fb_copy(fb_json_get(cell, "name")),
+                                 .axes = json_deep_copy(axes),
+                                 .build = runner->matrix.builds};
+    if (!json_is_object(axes))
+        return fb_fail(
+            error, FB_USAGE,
+            "it was never launched; repeat the 'fabricbench run' command first, which resumes");
+    fb_json_put(config->axes, "node", fb_json_get(scope->replaced, fb_json_get(axes, "node")));
+    fb_json_put(config->axes, "retest", scope->id);
+    add_strings(&config->arguments, json_object_get(cell, "arguments"));
+    add_strings(&config->settings, json_object_get(cell, "settings"));
+    FB_TRY(apply_axes(config, runner, error));
+    return fb_config_check(config, runner->plan, error);
+}
+
+static bool runs_on_any(const fb_launch_config *config, const fb_runner *runner,
+                        const fb_strings *hosts)
+{
+    fb_rank_layout layout;
+    fb_error ignored;
+    if (fb_place(config, &runner->plan->hosts, &layout, &ignored))
+        return false;
+    for (int i = 0; i < layout.nodes; i++)
+        if (fb_strings_find(hosts, layout.hosts[i]) >= 0)
+            return true;
+    return false;
+}
+
+/* What the folder has of one cell. */
+typedef struct cell_history {
+    const json_t *axes;
+    size_t launches;
+    bool swept; /* a sweep of links reached its end, so only the retested nodes need another */
+} cell_history;
+
+static cell_history *history_of(fb_map *cells, const char *name)
+{
+    fb_entry *entry = fb_map_at(cells, name);
+    return entry->pointer = entry->pointer ? entry->pointer : fb_alloc(1, sizeof(cell_history));
+}
+
+static fb_map read_history(const fb_results *results)
+{
+    fb_map cells = {0};
+    for (const fb_run *run = results->runs; run < results->runs + results->run_count; run++) {
+        cell_history *cell = history_of(&cells, fb_json_get(run->launch, "cell"));
+        int64_t launches = FB_MAX(fb_json_get_count(run->launch, "rounds"),
+                                  fb_json_get_count(run->launch, "round"));
+        cell->axes = cell->axes ? cell->axes : json_object_get(run->launch, "axes");
+        cell->launches = FB_MAX(cell->launches, (size_t)FB_CLAMP(launches, 0, 1000000));
+        cell->swept |=
+            (run->complete || fb_json_get_count(fb_record_of(run, "interval"), "passes") > 0) &&
+            !json_object_get(run->record, "focus");
+    }
+    return cells;
+}
+
+fb_status fb_plan_retest(fb_runner *runner, const json_t *plan, const fb_results *results,
+                         const fb_retest_scope *scope, fb_error *error)
+{
+    fb_matrix *matrix = &runner->matrix;
+    FB_AUTO(fb_strings) names = {0};
+    fb_strings_add_all(&names, &scope->names);
+    FB_AUTO_FREE char *focus = fb_compress_hosts(&names);
+    fb_map history = read_history(results);
+    fb_status status = FB_OK;
+    while (matrix->count)
+        fb_launch_config_free(&matrix->configs[--matrix->count]);
+    for (size_t i = 0; !status && i < json_array_size(json_object_get(plan, "cells")); i++) {
+        const json_t *cell = json_array_get(json_object_get(plan, "cells"), i);
+        const char *name = fb_json_get(cell, "name");
+        const cell_history *earlier = history_of(&history, name);
+        const json_t *axes = json_object_get(json_object_get(plan, "cell_axes"), name);
+        fb_launch_config config;
+        if (make_config(&config, runner, cell, axes ? axes : earlier->axes, scope, error))
+            status = fb_error_at(error, "'%s' cannot be retested", name);
+        if (status || !runs_on_any(&config, runner, &scope->hosts)) {
+            fb_launch_config_free(&config);
+            continue;
+        }
+        config.launches = earlier->launches;
+        fb_strings_add_all(&config.needed_hosts, &scope->hosts);
+        if (earlier->swept && !config.node)
+            fb_strings_add(&config.arguments, "--focus=%s", focus);
+        FB_PUSH(matrix->configs, matrix->count, config);
+    }
+    for (size_t i = 0; i < history.count; i++)
+        free(history.entries[i]->pointer);
+    fb_map_free(&history);
+    return status;
+}

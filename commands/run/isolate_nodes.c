@@ -1,0 +1,235 @@
+#include "commands/run/isolate_nodes.h"
+
+#include "base/hosts.h"
+#include "base/process.h"
+#include "launch/ask_hosts.h"
+#include "launch/launch_file.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define LONGEST_TIMEOUT 30.0
+
+typedef struct search {
+    fb_runner *runner;
+    fb_launch_config config;
+    const fb_strings *hosts;
+    fb_strings suspects, failed;
+    json_t *failed_with; /* for a failed node that works with another: the one it fails with */
+    const char *sound;   /* a node that has been seen to work */
+    bool every_link;     /* a probe leaves out no pair that the launch had */
+    fb_error error;
+} search;
+
+/* Corrupt data does not stop a launch, so it is no reason to leave a node out. */
+static bool is_node_fault(fb_outcome outcome)
+{
+    return outcome != FB_NO_OUTCOME && outcome != FB_LAUNCH_OK && outcome != FB_LAUNCH_CORRUPT;
+}
+
+static bool is_cut_short(const search *s)
+{
+    return s->error.status || fb_interrupted();
+}
+
+/* The flags that make a short form of the launch. */
+static fb_strings short_form(const search *s)
+{
+    fb_strings flags = {0};
+    fb_strings_add(&flags, "--timeout=%g", s->config.timeout);
+    if (fb_config_takes(&s->config, "iterations"))
+        fb_strings_add(&flags, "--iterations=2");
+    if (!fb_config_takes(&s->config, "retests"))
+        return flags;
+    fb_strings_add(&flags, "--retests=0");
+    fb_strings_add(&flags, "--duration=0");
+    if (!s->every_link)
+        fb_strings_add(&flags, "--rounds=3");
+    return flags;
+}
+
+static bool works_on(search *s, char **hosts, size_t count)
+{
+    FB_AUTO(fb_strings) flags = short_form(s);
+    FB_AUTO(fb_launch_result) probe = {0};
+    /* Once the search cannot go on, no further node counts as failed. */
+    if (is_cut_short(s) || fb_runner_probe(s->runner, &s->config, &(fb_strings){hosts, count},
+                                           &flags, &probe, &s->error))
+        return true;
+    unlink(probe.path);
+    if (is_node_fault(probe.outcome))
+        return false;
+    s->sound = hosts[0];
+    return true;
+}
+
+/* These hosts fail together. A launch needs two, so groups of up to three are left as suspects. */
+static void narrow(search *s, char **hosts, size_t count)
+{
+    for (size_t i = 0; count < 4 && i < count; i++)
+        fb_strings_add(&s->suspects, "%s", hosts[i]);
+    for (size_t half = 0; count >= 4 && half < 2; half++) {
+        size_t first = half * (count / 2), length = half ? count - count / 2 : count / 2;
+        if (!works_on(s, hosts + first, length))
+            narrow(s, hosts + first, length);
+    }
+}
+
+/* `node` fails with `partner`. If it works with a third, the fault lies between the two. */
+static void try_third_node(search *s, char *node, const char *partner)
+{
+    for (size_t i = 0; i < s->hosts->count; i++) {
+        char *third = s->hosts->items[i];
+        if (!strcmp(third, partner) || fb_strings_find(&s->failed, third) >= 0)
+            continue;
+        if (works_on(s, (char *[]){third, node}, 2) && !is_cut_short(s))
+            fb_json_put(s->failed_with, node, partner);
+        return;
+    }
+}
+
+static void try_suspects(search *s)
+{
+    enum { MOST_PAIRS = 16 };
+    fb_strings *bad = &s->failed;
+    char **names = s->suspects.items;
+    size_t tried = 0;
+    for (size_t a = 0; !s->sound && a < s->suspects.count; a++)
+        for (size_t b = a + 1; !s->sound && b < s->suspects.count && tried++ < MOST_PAIRS; b++)
+            works_on(s, (char *[]){names[a], names[b]}, 2);
+    FB_AUTO_FREE char *partner = s->sound ? fb_copy(s->sound) : NULL;
+    for (size_t i = 0; partner && i < s->suspects.count; i++)
+        if (strcmp(names[i], partner) != 0 && !works_on(s, (char *[]){partner, names[i]}, 2))
+            fb_strings_add(bad, "%s", names[i]);
+    for (size_t i = 0; partner && i < bad->count; i++)
+        try_third_node(s, bad->items[i], partner);
+}
+
+/* Of hosts that fail together, the place of the first that those before it cannot work with. */
+static size_t first_failing(search *s, char **hosts, size_t count)
+{
+    size_t working = 1, failing = count;
+    while (failing - working > 1) {
+        size_t middle = (working + failing) / 2;
+        *(works_on(s, hosts, middle) ? &working : &failing) = middle;
+    }
+    return failing - 1;
+}
+
+/* Which of the hosts before the one at `place` it fails with. */
+static void find_other_end(search *s, size_t place)
+{
+    char *node = s->hosts->items[place];
+    FB_AUTO(fb_strings) group = {0};
+    fb_strings_add(&group, "%s", node);
+    fb_strings_add_all(&group, &(fb_strings){s->hosts->items, place});
+    char *partner = group.items[first_failing(s, group.items, group.count)];
+    if (!works_on(s, (char *[]){partner, node}, 2))
+        try_third_node(s, node, partner);
+}
+
+/* For hosts that work in small groups but not all together, as where one link is dead: the first
+ * that the hosts before it cannot work with, if the rest do work without it. */
+static void find_first_unreachable(search *s)
+{
+    size_t odd = first_failing(s, s->hosts->items, s->hosts->count);
+    FB_AUTO(fb_strings) rest = {0};
+    fb_strings_add_all(&rest, s->hosts);
+    fb_strings_remove(&rest, s->hosts->items[odd]);
+    if (rest.count && works_on(s, rest.items, rest.count) && !is_cut_short(s)) {
+        fb_strings_add(&s->failed, "%s", s->hosts->items[odd]);
+        find_other_end(s, odd);
+    }
+}
+
+/* Looks for the listed hosts that are among those that a log names, or for those that are not. */
+typedef struct name_search {
+    fb_strings logged;
+    bool wants_logged;
+    fb_strings *found;
+} name_search;
+
+static bool read_hostnames(void *state, const fb_strings *group, const char *output)
+{
+    name_search *names = state;
+    FB_AUTO(fb_strings) words = fb_split(output, " \r\n");
+    size_t logged = 0;
+    for (size_t i = 0; i < names->logged.count; i++) {
+        size_t w = 0;
+        while (w < words.count && !fb_same_host(words.items[w], names->logged.items[i]))
+            w++;
+        logged += w < words.count;
+    }
+    bool has_wanted = names->wants_logged ? logged > 0 : logged < group->count;
+    if (has_wanted && group->count == 1)
+        fb_strings_add(names->found, "%s", group->items[0]);
+    return has_wanted && names->found->count < 2;
+}
+
+/* The host that crashed, or the one that printed nothing while all others reported a hang. */
+static void read_evidence(search *s, fb_launch_result *failed)
+{
+    name_search names = {.logged = failed->diagnosis.hung_hosts, .found = &s->failed};
+    char *crashed = failed->diagnosis.host;
+    if (failed->outcome == FB_LAUNCH_CRASH && *crashed)
+        names = (name_search){{&crashed, 1}, true, &s->failed};
+    else if (names.logged.count + 1 != s->hosts->count)
+        return;
+    for (size_t i = 0; i < s->hosts->count; i++)
+        if ((fb_strings_find(&names.logged, s->hosts->items[i]) >= 0) == names.wants_logged)
+            fb_strings_add(&s->failed, "%s", s->hosts->items[i]);
+    if (s->failed.count == 1)
+        return;
+    /* A log has the names that nodes call themselves, which need not be the launcher's. */
+    fb_strings_free(&s->failed);
+    fb_ask_hosts(s->runner->plan, s->hosts, (char *[]){"uname", "-n", NULL}, read_hostnames, &names,
+                 &s->error);
+    if (s->failed.count > 1)
+        fb_strings_free(&s->failed);
+}
+
+static void report(search *s, json_t *record)
+{
+    fb_progress *progress = &s->runner->progress;
+    for (size_t i = 0; i < s->failed.count; i++) {
+        const char *node = s->failed.items[i], *partner = fb_json_get(s->failed_with, node);
+        if (*partner)
+            fb_progress_say(progress, "the link from %s to %s has failed; going on without %s",
+                            partner, node, node);
+        else
+            fb_progress_say(progress, "node %s has failed; going on without it", node);
+    }
+    if (s->failed.count)
+        json_object_set_new(record, "failed_nodes", fb_json_strings(&s->failed));
+    if (json_object_size(s->failed_with))
+        json_object_set(record, "failed_with", s->failed_with);
+}
+
+fb_status fb_isolate_nodes(fb_runner *runner, const fb_launch_config *config,
+                           fb_launch_result *failed, fb_error *error)
+{
+    /* A sweep that is complete has recorded its failed links, and no node stopped it. */
+    json_auto_t *end = fb_closing_record(failed->path, "end"), *failed_with = json_object();
+    if (!failed->layout.whole_cluster || !is_node_fault(failed->outcome) ||
+        fb_json_get_flag(end, "complete"))
+        return FB_OK;
+    fb_progress_say(&runner->progress, "%s: %s; looking for a node that has failed", config->name,
+                    fb_outcome_name(failed->outcome).text);
+    const fb_strings *hosts = &failed->hosts;
+    search s = {.runner = runner, .config = *config, .hosts = hosts, .failed_with = failed_with};
+    s.config.timeout =
+        config->timeout > 0 ? FB_MIN(config->timeout, LONGEST_TIMEOUT) : LONGEST_TIMEOUT;
+    narrow(&s, hosts->items, hosts->count);
+    try_suspects(&s);
+    s.every_link = true;
+    if (!s.failed.count && s.sound && !works_on(&s, hosts->items, hosts->count))
+        find_first_unreachable(&s);
+    else if (!s.failed.count && !fb_interrupted())
+        read_evidence(&s, failed);
+    report(&s, failed->record);
+    fb_strings_free(&s.suspects);
+    fb_strings_free(&s.failed);
+    if (s.error.status)
+        *error = s.error;
+    return s.error.status;
+}

@@ -1,0 +1,42 @@
+#include "harness/output/gpu_health.h"
+
+#include "harness/memory/memory.h"
+#include "harness/stack/ports.h"
+
+enum { MOST_WAKINGS = 8, COPIES_PER_WAKING = 64 };
+
+bool fb_pcie_is_degraded(const json_t *health)
+{
+    return fb_json_get_real(health, "pcie_generation") <
+               fb_json_get_real(health, "pcie_max_generation") ||
+           fb_json_get_real(health, "pcie_width") < fb_json_get_real(health, "pcie_max_width");
+}
+
+/* An idle GPU slows its link to save power, so a low reading counts only under load. */
+static void read_under_load(const fb_nvml *nvml, fb_gpu *gpu, json_t *health)
+{
+    fb_buffer target = {.bytes = FB_VIEW_BYTES, .kind = FB_CUDA_MALLOC, .gpu = gpu};
+    fb_error full;
+    if (fb_buffer_allocate(&target, &full))
+        return;
+    for (int i = 0; i < MOST_WAKINGS && fb_pcie_is_degraded(health); i++) {
+        for (int copy = 0; copy < (i ? COPIES_PER_WAKING : 1); copy++)
+            fb_gpu_copy(gpu, target.base, fb_gpu_staging(gpu), target.bytes);
+        fb_nvml_put_state(nvml, fb_gpu_identify(gpu)->pci, health);
+    }
+    fb_buffer_release(&target);
+}
+
+json_t *fb_read_gpu_health(const fb_nvml *nvml, fb_gpu *gpu, json_t *before)
+{
+    const fb_gpu_identity *identity = fb_gpu_identify(gpu);
+    json_t *health = json_pack("{so,ss,ss}", "model", fb_json_string(identity->name), "pci",
+                               identity->pci, "uuid", identity->uuid);
+    fb_nvml_put_state(nvml, identity->pci, health);
+    if (fb_pcie_is_degraded(health))
+        read_under_load(nvml, gpu, health);
+    json_t *errors = fb_nvml_errors(nvml, identity->pci);
+    json_object_set_new(health, "errors", errors);
+    json_object_set_new(health, "rose", fb_counter_growth(before, errors));
+    return health;
+}

@@ -1,0 +1,346 @@
+/* How a check records its failures, its suspects and its remedies. */
+#include "judge/accept/checks.h"
+
+#include "base/alloc.h"
+#include "base/escape.h"
+#include "catalog/catalog.h"
+#include "judge/accept/where_flags.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_DETAIL = 400, LONGEST_HOST_LIST = 300, MOST_REMEDIES = 4 };
+
+fb_check *fb_add_check(fb_acceptance *acceptance, const char *format, ...)
+{
+    FB_FORMATTED(name, format);
+    FB_PUSH(acceptance->checks, acceptance->count,
+            (fb_check){.name = fb_format("%s", name), .passed = true});
+    return &acceptance->checks[acceptance->count - 1];
+}
+
+void fb_fail_check(fb_check *check, const char *format, ...)
+{
+    FB_FORMATTED(reason, format);
+    if (check->passed)
+        check->detail.length = 0;
+    check->passed = false;
+    check->faults++;
+    if (check->detail.length && fb_ends_with(check->detail.data, reason))
+        return;
+    if (check->detail.length < LONGEST_DETAIL)
+        fb_text_join(&check->detail, "; ", "%s", reason);
+    else if (!fb_ends_with(check->detail.data, "; and more"))
+        fb_text_add(&check->detail, "; and more");
+}
+
+void fb_fail_check_first(fb_check *check, const char *reason)
+{
+    FB_AUTO_FREE char *earlier = fb_copy(check->passed ? "" : fb_text_get(&check->detail));
+    char *cut = strlen(earlier) > LONGEST_DETAIL ? strstr(earlier + LONGEST_DETAIL, "; ") : NULL;
+    check->detail.length = 0;
+    fb_fail_check(check, "%s", reason);
+    if (*earlier)
+        fb_text_add(&check->detail, "; %.*s%s",
+                    (int)(cut ? (size_t)(cut - earlier) : strlen(earlier)), earlier,
+                    cut ? "; and more" : "");
+}
+
+bool fb_accepted(const fb_acceptance *acceptance)
+{
+    for (size_t i = 0; i < acceptance->count; i++)
+        if (!acceptance->checks[i].passed)
+            return false;
+    return true;
+}
+
+void fb_set_figure(fb_check *check, double value, const char *relation, double limit,
+                   const char *unit)
+{
+    check->value = value;
+    check->relation = relation;
+    check->limit = limit;
+    check->unit = unit;
+}
+
+void fb_suspect_node(fb_acceptance *acceptance, const char *node, const char *format, ...)
+{
+    FB_FORMATTED(reason, format);
+    node = fb_node_name(&acceptance->evidence.cluster, node);
+    if (!*node)
+        return;
+    if (!fb_map_find(&acceptance->nodes, node))
+        fb_map_set(&acceptance->nodes, node, "%s", reason);
+    FB_AUTO(fb_text) command = {0};
+    fb_text_add(&command, "srun --nodelist ");
+    fb_escape_shell(&command, node);
+    fb_text_add(&command, " fabricbench health");
+    fb_add_finding_about(acceptance, node, acceptance->checks[acceptance->count - 1].name, reason,
+                         command.data);
+}
+
+bool fb_fail_for_nodes(const fb_acceptance *acceptance, fb_check *check, const bool *chosen,
+                       const char *what)
+{
+    char *list = fb_node_list(&acceptance->evidence.cluster, chosen);
+    bool any = *list;
+    if (any)
+        fb_fail_check(check, "%s %.*s%s", what, LONGEST_HOST_LIST, list,
+                      strlen(list) > LONGEST_HOST_LIST ? " and more" : "");
+    free(list);
+    return any;
+}
+
+bool fb_has_finding(const fb_acceptance *acceptance, const char *suspect, const char *check)
+{
+    json_t *finding;
+    size_t index;
+    json_array_foreach (json_object_get(acceptance->findings, suspect), index, finding)
+        if (!strcmp(fb_json_get(finding, "check"), check))
+            return true;
+    return false;
+}
+
+void fb_add_finding_about(fb_acceptance *acceptance, const char *suspect, const char *check,
+                          const char *detail, const char *command)
+{
+    if (fb_has_finding(acceptance, suspect, check))
+        return;
+    if (!json_object_get(acceptance->findings, suspect))
+        json_object_set_new(acceptance->findings, suspect, json_array());
+    json_array_append_new(json_object_get(acceptance->findings, suspect),
+                          json_pack("{so,so,so}", "check", fb_json_string(check), "detail",
+                                    fb_json_string(detail), "command", fb_json_string(command)));
+}
+
+void fb_add_remedy(fb_check *check, const char *format, ...)
+{
+    FB_FORMATTED(remedy, format);
+    if (check->remedies.count < MOST_REMEDIES)
+        fb_strings_add_once(&check->remedies, remedy);
+}
+
+static void add_option(fb_strings *words, const char *option, const char *value)
+{
+    if (!value || !*value)
+        return;
+    fb_strings_add(words, "%s", option);
+    fb_strings_add(words, "%s", value);
+}
+
+/* Without --hosts, `run` takes Slurm's allocation. */
+static void add_hosts(fb_strings *words, const fb_cluster *cluster, const fb_rerun *rerun)
+{
+    const json_t *own = rerun->like ? json_object_get(rerun->like->record, "hosts") : NULL;
+    bool everywhere = rerun->each_node || fb_reach_of(rerun->benchmark) != FB_SOME_RANKS;
+    bool *chosen = fb_alloc(cluster->count, sizeof *chosen);
+    for (size_t i = 0; i < json_array_size(own); i++) {
+        uint32_t node = fb_node_number(cluster, json_string_value(json_array_get(own, i)));
+        if (node != FB_NO_NODE)
+            chosen[node] = true;
+    }
+    char *list = fb_node_list(cluster, rerun->hosts ? rerun->hosts : everywhere ? NULL : chosen);
+    if (rerun->nodes > (int64_t)cluster->host_count && !rerun->each_node) {
+        fb_strings_add(words, "--nodes");
+        fb_strings_add(words, "%d", (int)rerun->nodes);
+    } else if (rerun->nodes <= (int64_t)cluster->host_count && strlen(list) <= LONGEST_HOST_LIST) {
+        add_option(words, "--hosts", list);
+    }
+    if (rerun->each_node)
+        fb_strings_add(words, "--each-node");
+    free(list);
+    free(chosen);
+}
+
+/* The parameters that are recorded under the name of their option. */
+static void add_named_flags(fb_strings *words, const json_t *key, const fb_benchmark *benchmark)
+{
+    const char *buffers = fb_json_get(key, "params.buffers");
+    add_option(words, strcmp(buffers, "multiple") ? "--buffers" : "-b", buffers);
+    add_option(words, "--cache", fb_json_get(key, "params.cache"));
+    const char *calls = fb_json_get(key, "params.test_calls");
+    add_option(words, "-t", strcmp(calls, "0") ? calls : NULL);
+    add_option(words, "--start", fb_json_get(key, "params.start"));
+    if (json_object_get(key, "params.skew"))
+        fb_strings_add(words, "--skew=%s%s%s", fb_json_get(key, "params.skewed_rank"),
+                       json_object_get(key, "params.skewed_rank") ? ":" : "",
+                       fb_json_get(key, "params.skew"));
+    if (json_object_get(key, "params.symmetric"))
+        fb_strings_add(words, "%s", fb_json_get(key, "params.symmetric"));
+    for (const fb_option *own = benchmark->own_options; own && own->name; own++) {
+        FB_AUTO_FREE char *field = fb_format("params.%s", own->name);
+        if (json_object_get(key, field) && strcmp(fb_json_get(key, field), "false") != 0)
+            fb_strings_add(words, own->value ? "--%s=%s" : "--%s", own->name,
+                           fb_json_get(key, field));
+    }
+}
+
+static void add_benchmark_flags(fb_strings *words, const json_t *key, const char *sizes,
+                                const fb_rerun *rerun)
+{
+    size_t before = words->count;
+    char *type = fb_format("%s", fb_json_get(key, "params.datatype"));
+    const char *memory = fb_json_get(key, "params.memory");
+    fb_lower_case(type);
+    fb_strings_add(words, "--");
+    add_option(words, sizes && strchr(sizes, ':') ? "-m" : "--sizes", sizes);
+    const fb_benchmark *benchmark;
+    fb_error unknown;
+    bool known = !fb_find_benchmark(fb_json_get(key, "benchmark"), &benchmark, &unknown);
+    if (!known || fb_list_has(benchmark->options, "type"))
+        add_option(words, "-T", strcmp(type, "mpi_char") ? type : NULL);
+    if (known)
+        add_named_flags(words, key, benchmark);
+    fb_add_where_flags(words, rerun->rule);
+    if (known && (benchmark->columns.cores || !rerun->like))
+        add_option(words, "--duration", fb_json_get(key, "params.duration"));
+    add_option(words, "-W", fb_json_get(key, "params.window"));
+    bool on_gpu = fb_starts_with(memory, "cuda") ||
+                  !strcmp(fb_json_get(key, "stack.source"), "host_fallback");
+    /* The benchmarks that call CUDA themselves take no -d. */
+    add_option(words, "-d", on_gpu && strcmp(fb_json_get(key, "api"), "cuda") != 0 ? "cuda" : NULL);
+    add_option(words, "--allocator",
+               fb_starts_with(memory, "cuda-") && !strchr(memory, ' ') ? memory + strlen("cuda-")
+                                                                       : NULL);
+    add_option(words, "--engine", fb_json_get(key, "params.engine"));
+    if (rerun->duration > 0)
+        fb_strings_add(words, "--duration=%.0f", ceil(rerun->duration));
+    if (json_object_get(key, "params.serial"))
+        fb_strings_add(words, "--serial");
+    if (words->count == before + 1) {
+        free(words->items[--words->count]);
+        words->items[words->count] = NULL;
+    }
+    free(type);
+}
+
+/* Labels stand for builds and settings, whose values the results do not hold. */
+static bool has_own_labels(const json_t *key)
+{
+    const char *field;
+    json_t *value;
+    json_object_foreach ((json_t *)key, field, value)
+        if (fb_starts_with(field, "labels.") && !fb_list_has("labels.node,labels.ppn", field))
+            return true;
+    return false;
+}
+
+/* Those of a sweep's bandwidths, since its latency has one size whatever it is told. */
+static char *sizes_of(const fb_results *results, const fb_series *series)
+{
+    const fb_curve *curve = NULL;
+    fb_text list = {0};
+    if (series && fb_reach_of(series->benchmark) == FB_ALL_LINKS)
+        curve = fb_find_curve(results, series, "bandwidth", NULL);
+    else if (series && series->curve_count)
+        curve = &results->curves[series->first_curve];
+    for (size_t i = 0; curve && i < curve->row_count; i++)
+        if (curve->rows[i].size >= 0)
+            fb_text_join(&list, ",", "%s", fb_size_word((uint64_t)curve->rows[i].size).text);
+    return fb_text_take(&list);
+}
+
+static const fb_series *first_sweep(const fb_evidence *evidence)
+{
+    const fb_results *results = evidence->results;
+    for (size_t i = 0; i < results->run_count; i++)
+        if (evidence->runs[i].reach == FB_ALL_LINKS && evidence->runs[i].has_figures)
+            return &results->series[results->runs[i].series];
+    return NULL;
+}
+
+/* Other tools have tests that we lack, such as sendrecv. A comment stands where the command would.
+ */
+static char *advise_other_tool(const fb_cluster *cluster, const fb_rerun *rerun)
+{
+    const char *tool = fb_json_get(rerun->like ? rerun->like->record : NULL, "imported");
+    FB_AUTO_FREE char *hosts = rerun->hosts ? fb_node_list(cluster, rerun->hosts) : fb_copy("");
+    return fb_format("# run %s%s%s with %s, as fabricbench has no such benchmark", rerun->benchmark,
+                     *hosts ? " on " : "", hosts, *tool ? tool : "another tool");
+}
+
+/* A launch by hand has no label for it, and with one rank on a node most GPUs would be left out. */
+static fb_word ranks_per_node(const fb_series *series)
+{
+    fb_word word = {""};
+    if (!series)
+        return word;
+    int64_t gpus = (int64_t)json_array_size(json_object_get(series->record, "gpus")),
+            ranks = fb_json_get_count(series->record, "ranks"),
+            nodes = fb_json_get_count(json_object_get(series->record, "params"), "nodes");
+    FB_SET_TEXT(word.text, fb_json_get(series->key, "labels.ppn"));
+    if (!*word.text && gpus == ranks && nodes && ranks > FB_MAX(nodes, 2) && ranks % nodes == 0)
+        snprintf(word.text, sizeof word.text, "%d", (int)(ranks / nodes));
+    return word;
+}
+
+char *fb_rerun_command(const fb_acceptance *acceptance, fb_rerun rerun, const char *folder)
+{
+    rerun.like = rerun.like || rerun.benchmark ? rerun.like : first_sweep(&acceptance->evidence);
+    FB_AUTO_FREE char *sizes = rerun.sizes ? fb_copy(rerun.sizes)
+                               : *rerun.size.text
+                                   ? fb_copy(rerun.size.text)
+                                   : sizes_of(acceptance->evidence.results, rerun.like);
+    json_auto_t *asked = rerun.like ? NULL : fb_key_of_where(rerun.rule);
+    const json_t *key = rerun.like ? rerun.like->key : asked;
+    const char *requested = fb_json_get(
+        json_object_get(rerun.like ? rerun.like->record : NULL, "transport"), "requested");
+    const fb_benchmark *benchmark;
+    fb_error unknown;
+    if (!rerun.benchmark)
+        rerun.benchmark = rerun.like ? rerun.like->benchmark : "links";
+    if (fb_find_benchmark(rerun.benchmark, &benchmark, &unknown))
+        return advise_other_tool(&acceptance->evidence.cluster, &rerun);
+    /* The sizes of a fit are those at which its ranges begin, not those to ask for. */
+    if (benchmark->columns.fitted && sizes)
+        *sizes = '\0';
+    fb_strings words = fb_split("fabricbench run", " ");
+    rerun.each_node |= json_object_get(key, "labels.node") != NULL;
+    fb_strings_add(&words, "%s", rerun.benchmark);
+    add_hosts(&words, &acceptance->evidence.cluster, &rerun);
+    add_option(&words, "--transport", *requested || !rerun.transport ? requested : rerun.transport);
+    add_option(&words, "--device", rerun.device ? rerun.device : fb_json_get(key, "params.device"));
+    add_option(&words, "--ppn",
+               asked ? fb_json_get(asked, "labels.ppn") : ranks_per_node(rerun.like).text);
+    if (!rerun.each_node && fb_strings_find(&words, "--nodes") < 0)
+        add_option(&words, "--nodes", fb_json_get(asked, "params.nodes"));
+    if (benchmark->ranks->fewest != benchmark->ranks->most && !json_object_get(asked, "labels.ppn"))
+        add_option(&words, "--ranks", fb_json_get(asked, "ranks"));
+    add_option(&words, "--api", !strcmp(fb_json_get(key, "api"), "ucp") ? "ucp" : NULL);
+    add_option(&words, "-o", folder);
+    add_benchmark_flags(&words, key, sizes, &rerun);
+    FB_AUTO_FREE char *line = fb_shell_line(&words);
+    fb_strings_free(&words);
+    return fb_format("%s%s", line,
+                     has_own_labels(key) ? " # add the same --ucx, --build, --env and labels" : "");
+}
+
+void fb_add_link_finding(fb_acceptance *acceptance, const char *suspect, const char *check,
+                         const char *detail, fb_link_ends link)
+{
+    const fb_evidence *evidence = &acceptance->evidence;
+    FB_AUTO_FREE bool *hosts = fb_alloc(evidence->cluster.count, sizeof *hosts);
+    fb_rerun rerun = {.hosts = hosts};
+    hosts[link.from] = hosts[link.to] = true;
+    FB_AUTO_FREE char *command = fb_rerun_command(acceptance, rerun, "NEW");
+    fb_add_finding_about(acceptance, suspect, check, detail, command);
+}
+
+void fb_remedy_by_adding(const fb_acceptance *acceptance, fb_check *check, fb_rerun rerun)
+{
+    if (check->remedies.count == MOST_REMEDIES)
+        return;
+    char *command = fb_rerun_command(acceptance, rerun, "MORE");
+    fb_add_remedy(check, "Measure what is missing, and give accept that folder too: %s", command);
+    free(command);
+}
+
+void fb_remedy_by_repeating(const fb_acceptance *acceptance, fb_check *check, const char *first,
+                            fb_rerun rerun)
+{
+    if (check->remedies.count == MOST_REMEDIES)
+        return;
+    char *command = fb_rerun_command(acceptance, rerun, "NEW");
+    fb_add_remedy(check, "%s, then replace these results: %s", first, command);
+    free(command);
+}

@@ -1,0 +1,167 @@
+/* The MPI, UCX, their devices and their settings. */
+#include "base/process.h"
+#include "catalog/selection.h"
+#include "judge/diagnose/findings.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* From `first` up to, but not including, `fixed`. */
+static const struct known_fault {
+    const char *product, *first, *fixed, *fault, *remedy;
+} known_faults[] = {
+    {"ucx", "0", "1.12.0", "older than the transport proof and --api ucp need",
+     "Use UCX 1.12.1 or later."},
+    {"ucx", "1.11.0", "1.12.1", "reported to crash on memory from cudaMallocAsync",
+     "Use UCX 1.12.1 or later, or set UCX_MEMTYPE_CACHE=n."},
+    {"mpi", "Open MPI 4.1.4", "Open MPI 4.1.5",
+     "gives wrong results for one-sided atomics on types under 4 bytes over UCX",
+     "Use -T mpi_int or wider, or Open MPI 5."},
+};
+
+static void check_versions(json_t *findings, const json_t *stack)
+{
+    for (size_t i = 0; i < FB_COUNT(known_faults); i++) {
+        const struct known_fault *known = &known_faults[i];
+        const char *version = fb_json_get(stack, known->product);
+        if (*version && strverscmp(version, known->first) >= 0 &&
+            strverscmp(version, known->fixed) < 0)
+            fb_add_finding(findings, "known fault", "warning", known->remedy, "%s%s %s",
+                           strcmp(known->product, "ucx") ? "" : "UCX ", version, known->fault);
+    }
+}
+
+static bool has_lane(const json_t *stack, const char *transport)
+{
+    json_t *lane;
+    size_t index;
+    json_array_foreach (json_object_get(stack, "lanes"), index, lane)
+        if (fb_starts_with(json_string_value(lane), transport))
+            return true;
+    return false;
+}
+
+static void check_cuda(json_t *findings, const json_t *stack)
+{
+    int gpus = (int)fb_json_get_count(stack, "gpus");
+    bool mpi = fb_json_get_flag(stack, "mpi_has_cuda"), ucx = has_lane(stack, "cuda_copy/");
+    fb_add_finding(findings, "CUDA", !gpus || (mpi && ucx) ? "ok" : "warning",
+                   "For device buffers, use an MPI and a UCX that were built with CUDA.",
+                   "%d GPUs; the MPI is %sCUDA-aware; UCX has %scuda_copy", gpus, mpi ? "" : "not ",
+                   ucx ? "" : "no ");
+}
+
+void fb_check_stack(json_t *findings, const json_t *stack)
+{
+    bool on_ucx = fb_json_get_flag(stack, "mpi_has_ucx"), has_ucx = *fb_json_get(stack, "ucx");
+    FB_AUTO(fb_text) lanes = {0};
+    json_t *port;
+    size_t index;
+    fb_add_finding(findings, "MPI", on_ucx ? "ok" : "warning",
+                   "Use an MPI that was built with UCX, or --api ucp.", "%s (%s), built %s UCX",
+                   fb_json_get(stack, "mpi"), fb_json_get(stack, "mpi_path"),
+                   on_ucx ? "with" : "without");
+    fb_add_finding(findings, "UCX", has_ucx ? "ok" : "problem",
+                   "Install UCX, or put it in LD_LIBRARY_PATH.", "%s%s%s",
+                   has_ucx ? fb_json_get(stack, "ucx") : "not found", has_ucx ? " in " : "",
+                   fb_json_get(stack, "ucx_path"));
+    fb_json_show(&lanes, json_object_get(stack, "lanes"));
+    fb_add_finding(findings, "transports", lanes.length ? "ok" : "problem",
+                   "Run 'ucx_info -d', and build fabricbench with UCX's headers.", "%s",
+                   lanes.length ? lanes.data : fb_json_get(stack, "ucx_error"));
+    json_array_foreach (json_object_get(stack, "ports"), index, port) {
+        FB_AUTO_FREE char *check = fb_format("port %s", fb_json_get(port, "device"));
+        fb_add_finding(findings, check,
+                       strcmp(fb_json_get(port, "state"), "ACTIVE") ? "warning" : "ok",
+                       "Check the cable, the switch port and the subnet manager.",
+                       "%s, %g Gb/s, %s", fb_json_get(port, "state"),
+                       fb_json_get_real(port, "rate_gbps"), fb_json_get(port, "link_layer"));
+    }
+    check_cuda(findings, stack);
+    check_versions(findings, stack);
+}
+
+/* Every setting that this UCX has, as a|b|c. Empty without ucx_info. */
+static char *known_settings(const json_t *stack)
+{
+    FB_AUTO_FREE char *beside = fb_format("%s/../bin/ucx_info", fb_json_get(stack, "ucx_path"));
+    fb_text said = {0}, names = {0};
+    fb_capture((char *[]){access(beside, X_OK) == 0 ? beside : "ucx_info", "-f", "-c", "-a", NULL},
+               NULL, 60, &said);
+    for (const char *at = fb_text_get(&said); (at = strstr(at, "UCX_")); at++)
+        if (at[strcspn(at, "\n")] && !fb_starts_with(at, "UCX_ ") &&
+            (at == said.data || at[-1] == '\n' ||
+             strstr(at - FB_MIN(at - said.data, 80), "inherits") < at))
+            fb_text_join(&names, "|", "%.*s",
+                         (int)strspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"), at);
+    fb_text_free(&said);
+    return fb_text_take(&names);
+}
+
+static void check_spelling(json_t *findings, const json_t *stack)
+{
+    FB_AUTO_FREE char *known = known_settings(stack);
+    for (char **variable = environ; *known && *variable; variable++) {
+        FB_AUTO_FREE char *name = fb_format("%.*s", (int)strcspn(*variable, "="), *variable);
+        if (fb_starts_with(name, "UCX_") && !fb_list_has(known, name) &&
+            !fb_list_has("UCX_HOME,UCX_DIR,UCX_ROOT", name))
+            fb_add_finding(
+                findings, name, "warning", "Correct or unset it; 'ucx_info -c' lists the settings.",
+                "this UCX has no such setting, so it does nothing%s", fb_suggest(name, known).text);
+    }
+}
+
+static void check_selection(json_t *findings, const json_t *stack, const char *list)
+{
+    FB_AUTO(fb_strings) names = fb_split(*list == '^' ? "" : list, ",");
+    for (size_t i = 0; i < names.count; i++) {
+        fb_selection one;
+        fb_error error;
+        char *name = names.items[i] + (*names.items[i] == '\\');
+        name[strcspn(name, ":")] = '\0';
+        bool spelt = !fb_parse_selection(name, &one, &error), exists = false;
+        FB_AUTO(fb_strings) members = fb_split(spelt ? one.members : "", ",");
+        for (size_t m = 0; m < members.count; m++)
+            exists |= has_lane(stack, members.items[m]);
+        if (!exists && !has_lane(stack, name))
+            fb_add_finding(
+                findings, "UCX_TLS", spelt ? "warning" : "problem",
+                "Name only transports that exist here, or unset it and pass --transport.",
+                spelt ? "'%s' has no device on this node" : "%s", spelt ? name : error.text);
+    }
+}
+
+static void check_devices(json_t *findings, const json_t *stack, const char *list)
+{
+    FB_AUTO(fb_strings) names = fb_split(*list == '^' || !strcmp(list, "all") ? "" : list, ",");
+    FB_AUTO(fb_text) lanes = {0};
+    fb_json_show(&lanes, json_object_get(stack, "lanes"));
+    fb_text_add(&lanes, ",");
+    for (size_t i = 0; i < names.count; i++) {
+        FB_AUTO_FREE char *ending = fb_format("/%s,", names.items[i]);
+        if (!strstr(lanes.data, ending))
+            fb_add_finding(
+                findings, "UCX_NET_DEVICES", "problem",
+                "Name a device that 'ucx_info -d' lists, with its port, such as mlx5_0:1.",
+                "there is no device '%s' on this node", names.items[i]);
+    }
+}
+
+void fb_check_settings(json_t *findings, const json_t *stack)
+{
+    const char *transports = getenv("UCX_TLS"), *for_mpi = getenv("MPI_UCX_TLS"),
+               *devices = getenv("UCX_NET_DEVICES"), *pml = getenv("OMPI_MCA_pml");
+    check_spelling(findings, stack);
+    if (transports)
+        check_selection(findings, stack, transports);
+    if (devices)
+        check_devices(findings, stack, devices);
+    if (transports && for_mpi && strcmp(transports, for_mpi) != 0)
+        fb_add_finding(findings, "MPI_UCX_TLS", "warning", "Unset one of them.",
+                       "'%s' conflicts with UCX_TLS='%s', and wins in Open MPI", for_mpi,
+                       transports);
+    if (transports && pml && (*pml == '^') == (strstr(pml, "ucx") != NULL))
+        fb_add_finding(findings, "OMPI_MCA_pml", "warning", "Unset it, or pass --transport.",
+                       "'%s' keeps Open MPI off UCX, so UCX_TLS does nothing", pml);
+}

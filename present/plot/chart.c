@@ -1,0 +1,463 @@
+#include "present/plot/chart.h"
+
+#include "base/escape.h"
+#include "base/units.h"
+#include "catalog/cases.h"
+#include "present/plot/caption.h"
+#include "present/tables/overview.h"
+#include "results/model/series_key.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_NAMED_CURVES = 40, MOST_CATEGORY_NAMES = 40, LONGEST_AXIS_NAME = 14 };
+
+/* The curves of one benchmark and metric. */
+typedef struct group {
+    const fb_curve **curves;
+    const fb_series **series;
+    size_t count;
+    fb_strings names;
+    const fb_match **matches; /* for FB_RATIO: the match in which a curve is the new one, or NULL */
+} group;
+
+fb_panel *fb_new_panel(fb_chart *chart, const char *script, const char *title)
+{
+    FB_PUSH(chart->panels, chart->count, (fb_panel){.script = script});
+    fb_panel_set(&chart->panels[chart->count - 1], "heading", title);
+    return &chart->panels[chart->count - 1];
+}
+
+void fb_panel_set(fb_panel *panel, const char *variable, const char *text)
+{
+    fb_text_add(&panel->variables, "%s = ", variable);
+    fb_escape_gnuplot(&panel->variables, text);
+    fb_text_add(&panel->variables, "\n");
+}
+
+void fb_panel_set_tic(fb_panel *panel, const char *prefix, size_t number, const char *text)
+{
+    /* gnuplot takes a label with a '%' for a format, and cuts the result at 49 bytes, even within a
+     * character. */
+    enum { LONGEST_FORMATTED = 40 };
+    FB_AUTO(fb_text) label = {0};
+    FB_AUTO_FREE char *variable = fb_format("%s_%zu", prefix, number);
+    size_t room = strchr(text, '%') ? LONGEST_FORMATTED : SIZE_MAX;
+    for (size_t i = 0; text[i]; i++) {
+        if (i >= room && (text[i] & 0xc0) != 0x80) {
+            fb_text_add(&label, "...");
+            break;
+        }
+        fb_text_add(&label, "%c%s", text[i], text[i] == '%' ? "%" : "");
+    }
+    fb_panel_set(panel, variable, fb_text_get(&label));
+}
+
+static fb_panel *curve_panel(fb_chart *chart, const char *title, const char *x_kind,
+                             const char *x_name, const char *y_kind, const char *y_name)
+{
+    fb_panel *panel = fb_new_panel(chart, "curves.gp", title);
+    fb_panel_set(panel, "x_kind", x_kind);
+    fb_panel_set(panel, "x_name", x_name);
+    /* An overlap of 0% is a result, and a logarithmic axis has no place for it. */
+    bool is_share = !strcmp(y_kind, "log") && strstr(y_name, "(%)");
+    panel->from_zero = is_share || !strcmp(y_kind, "bars");
+    fb_panel_set(panel, "y_kind", is_share ? "linear" : y_kind);
+    fb_panel_set(panel, "y_name", y_name);
+    return panel;
+}
+
+/* Takes over `points`, and drops a curve that has none. */
+static void add_curve(fb_panel *panel, const char *name, size_t colour, fb_text *points)
+{
+    bool crowded = panel->series > MOST_NAMED_CURVES;
+    if (points->length && !(crowded && panel->curves)) {
+        FB_AUTO_FREE char *variable = fb_format("name_%d", ++panel->curves);
+        FB_AUTO_FREE char *all = fb_format("%zu series", panel->series);
+        fb_panel_set(panel, variable, crowded && *name ? all : name);
+        fb_strings_add(&panel->keys, "%s", crowded && *name ? all : name);
+        fb_text_add(&panel->variables, "colour_%d = %zu\nbands = %d\n", panel->curves,
+                    crowded ? 1 : colour + 1, !crowded);
+        fb_text_add(&panel->data, "# x value low high switch\n");
+    }
+    /* One blank line breaks a curve, and two begin the next. */
+    if (points->length)
+        fb_text_add(&panel->data, "%s\n%s", points->data, crowded ? "" : "\n");
+    fb_text_free(points);
+}
+
+static void add_point(const fb_panel *panel, fb_text *points, double x, double value, double low,
+                      double high, bool marked)
+{
+    double least = panel->from_zero ? 0 : DBL_MIN;
+    if (value >= least)
+        fb_text_add(points, "%.15g %.6g %.6g %.6g %d\n", x, value, low >= least ? low : value,
+                    high >= least ? high : value, marked);
+}
+
+static void add_spread(const fb_panel *panel, fb_text *points, double x, const fb_row *row,
+                       bool marked)
+{
+    fb_spread spread = fb_row_spread(row);
+    add_point(panel, points, x, spread.middle, spread.low, spread.high, marked);
+}
+
+/* Each curve's name, from the fields that vary, other than `except`. */
+static fb_strings curve_names(const group *g, const char *except)
+{
+    FB_AUTO(fb_strings) fields = fb_varying_fields(g->series, g->count, except);
+    fb_strings names = {0};
+    for (size_t c = 0; c < g->count; c++) {
+        FB_AUTO(fb_text) name = {0};
+        fb_add_fields(&name, g->series[c], &fields);
+        if (!name.length)
+            fb_text_add(&name, "%s", fb_json_get(g->series[c]->key, "transport"));
+        fb_add_caveats(&name, g->series[c]);
+        fb_strings_add(&names, "%s", fb_text_get(&name));
+    }
+    return names;
+}
+
+static size_t colour_of(fb_chart *chart, const char *name)
+{
+    return fb_map_at(&chart->names, name)->index;
+}
+
+static const fb_row *row_at(const fb_curve *curve, int64_t size)
+{
+    for (size_t i = 0; i < curve->row_count; i++)
+        if (curve->rows[i].size == size && curve->rows[i].good)
+            return &curve->rows[i];
+    return NULL;
+}
+
+static void name_categories(fb_panel *panel, const fb_strings *names)
+{
+    size_t step = FB_MAX((names->count + MOST_CATEGORY_NAMES - 1) / MOST_CATEGORY_NAMES, 1);
+    for (size_t i = 0; i < names->count; i += step)
+        fb_panel_set_tic(panel, "category", i + 1, names->items[i]);
+    fb_text_add(&panel->variables, "categories = %zu\ncategory_step = %zu\n", names->count, step);
+}
+
+/* Whether there is only one size, or none, so that a curve over sizes would be a dot. */
+static bool has_one_size(const group *g)
+{
+    bool one = true;
+    for (size_t c = 0; c < g->count; c++)
+        one &= g->curves[c]->row_count == 1 && g->curves[c]->rows->size == g->curves[0]->rows->size;
+    return one || g->curves[0]->rows->size == FB_NO_SIZE;
+}
+
+static void add_sizes(fb_chart *chart, const group *g, const char *title, const char *y_name)
+{
+    bool bars = has_one_size(g);
+    fb_panel *panel =
+        curve_panel(chart, title, bars ? "category" : "size", bars ? "" : "message size (bytes)",
+                    bars ? "bars" : "log", y_name);
+    panel->series = g->count;
+    if (bars)
+        fb_text_add(&panel->variables, "categories = %zu\nnamed_by_key = 1\n", g->count);
+    for (size_t c = 0; c < g->count; c++) {
+        const fb_curve *curve = g->curves[c];
+        const char *name = g->names.items[c];
+        int64_t switch_size = fb_protocol_switch(curve);
+        fb_text points = {0};
+        for (const fb_row *row = curve->rows; row < curve->rows + curve->row_count; row++)
+            add_spread(panel, &points, bars ? (double)c + 1 : (double)row->size, row,
+                       !bars && row->size == switch_size);
+        add_curve(panel, name, colour_of(chart, name), &points);
+    }
+}
+
+static void add_ratios(fb_chart *chart, const group *g, const fb_comparison *comparison)
+{
+    FB_AUTO_FREE char *y_name = fb_format(
+        "ratio to %s",
+        strlen(comparison->sides->name) > LONGEST_AXIS_NAME ? "the base" : comparison->sides->name);
+    bool sizeless = has_one_size(g);
+    fb_panel *panel = curve_panel(chart, "", sizeless ? "category" : "size",
+                                  sizeless ? "" : "message size (bytes)", "ratio", y_name);
+    if (sizeless)
+        fb_text_add(&panel->variables, "categories = %zu\nnamed_by_key = 1\n", g->count);
+    fb_text_add(&panel->caption,
+                "Ratios to %s, with their 95%% interval. The dotted lines are %g%% either way.",
+                comparison->sides->name, 100 * comparison->threshold);
+    panel->joined = true;
+    panel->series = g->count;
+    fb_text_add(&panel->variables, "threshold = %g\n", comparison->threshold);
+    for (size_t c = 0; c < g->count; c++) {
+        const fb_match *match = g->matches[c];
+        fb_text points = {0};
+        for (size_t i = 0; match && i < match->count; i++) {
+            const fb_change *change = &match->changes[i];
+            add_point(panel, &points, sizeless ? (double)c + 1 : (double)change->size,
+                      change->ratio, change->interval.low, change->interval.high, false);
+        }
+        add_curve(panel, "", colour_of(chart, g->names.items[c]), &points);
+    }
+}
+
+/* Where a curve's row goes in a plot across the values of a field. */
+typedef struct place {
+    size_t line, value;
+    const fb_row *row;
+} place;
+
+static int by_line_and_value(const void *first, const void *second)
+{
+    const place *a = first, *b = second;
+    return a->line != b->line ? FB_ORDER(a->line, b->line) : FB_ORDER(a->value, b->value);
+}
+
+/* A line for each series that differs only in `field`, whose values run along the axis. */
+static void add_across(fb_chart *chart, const group *g, const char *field, const fb_strings *values,
+                       int64_t size, bool numeric)
+{
+    fb_panel *panel = &chart->panels[chart->count - 1];
+    FB_AUTO(fb_strings) names = curve_names(g, field);
+    FB_AUTO(fb_map) lines = {0}, positions = {0};
+    FB_AUTO_FREE place *places = fb_alloc(g->count, sizeof *places);
+    size_t count = 0;
+    for (size_t v = 0; v < values->count; v++)
+        fb_map_add(&positions, values->items[v]);
+    for (size_t c = 0; c < g->count; c++) {
+        size_t line = fb_map_at(&lines, names.items[c])->index;
+        const fb_entry *value = fb_map_find(&positions, fb_json_get(g->series[c]->key, field));
+        const fb_row *row = row_at(g->curves[c], size);
+        if (value && row)
+            places[count++] = (place){line, value->index, row};
+    }
+    fb_sort(places, count, sizeof *places, by_line_and_value);
+    panel->series = lines.count;
+    for (size_t line = 0, i = 0; line < lines.count; line++) {
+        const char *name = lines.entries[line]->key;
+        fb_text points = {0};
+        for (; i < count && places[i].line == line; i++) {
+            size_t v = places[i].value;
+            add_spread(panel, &points, numeric ? strtod(values->items[v], NULL) : (double)v + 1,
+                       places[i].row, false);
+        }
+        add_curve(panel, name, colour_of(chart, name), &points);
+    }
+}
+
+static void add_trend(fb_chart *chart, const group *g, const fb_chart_request *request,
+                      const char *title, const char *y_name, int64_t size)
+{
+    bool scaling = request->kind == FB_SCALING;
+    const char *field = scaling ? "ranks" : request->comparison->field;
+    FB_AUTO(fb_strings) values = fb_field_values(request->results, field);
+    fb_panel *panel = curve_panel(chart, title, scaling ? "count" : "category",
+                                  fb_field_name(field), "log", y_name);
+    if (scaling || !request->results->plan)
+        fb_strings_sort(&values);
+    if (!scaling)
+        name_categories(panel, &values);
+    add_across(chart, g, field, &values, size, scaling);
+}
+
+/* The parameter, such as a queue's depth, whose counts the benchmark goes through; or NULL. */
+static char *counted_case(const group *g, const fb_results *results)
+{
+    const fb_benchmark *benchmark;
+    fb_error unknown;
+    if (fb_find_benchmark(g->series[0]->benchmark, &benchmark, &unknown))
+        return NULL;
+    for (const fb_option *own = benchmark->own_options; own && own->name; own++) {
+        FB_AUTO_FREE char *field = fb_format("params.%s", own->name);
+        FB_AUTO(fb_strings) values = fb_field_values(results, field);
+        if (own->read == fb_read_cases && own->high && values.count > 2)
+            return fb_copy(field);
+    }
+    return NULL;
+}
+
+static void add_cases(fb_chart *chart, const group *g, const fb_results *results, const char *field,
+                      const char *title, const char *y_name, int64_t size)
+{
+    FB_AUTO(fb_strings) values = fb_field_values(results, field);
+    fb_strings_sort(&values);
+    curve_panel(chart, title, "size", fb_field_name(field), "log", y_name);
+    add_across(chart, g, field, &values, size, true);
+}
+
+static int by_node_and_core(const void *first, const void *second)
+{
+    const fb_sample *a = first, *b = second;
+    return a->src != b->src   ? strverscmp(a->src, b->src)
+           : a->dst != b->dst ? strverscmp(a->dst, b->dst)
+                              : FB_ORDER(a->figures[FB_MEAN], b->figures[FB_MEAN]);
+}
+
+/* A line for each node along its cores, at the median launch. */
+static void add_cores(fb_chart *chart, const group *g, const char *title, const char *y_name)
+{
+    fb_panel *panel = curve_panel(chart, title, "category", "core", "log", y_name);
+    FB_AUTO(fb_map) seen = {0}, lines = {0};
+    for (size_t c = 0; c < g->count; c++) {
+        for (const fb_sample *s = g->curves[c]->rows->samples;
+             s < g->curves[c]->rows->samples + g->curves[c]->rows->good; s++) {
+            FB_AUTO_FREE char *line = fb_format("%zu %s", c, s->src);
+            fb_map_add(&seen, s->dst);
+            fb_map_add(&lines, line);
+        }
+    }
+    FB_AUTO(fb_strings) cores = fb_map_sorted_keys(&seen);
+    for (size_t i = 0; i < cores.count; i++)
+        fb_map_at(&seen, cores.items[i])->number = i + 1;
+    name_categories(panel, &cores);
+    panel->series = lines.count;
+    for (size_t c = 0; c < g->count; c++) {
+        size_t count = g->curves[c]->rows->good;
+        FB_AUTO_FREE fb_sample *all =
+            memcpy(fb_alloc(count, sizeof *all), g->curves[c]->rows->samples, count * sizeof *all);
+        fb_text points = {0};
+        fb_sort(all, count, sizeof *all, by_node_and_core);
+        for (size_t first = 0, end; first < count; first = end) {
+            for (end = first;
+                 end < count && all[end].src == all[first].src && all[end].dst == all[first].dst;)
+                end++;
+            add_point(panel, &points, (double)fb_map_at(&seen, all[first].dst)->number,
+                      all[(first + end) / 2].figures[FB_MEAN], all[first].figures[FB_MEAN],
+                      all[end - 1].figures[FB_MEAN], false);
+            if (end < count && all[end].src == all[first].src)
+                continue;
+            FB_AUTO_FREE char *name =
+                fb_format("%s %s", all[first].src, g->count > 1 ? g->names.items[c] : "");
+            add_curve(panel, name, colour_of(chart, name), &points);
+        }
+    }
+}
+
+static void add_distribution(fb_chart *chart, const group *g, const char *title, const char *y_name,
+                             int64_t size)
+{
+    FB_AUTO(fb_strings) names = fb_split("p50,p90,p99,worst", ",");
+    fb_panel *panel = curve_panel(chart, title, "category", "single iterations, from the fast end",
+                                  "log", y_name);
+    panel->series = g->count;
+    name_categories(panel, &names);
+    for (size_t c = 0; c < g->count; c++) {
+        const fb_row *row = row_at(g->curves[c], size);
+        FB_AUTO_FREE double *values = fb_alloc(row ? row->good : 0, sizeof *values);
+        fb_text points = {0};
+        for (size_t statistic = FB_P50; row && statistic <= FB_WORST; statistic++) {
+            size_t count = 0;
+            for (size_t i = 0; i < row->good; i++)
+                if (!isnan(row->samples[i].figures[statistic]))
+                    values[count++] = row->samples[i].figures[statistic];
+            double middle = fb_median(values, count);
+            add_point(panel, &points, (double)(statistic - FB_P50 + 1), middle,
+                      fb_percentile(values, count, 25), fb_percentile(values, count, 75), false);
+        }
+        add_curve(panel, g->names.items[c], colour_of(chart, g->names.items[c]), &points);
+    }
+}
+
+static void free_panel(fb_panel *panel)
+{
+    fb_text_free(&panel->variables);
+    fb_text_free(&panel->data);
+    fb_text_free(&panel->caption);
+    fb_strings_free(&panel->keys);
+}
+
+static void add_group(fb_chart *chart, const group *g, const fb_chart_request *request)
+{
+    const fb_curve *first = g->curves[0];
+    bool bars = request->kind < FB_TREND && has_one_size(g);
+    int64_t size = request->size != FB_NO_SIZE && first->rows->size != FB_NO_SIZE && !bars
+                       ? request->size
+                       : fb_quoted_row(first)->size;
+    bool one_size = !first->has_links && (request->kind >= FB_TREND || bars) && size != FB_NO_SIZE;
+    FB_AUTO_FREE char *title =
+        fb_format("%s%s%s%s", first->series->benchmark, one_size ? " at " : "",
+                  one_size ? fb_size_word((uint64_t)size).text : "", one_size ? " bytes" : "");
+    FB_AUTO_FREE char *y_name = fb_format("%s (%s)", first->metric, first->unit);
+    FB_AUTO_FREE char *cases =
+        request->kind == FB_SIZES && bars ? counted_case(g, request->results) : NULL;
+    size_t before = chart->count;
+    if (first->has_links) {
+        for (size_t c = 0; c < g->count; c++) {
+            FB_AUTO_FREE char *full = fb_format("%s %s", title, g->names.items[c]);
+            fb_add_heat_map(chart, request->results, g->curves[c], full);
+            fb_add_timeline(chart, request->results, g->curves[c], full);
+        }
+    } else if (first->has_cores && request->kind == FB_SIZES) {
+        add_cores(chart, g, title, y_name);
+    } else if (cases) {
+        add_cases(chart, g, request->results, cases, title, y_name, size);
+    } else if (request->kind == FB_TREND || request->kind == FB_SCALING) {
+        add_trend(chart, g, request, title, y_name, size);
+    } else if (request->kind == FB_DISTRIBUTION) {
+        add_distribution(chart, g, title, y_name, size);
+    } else if (request->kind != FB_HEAT_MAP) {
+        add_sizes(chart, g, title, y_name);
+        if (request->kind == FB_RATIO)
+            add_ratios(chart, g, request->comparison);
+    }
+    /* gnuplot cannot draw an empty panel. */
+    while (chart->count > before && !chart->panels[chart->count - 1].data.length)
+        free_panel(&chart->panels[--chart->count]);
+    if (chart->count > before && !first->has_links)
+        fb_add_caption(&chart->panels[before].caption, g->curves, g->count);
+}
+
+static bool share_a_panel(const fb_curve *a, const fb_curve *b)
+{
+    return a->series->benchmark == b->series->benchmark && a->metric == b->metric &&
+           a->unit == b->unit;
+}
+
+void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
+{
+    fb_add_panels_of(chart, request, &(fb_strings){0});
+}
+
+void fb_add_panels_of(fb_chart *chart, const fb_chart_request *request,
+                      const fb_strings *benchmarks)
+{
+    const fb_results *results = request->results;
+    size_t count;
+    FB_AUTO_FREE const fb_curve **curves = fb_sorted_curves(results, &count);
+    FB_AUTO_FREE const fb_series **series = fb_alloc(count, sizeof(fb_series *));
+    FB_AUTO_FREE const fb_match **by_curve = fb_alloc(results->curve_count, sizeof(fb_match *));
+    FB_AUTO_FREE const fb_match **matches = fb_alloc(count, sizeof(fb_match *));
+    for (size_t m = 0; request->kind == FB_RATIO && m < request->comparison->match_count; m++) {
+        const fb_match *match = &request->comparison->matches[m];
+        /* A heat map has no ratios, and the part of a curve no place among the curves. */
+        const fb_curve *new = match->new;
+        if (new->has_cores)
+            new = fb_find_curve(results, new->series, new->metric, new->unit);
+        if (!new->path)
+            by_curve[new - results->curves] = match;
+    }
+    for (size_t c = 0; c < count; c++) {
+        series[c] = curves[c]->series;
+        matches[c] = by_curve[curves[c] - results->curves];
+    }
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && share_a_panel(curves[first], curves[end]);)
+            end++;
+        if (benchmarks->count && fb_strings_find(benchmarks, series[first]->benchmark) < 0)
+            continue;
+        group g = {.curves = curves + first,
+                   .series = series + first,
+                   .matches = matches + first,
+                   .count = end - first};
+        g.names = curve_names(&g, NULL);
+        add_group(chart, &g, request);
+        fb_strings_free(&g.names);
+    }
+}
+
+void fb_chart_free(fb_chart *chart)
+{
+    for (size_t i = 0; i < chart->count; i++)
+        free_panel(&chart->panels[i]);
+    free(chart->panels);
+    fb_map_free(&chart->names);
+    *chart = (fb_chart){0};
+}

@@ -1,0 +1,178 @@
+#include "present/report/signing.h"
+
+#include "base/files.h"
+#include "base/lines.h"
+#include "base/process.h"
+#include "base/utc.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define HASHING_SECONDS 3600
+enum { MOST_SHEETS = 50, FILES_AT_ONCE = 200, MOST_HASHES_SHOWN = 40, MOST_RULES_BYTES = 2 << 20 };
+
+/* Those that failed come first. */
+static void write_checks(const fb_acceptance *acceptance, fb_document *doc)
+{
+    fb_text_add(&doc->out, "<div class=\"checks\">");
+    fb_doc_table(doc, "verdict|check|figure|limit|detail");
+    for (int passed = 0; passed < 2; passed++) {
+        for (const fb_check *check = acceptance->checks;
+             check && check < acceptance->checks + acceptance->count; check++) {
+            fb_check_figure figure = fb_figure_of(check);
+            if (check->passed != passed)
+                continue;
+            fb_doc_cell(doc, passed ? "pass" : "FAIL");
+            fb_doc_cell(doc, "%s", check->name);
+            fb_doc_cell(doc, "%s", figure.value_text);
+            fb_doc_cell(doc, "%s", figure.limit_text);
+            fb_doc_cell(doc, "%s", fb_text_get(&check->detail));
+        }
+    }
+    fb_doc_end_table(doc);
+    fb_text_add(&doc->out, "</div>\n");
+}
+
+void fb_write_verdict_page(const fb_acceptance *acceptance, fb_document *doc)
+{
+    fb_text_add(&doc->out, "<section class=\"signed\">\n");
+    doc->unfolded = true;
+    fb_write_acceptance_heading(acceptance, doc);
+    fb_doc_line(doc, "%sThis report was made at %s.",
+                acceptance->first_time > 0 ? "" : "The results have no dates. ",
+                fb_utc_word(fb_utc_now()).text);
+    if (!acceptance->rules->count)
+        fb_doc_line(doc,
+                    "No rules were given, so links and nodes were only held against each other.");
+    write_checks(acceptance, doc);
+    fb_write_retests(acceptance, doc);
+    doc->unfolded = false;
+    fb_text_add(&doc->out,
+                "<div class=\"signatures\"><p>For the customer: name, date, signature</p>"
+                "<p>For the vendor: name, date, signature</p></div></section>\n");
+}
+
+static void write_sheet(const fb_acceptance *acceptance, const char *name, const char *reason,
+                        fb_document *doc)
+{
+    const json_t *link = fb_map_find(&acceptance->links, name)
+                             ? fb_map_find(&acceptance->links, name)->pointer
+                             : NULL;
+    const char *leaf = fb_map_get(&acceptance->evidence.cluster.switch_of, name);
+    FB_AUTO(fb_strings) commands = {0};
+    json_t *finding;
+    size_t index;
+    fb_text_add(&doc->out, "<section class=\"sheet\">\n");
+    if (link)
+        fb_doc_heading(doc, "Link between %s and %s", fb_json_get(link, "src"),
+                       fb_json_get(link, "dst"));
+    else if (fb_map_find(&acceptance->gpus, name) && strchr(name, ' '))
+        fb_doc_heading(doc, "Link between %.*s and%s", (int)strcspn(name, " "), name,
+                       strchr(name, ' '));
+    else if (fb_map_find(&acceptance->gpus, name))
+        fb_doc_heading(doc, "GPU %s", name);
+    else if (fb_map_find(&acceptance->switches, name))
+        fb_doc_heading(doc, "Switch %s, or its uplinks", name);
+    else
+        fb_doc_heading(doc, "Node %s%s%s", name, *leaf ? ", on " : "", leaf);
+    fb_doc_line(doc, "Why: %s.", reason);
+    json_array_foreach (json_object_get(acceptance->findings, name), index, finding) {
+        fb_doc_line(doc, "Fails '%s': %s.", fb_json_get(finding, "check"),
+                    fb_json_get(finding, "detail"));
+        fb_strings_add_once(&commands, fb_json_get(finding, "command"));
+    }
+    for (size_t i = 0; i < commands.count; i++)
+        fb_doc_code(doc, commands.items[i]);
+    fb_text_add(&doc->out, "</section>\n");
+}
+
+void fb_write_fault_sheets(const fb_acceptance *acceptance, fb_document *doc)
+{
+    json_auto_t *reasons = fb_suspect_reasons(acceptance);
+    const char *name;
+    json_t *reason;
+    size_t count = 0;
+    if (json_object_size(reasons)) {
+        fb_text_add(&doc->out, "<h2 class=\"page\">Fault sheets</h2>\n");
+        fb_doc_line(doc,
+                    "The commands on a sheet show its faults again. NEW stands for a new folder.");
+    }
+    json_object_foreach (reasons, name, reason)
+        if (count++ < MOST_SHEETS)
+            write_sheet(acceptance, name, json_string_value(reason), doc);
+    if (count > MOST_SHEETS)
+        fb_doc_line(doc,
+                    "%zu more suspects have no sheet here; 'findings' in accept --format json has "
+                    "them all.",
+                    count - MOST_SHEETS);
+    fb_write_suspects(acceptance, doc);
+}
+
+static bool can_be_read_again(const char *path)
+{
+    struct stat file;
+    return strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+static fb_status add_hashes(char *const *paths, size_t count, fb_text *list, fb_error *error)
+{
+    for (size_t first = 0; first < count; first += FILES_AT_ONCE) {
+        FB_AUTO(fb_strings) words = fb_split("sha256sum --", " ");
+        FB_AUTO(fb_text) said = {0};
+        fb_strings_add_all(
+            &words, &(fb_strings){(char **)paths + first, FB_MIN(count - first, FILES_AT_ONCE)});
+        if (fb_capture(words.items, NULL, HASHING_SECONDS, &said))
+            return fb_fail(error, FB_UNAVAILABLE, "sha256sum: %.300s", fb_text_get(&said));
+        fb_text_add(list, "%s", fb_text_get(&said));
+    }
+    return FB_OK;
+}
+
+/* On paper, one hash stands for a long list. */
+static fb_status write_long_list(const fb_text *list, size_t count, fb_document *doc,
+                                 fb_error *error)
+{
+    FB_AUTO(fb_scratch) scratch = {0};
+    FB_AUTO(fb_text) hash = {0};
+    FB_TRY(fb_scratch_open(&scratch, error));
+    FB_AUTO_FREE char *path = fb_format("%s/list", scratch.path);
+    FB_TRY(fb_write_file(path, list->data, list->length, error));
+    FB_TRY(add_hashes(&path, 1, &hash, error));
+    fb_doc_line(doc,
+                "The list of these %zu hashes, which the HTML file holds, has the SHA-256 %.64s.",
+                count, hash.data);
+    fb_text_add(&doc->out, "<details><summary>%zu files</summary>", count);
+    fb_doc_code(doc, list->data);
+    fb_text_add(&doc->out, "</details>\n");
+    return FB_OK;
+}
+
+fb_status fb_write_inputs(const fb_accept_input *input, fb_document *doc, fb_error *error)
+{
+    FB_AUTO(fb_strings) paths = {0}, files = {0};
+    FB_AUTO(fb_text) rules = {0}, list = {0};
+    if (input->rules_path)
+        fb_strings_add(&paths, "%s", input->rules_path);
+    if (input->topology_path)
+        fb_strings_add(&paths, "%s", input->topology_path);
+    fb_strings_add_all(&paths, &input->results.files);
+    fb_text_add(&doc->out, "<h2 class=\"page\">Rules and inputs</h2>\n");
+    if (input->rules_path && can_be_read_again(input->rules_path)) {
+        FB_TRY(fb_read_text_file(input->rules_path, MOST_RULES_BYTES, &rules, error));
+        fb_doc_heading(doc, "The rules");
+        fb_doc_code(doc, fb_text_get(&rules));
+    }
+    fb_doc_heading(doc, "SHA-256 of the files that the verdict rests on");
+    for (size_t i = 0; i < paths.count; i++)
+        if (can_be_read_again(paths.items[i]))
+            fb_strings_add(&files, "%s", paths.items[i]);
+        else
+            fb_doc_line(doc, "%s is not a regular file, so it cannot be shown or hashed.",
+                        paths.items[i]);
+    FB_TRY(add_hashes(files.items, files.count, &list, error));
+    fb_doc_line(doc, "To check them, give these lines to 'sha256sum --check'.");
+    if (files.count > MOST_HASHES_SHOWN)
+        return write_long_list(&list, files.count, doc, error);
+    fb_doc_code(doc, fb_text_get(&list));
+    return FB_OK;
+}

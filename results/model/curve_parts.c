@@ -1,0 +1,88 @@
+#include "results/model/curve_parts.h"
+
+#include "catalog/catalog.h"
+
+bool fb_has_gpu_paths(const fb_curve *curve)
+{
+    const fb_benchmark *benchmark;
+    fb_error unknown;
+    return curve->has_links && !fb_find_benchmark(curve->series->benchmark, &benchmark, &unknown) &&
+           benchmark->on_gpu;
+}
+
+static void add_row(fb_curve *part, const fb_row *whole)
+{
+    fb_row row = {.size = whole->size};
+    fb_sample *samples = NULL;
+    for (const fb_sample *s = whole->samples; s < whole->samples + whole->count; s++) {
+        if ((int)fb_kind_of_path(s->src, s->dst) != part->path)
+            continue;
+        FB_PUSH(samples, row.count, *s);
+        row.good += s->good;
+    }
+    row.samples = samples;
+    if (samples)
+        FB_PUSH(part->rows, part->row_count, row);
+}
+
+static void keep_worst_cores(fb_curve *curve)
+{
+    const fb_row *whole = curve->rows;
+    fb_curve part = *curve;
+    fb_row row = {.size = whole->size};
+    fb_sample *worst = NULL;
+    double sign = curve->higher_is_better ? -1 : 1;
+    for (const fb_sample *s = whole->samples; s < whole->samples + whole->count; s++) {
+        if (!row.count || worst[row.count - 1].run != s->run) {
+            FB_PUSH(worst, row.count, *s);
+            row.good += s->good;
+        } else if (sign * s->figures[FB_MEAN] > sign * worst[row.count - 1].figures[FB_MEAN]) {
+            worst[row.count - 1] = *s;
+        }
+    }
+    row.samples = worst;
+    part.rows = NULL;
+    part.row_count = 0;
+    FB_PUSH(part.rows, part.row_count, row);
+    FB_PUSH(curve->parts, curve->part_count, part);
+}
+
+void fb_split_curve(fb_curve *curve)
+{
+    if (curve->has_cores)
+        keep_worst_cores(curve);
+    if (!fb_has_gpu_paths(curve))
+        return;
+    for (int path = FB_HOST_PATH; path <= FB_NETWORK_PATH; path++) {
+        fb_curve part = {.series = curve->series,
+                         .metric = curve->metric,
+                         .unit = curve->unit,
+                         .higher_is_better = curve->higher_is_better,
+                         .has_links = true,
+                         .path = path};
+        for (size_t i = 0; i < curve->row_count; i++)
+            add_row(&part, &curve->rows[i]);
+        if (part.rows)
+            FB_PUSH(curve->parts, curve->part_count, part);
+    }
+}
+
+void fb_free_parts(fb_curve *curve)
+{
+    for (size_t p = 0; p < curve->part_count; p++) {
+        for (size_t i = 0; i < curve->parts[p].row_count; i++)
+            free((fb_sample *)curve->parts[p].rows[i].samples);
+        free(curve->parts[p].rows);
+    }
+    free(curve->parts);
+}
+
+fb_word fb_part_suffix(const fb_curve *part)
+{
+    fb_word suffix = {""};
+    if (part->has_cores)
+        FB_SET_TEXT(suffix.text, ", worst core");
+    if (part->path)
+        snprintf(suffix.text, sizeof suffix.text, ", %.16s paths", fb_path_name(part->path).text);
+    return suffix;
+}

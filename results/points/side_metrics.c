@@ -1,0 +1,69 @@
+#include "results/points/side_metrics.h"
+
+#include "results/points/other_benchmarks.h"
+
+#include <math.h>
+#include <string.h>
+
+const fb_metric fb_bus_bandwidth_metric = {.name = "bus_bandwidth",
+                                           .unit = "MB/s",
+                                           .higher_is_better = true},
+                fb_overlap_metric = {.name = "overlap", .unit = "%", .higher_is_better = true};
+const fb_metric *const fb_side_metrics[] = {&fb_bus_bandwidth_metric, &fb_overlap_metric, NULL};
+
+static bool can_have(const char *name, const fb_metric *metric)
+{
+    const fb_benchmark *benchmark;
+    fb_error unknown;
+    if (!name || fb_find_benchmark(name, &benchmark, &unknown))
+        return true;
+    if (metric == &fb_overlap_metric)
+        return benchmark->columns.overlap;
+    return benchmark->columns.ranks && benchmark->sizes.kind != FB_WITHOUT_SIZE;
+}
+
+static bool is_metric(const fb_metric *metric, const char *name, const char *unit)
+{
+    return (!name || !strcmp(name, metric->name)) && (!unit || !strcmp(unit, metric->unit));
+}
+
+const fb_metric *fb_find_result_metric(const char *benchmark, const char *name, const char *unit)
+{
+    const fb_metric *own = fb_find_metric(benchmark, name, unit);
+    const fb_benchmark *other = fb_other_benchmark(benchmark);
+    for (size_t i = 0; other && other->metrics[i] && !own; i++)
+        own = is_metric(other->metrics[i], name, unit) ? other->metrics[i] : NULL;
+    for (const fb_metric *const *m = fb_side_metrics; *m && !own; m++)
+        if (is_metric(*m, name, unit) && can_have(benchmark, *m))
+            return *m;
+    return own;
+}
+
+bool fb_side_point(const fb_parsed_point *point, const fb_metric *metric, fb_parsed_point *side)
+{
+    double figure = metric == &fb_overlap_metric         ? point->numbers[FB_OVERLAP]
+                    : metric == &fb_bus_bandwidth_metric ? point->numbers[FB_BUS_BANDWIDTH]
+                                                         : NAN;
+    if (isnan(figure))
+        return false;
+    *side = *point;
+    for (int i = 0; i < FB_NUMBER_COUNT; i++)
+        if (i != FB_SIZE && i != FB_ATTEMPT && i != FB_ITERATIONS && i != FB_FLOOR)
+            side->numbers[i] = NAN;
+    side->numbers[FB_MEAN] = figure;
+    FB_SET_TEXT(side->strings[FB_METRIC], metric->name);
+    FB_SET_TEXT(side->strings[FB_UNIT], metric->unit);
+    return true;
+}
+
+json_t *fb_side_record(json_t *record, const fb_parsed_point *side)
+{
+    FB_AUTO(fb_strings) figures = fb_split(FB_STATISTICS "|interval|line_rate_share", "|");
+    json_t *copy = json_copy(record);
+    for (size_t i = 0; i < figures.count; i++)
+        json_object_del(copy, figures.items[i]);
+    fb_json_put(copy, "metric", side->strings[FB_METRIC]);
+    fb_json_put(copy, "unit", side->strings[FB_UNIT]);
+    fb_json_put_real(copy, "mean", side->numbers[FB_MEAN]);
+    return copy;
+}
