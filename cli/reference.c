@@ -78,7 +78,8 @@ static void print_options(const fb_option *table, const char *groups, const char
 
 static void print_benchmark_options(bool as_roff)
 {
-    for (const fb_option *option = fb_benchmark_options; option->name; option++) {
+    FB_AUTO_FREE fb_option *shared = fb_options_of(&(fb_benchmark){0});
+    for (const fb_option *option = shared; option->name; option++) {
         FB_AUTO_FREE char *scope = scope_of(option);
         if (option->help)
             print_option(option, scope, as_roff);

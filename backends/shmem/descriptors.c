@@ -40,13 +40,13 @@ static fb_status size_ring(fb_settings *s, FB_UNUSED fb_error *error)
     .family = "openshmem", .api = "shmem", .osu_folder = "../openshmem", .osu_header = header
 #define LATENCY \
     FB_POINT_TO_POINT, FB_LATENCY, SHMEM, .sizes.max = FB_MIB, .sizes.never_empty = true, \
-                                          .options = OPTIONS, .places = FB_SYMMETRIC_PLACE, \
-                                          .columns.one_sided = true
+                                          .options = OPTIONS ",symmetric", \
+                                          .places = FB_SYMMETRIC_PLACE, .columns.one_sided = true
 #define RATE \
     LATENCY, FB_METRICS(&fb_message_rate_metric), \
         .ranks = &fb_pairs, .sizes.max = 4 * FB_MIB, .window = 500, \
-        .tenth_of_window_from = 8 * FB_KIB, .options = OPTIONS ",window,pairs,symmetric-reuse", \
-        .resolve = size_ring
+        .tenth_of_window_from = 8 * FB_KIB, \
+        .options = OPTIONS ",symmetric,window,pairs,symmetric-reuse", .resolve = size_ring
 
 FB_BENCHMARK(oshm_put, "OpenSHMEM Put", LATENCY);
 FB_BENCHMARK(oshm_put_nb, "OpenSHMEM Put_nbi", LATENCY);
@@ -74,7 +74,7 @@ static const fb_option atomic_options[] = {
 FB_BENCHMARK(oshm_atomics, "OpenSHMEM Atomic Operation Rate", RATE,
              FB_METRICS(&fb_message_rate_metric,
                         &(const fb_metric){"latency", "us", .figure = time_of_one}),
-             .sizes.kind = FB_WITHOUT_SIZE, .options = "transport,timing,window,pairs",
+             .sizes.kind = FB_WITHOUT_SIZE, .options = "transport,timing,symmetric,window,pairs",
              .own_options = atomic_options, .columns.osu_layout = FB_OPERATION_ROWS);
 
 static fb_status use_words(fb_settings *s, FB_UNUSED fb_error *error)

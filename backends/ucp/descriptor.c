@@ -1,10 +1,23 @@
+#include "backends/ucp/options.h"
 #include "catalog/api.h"
-#include "catalog/settings.h"
+#include "catalog/parameter.h"
+
+static const fb_option options[] = {
+    {"messages", 0, FB_CHOICES(FB_MESSAGE_KINDS),
+     "With --api ucp: tagged (the default) or active messages.", fb_read_choice,
+     FB_API_OWN(FB_MESSAGES_OPTION), .group = "messages", FB_PARAMETER(.usual = "tag")},
+    {"workers", 0, FB_CHOICES(FB_WORKER_MODES),
+     "With --api ucp: a worker for each thread (the default), or one for all.", fb_read_choice,
+     FB_API_OWN(FB_WORKERS_OPTION), .group = "threads", FB_PARAMETER(.usual = "per-thread")},
+    {0},
+};
 
 static fb_status check(fb_settings *s, fb_error *error)
 {
     bool atomic = s->benchmark->sizes.kind == FB_ONE_ELEMENT;
-    if (s->messages == FB_ACTIVE && (s->progress_thread || fb_uses_cuda(s)))
+    if (fb_sends_active_messages(s) && s->reuse != FB_HOT)
+        return fb_fail(error, FB_USAGE, "--buffers needs --api mpi, or ucp with tagged messages");
+    if (fb_sends_active_messages(s) && (s->progress_thread || fb_uses_cuda(s)))
         return fb_fail(
             error, FB_USAGE,
             "--messages am takes neither a progress thread nor CUDA buffers; use tagged messages");
@@ -24,6 +37,7 @@ const fb_api fb_ucp_api = {.name = "ucp",
                            .benchmarks =
                                "latency,bw,bibw,mbw_mr,latency_mt,put_latency,put_bw,"
                                "put_bibw,get_latency,get_bw,fop_latency,cas_latency,barrier",
-                           .takes_ucp_options = true,
+                           .own_options = options,
+                           .takes_progress_thread = true,
                            .takes_moving_buffers = true,
                            .check = check};

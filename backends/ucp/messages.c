@@ -1,4 +1,5 @@
 /* Latency, bandwidth and message rate on UCP, with tagged or active messages. */
+#include "backends/ucp/options.h"
 #include "backends/ucp/peers.h"
 #include "base/alloc.h"
 #include "p2p/pair.h"
@@ -77,7 +78,7 @@ static inline void am_await(messenger *m, unsigned id, int count)
 
 static bool is_active(const fb_bench_args *t)
 {
-    return t->settings->messages == FB_ACTIVE;
+    return fb_sends_active_messages(t->settings);
 }
 
 static fb_status open_messenger(fb_bench_args *t, fb_error *error)

@@ -1,5 +1,6 @@
 #include "backends/ucp/peers.h"
 
+#include "backends/ucp/options.h"
 #include "base/alloc.h"
 
 #include <stdlib.h>
@@ -7,7 +8,8 @@
 static fb_ucp_needs request_for(const fb_bench_args *t, uint64_t features, int threads)
 {
     const fb_settings *settings = t->settings;
-    bool shared = threads > 1 && settings->workers == FB_WORKER_SHARED;
+    bool shared =
+        threads > 1 && fb_api_option(settings, FB_WORKERS_OPTION)->choice == FB_WORKER_SHARED;
     fb_ucp_needs request = {features, shared ? 1 : threads, UCS_THREAD_MODE_SINGLE,
                             t->job->crowded};
     if (shared || settings->progress_thread)

@@ -19,7 +19,8 @@ static const fb_option queue_options[] = {
     {"depth", 0, "LIST", "Entries that never match (0,16,64,256,1024,4096).", fb_read_cases,
      FB_OWN(FB_DEPTH_OPTION), 0, 32000, .initial = "0,16,64,256,1024,4096"},
     {"any-source", 0, NULL, "Receive with MPI_ANY_SOURCE, which defeats matching by a hash.",
-     fb_read_switch, FB_OWN(FB_ANY_SOURCE_OPTION)},
+     fb_read_switch, FB_OWN(FB_ANY_SOURCE_OPTION),
+     FB_PARAMETER(FB_OTHER_CASE("any-source", "received from any source"))},
     {0},
 };
 

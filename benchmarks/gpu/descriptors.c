@@ -4,7 +4,8 @@
 /* A row is labelled with the path between two GPUs, so its buffers must be on them. */
 static fb_status keep_on_gpus(fb_settings *s, fb_error *error)
 {
-    if (s->allocator == FB_CUDA_PINNED || s->allocator == FB_CUDA_MANAGED)
+    if (s->allocator == FB_CUDA_PINNED || s->memory[0] == FB_CUDA_MANAGED ||
+        s->memory[1] == FB_CUDA_MANAGED)
         return fb_fail(error, FB_USAGE,
                        "%s needs buffers that stay on their GPU, and %s; use --allocator malloc, "
                        "async or vmm",

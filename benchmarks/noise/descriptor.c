@@ -3,10 +3,12 @@
 
 static const fb_option options[] = {
     {"threshold", 0, "TIME", "The shortest detour that counts (1us).", fb_read_seconds,
-     FB_OWN(FB_THRESHOLD_OPTION), .initial = "1us"},
+     FB_OWN(FB_THRESHOLD_OPTION), .initial = "1us",
+     FB_PARAMETER(.usual = "1us",
+                  FB_OTHER_CASE("threshold", "for detours of another length than 1us and more"))},
     {"cores", 0, "LIST",
      "Only these processors, such as 2-63. By default, all that the job may use.", fb_read_string,
-     FB_OWN(FB_CORES_OPTION)},
+     FB_OWN(FB_CORES_OPTION), FB_PARAMETER(FB_OTHER_CASE("cores", "from only some of the cores"))},
     {0},
 };
 

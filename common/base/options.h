@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 typedef struct fb_option fb_option;
+typedef struct fb_parameter fb_parameter;
 typedef fb_status fb_option_reader(const fb_option *option, const char *value, void *field,
                                    fb_error *error);
 
@@ -19,6 +20,7 @@ struct fb_option {
     int64_t low, high;   /* for counts */
     const char *group;   /* the row applies only where this group is named; NULL for everywhere */
     const char *initial; /* the value that it is given first, where it applies */
+    const fb_parameter *parameter; /* of a benchmark's option; see catalog/parameter.h */
 };
 
 fb_option_reader fb_read_switch;  /* bool */

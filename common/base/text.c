@@ -258,3 +258,12 @@ const char *fb_pair_value(const char *pair)
 {
     return strchr(pair + 1, '=') + 1;
 }
+
+const char *fb_pairs_get(const fb_strings *pairs, const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = pairs->count; i-- > 0;)
+        if (!strncmp(pairs->items[i], name, length) && pairs->items[i][length] == '=')
+            return pairs->items[i] + length + 1;
+    return NULL;
+}

@@ -67,6 +67,8 @@ void fb_lower_case(char *string);
 /* The two halves of "LABEL=VALUE". The caller frees the first. */
 char *fb_pair_name(const char *pair);
 const char *fb_pair_value(const char *pair);
+/* The value of the last NAME=VALUE with that name, or NULL. */
+const char *fb_pairs_get(const fb_strings *pairs, const char *name);
 uint64_t fb_hash(const void *bytes, size_t length);
 
 /* "; did you mean 'x'?" for the nearest of `choices` (a list as above), or "". */

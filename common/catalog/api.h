@@ -7,8 +7,9 @@ typedef struct fb_api {
     const char *name;
     const char *benchmarks; /* those that it runs, with commas; NULL for all without their own */
     bool stays_on_node;
-    bool takes_derived_types, takes_ucp_options;
-    bool takes_moving_buffers; /* its ops look up the buffers anew in every call */
+    bool takes_derived_types, takes_progress_thread;
+    bool takes_moving_buffers;    /* its ops look up the buffers anew in every call */
+    const fb_option *own_options; /* each fills FB_API_OWN(0) to FB_API_OWN(3), which start as 0 */
     /* Refuses the settings that it cannot serve. May be NULL. */
     fb_status (*check)(fb_settings *settings, fb_error *error);
 } fb_api;
@@ -21,3 +22,7 @@ extern const char fb_api_names[];
 bool fb_api_runs(const fb_api *api, const fb_benchmark *benchmark);
 /* Whether the back end that the settings name can serve them. */
 fb_status fb_check_api(fb_settings *settings, fb_error *error);
+
+/* The row, pointing at the place that this back end has in the settings. */
+fb_option fb_placed_api_option(const fb_option *row, int api);
+bool fb_is_api_option(const fb_option *placed);

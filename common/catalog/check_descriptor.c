@@ -1,13 +1,9 @@
 #include "catalog/check_descriptor.h"
 
 #include "catalog/cases.h"
+#include "catalog/parameter.h"
 
 #include <string.h>
-
-/* The keys of a record's `params` that are not the name of a shared option. */
-#define PARAMS \
-    "nodes,datatype,memory,window,pairs,threads,processes,window_kind,sync,root,test_calls," \
-    "topology,buffers,progress_thread,in_place,method,same_gpu,skewed_rank,symmetric"
 
 static const char *fault_of(const fb_option *own, const fb_benchmark *benchmark,
                             const fb_option *shared)
@@ -24,7 +20,7 @@ static const char *fault_of(const fb_option *own, const fb_benchmark *benchmark,
         if (!strcmp(own->name, shared->name) || (own->letter && own->letter == shared->letter &&
                                                  fb_option_applies(shared, benchmark->options)))
             return "has the name or the letter of a shared option";
-    return fb_list_has(PARAMS, own->name) ? "has the name of a recorded parameter" : NULL;
+    return fb_is_parameter(NULL, own->name) ? "has the name of a recorded parameter" : NULL;
 }
 
 fb_status fb_check_descriptor(const fb_benchmark *benchmark, const fb_option *shared_options,

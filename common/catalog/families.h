@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/units.h"
-#include "catalog/settings.h"
+#include "catalog/parameter.h"
 
 /* The option groups of a benchmark that is timed and sends data over a chosen transport. */
 #define FB_USUAL_OPTIONS "transport,timing,sizes,accelerator,cuda-aware"

@@ -18,8 +18,6 @@
 #define FB_WINDOW_KINDS(X) X(FB_WIN_ALLOCATE, "allocate") X(FB_WIN_CREATE, "create") X(FB_WIN_DYNAMIC, "dynamic")
 #define FB_SYNC_MODES(X) X(FB_FLUSH, "flush") X(FB_FLUSH_LOCAL, "flush_local") X(FB_LOCK, "lock") \
     X(FB_LOCK_ALL, "lock_all") X(FB_PSCW, "pscw") X(FB_FENCE, "fence")
-#define FB_MESSAGE_KINDS(X) X(FB_TAGGED, "tag") X(FB_ACTIVE, "am")
-#define FB_WORKER_MODES(X) X(FB_WORKER_PER_THREAD, "per-thread") X(FB_WORKER_SHARED, "shared")
 #define FB_ALLOCATORS(X) X(FB_CUDA_MALLOC, "malloc") X(FB_CUDA_ASYNC, "async") X(FB_CUDA_VMM, "vmm") \
     X(FB_CUDA_MANAGED, "managed") X(FB_CUDA_PINNED, "pinned")
 #define FB_MEMORY_KINDS(X) FB_ALLOCATORS(X) X(FB_HOST, "host")
@@ -31,8 +29,6 @@ enum { FB_ENUM(FB_START_MODES) };
 enum { FB_ENUM(FB_SYMMETRIC_PLACES) };
 enum { FB_ENUM(FB_WINDOW_KINDS) };
 enum { FB_ENUM(FB_SYNC_MODES) };
-enum { FB_ENUM(FB_MESSAGE_KINDS) };
-enum { FB_ENUM(FB_WORKER_MODES) };
 typedef enum fb_memory_kind { FB_ENUM(FB_MEMORY_KINDS) } fb_memory_kind;
 enum { FB_ENUM(FB_ENGINES) };
 
@@ -41,10 +37,12 @@ enum {
     FB_ROTATE = -2,
     FB_MAX_SIZES = 256,
     FB_MAX_THREADS = 128,
-    FB_OWN_OPTIONS = 8
+    FB_OWN_OPTIONS = 8,
+    FB_MOST_APIS = 16,
+    FB_API_OPTIONS = 4
 };
 
-/* The value of a benchmark's own option, in the member that its reader fills. */
+/* The value of a benchmark's or a back end's own option, in the member that its reader fills. */
 typedef union fb_own_value {
     int64_t count; /* or a size */
     double real;
@@ -57,6 +55,7 @@ typedef union fb_own_value {
     } cases; /* see catalog/cases.h */
 } fb_own_value;
 #define FB_OWN(index) .offset = offsetof(fb_settings, own[index])
+#define FB_API_OWN(index) .offset = offsetof(fb_settings, api_own[0][index])
 
 typedef struct fb_sizes {
     int64_t values[FB_MAX_SIZES];
@@ -102,7 +101,7 @@ struct fb_settings {
     bool vary_window, in_place, session;
     fb_topology topology;
 
-    int api, messages, workers;
+    int api;
     bool progress_thread, no_probe;
     bool always_flushes;      /* the back end has no other way to complete a one-sided operation */
     unsigned atomic_elements; /* those that it has atomics for */
@@ -132,9 +131,15 @@ struct fb_settings {
     fb_strings labels;
     bool osu_omits_datatype;
 
-    fb_own_value own[FB_OWN_OPTIONS];
+    fb_own_value own[FB_OWN_OPTIONS], api_own[FB_MOST_APIS][FB_API_OPTIONS];
     bool later_case; /* it goes on with the table of the case before */
 };
+
+/* The value of an own option of the back end in use. */
+static inline const fb_own_value *fb_api_option(const fb_settings *settings, int index)
+{
+    return &settings->api_own[settings->api][index];
+}
 
 static inline int fb_skewed_rank(const fb_settings *settings, int ranks)
 {

@@ -3,7 +3,7 @@
 #include "base/lines.h"
 #include "base/version.h"
 #include "catalog/api.h"
-#include "catalog/params.h"
+#include "catalog/parameter.h"
 #include "harness/memory/gpu.h"
 #include "harness/output/port_watch.h"
 #include "records/tuning.h"
@@ -101,7 +101,8 @@ json_t *fb_describe_run(fb_launch *launch, const fb_settings *settings, fb_varia
 {
     const char *local_api = settings->benchmark->local_api;
     FB_AUTO_FREE char *id = next_run_id(launch);
-    json_t *labels = json_object(), *params = fb_params_for(settings, variant, launch->job.ranks);
+    json_t *labels = json_object(),
+           *params = fb_params_for(&(fb_setup){settings, variant, launch->job.ranks});
     json_t *run = json_pack(
         "{ss,si,ss,ss,ss,si,so,s{so,sn},s{so?,s[]},so}", "type", "run", "format", FB_RECORD_FORMAT,
         "run", id, "benchmark", settings->benchmark->name, "api",

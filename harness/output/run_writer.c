@@ -1,6 +1,6 @@
 #include "harness/output/run_writer.h"
 
-#include "catalog/params.h"
+#include "catalog/table_style.h"
 #include "harness/job/rank_state.h"
 #include "harness/output/describe.h"
 #include "harness/stack/ports.h"

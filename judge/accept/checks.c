@@ -3,8 +3,10 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
-#include "catalog/catalog.h"
-#include "judge/accept/where_flags.h"
+#include "catalog/api.h"
+#include "catalog/parameter.h"
+
+#include "results/model/series_key.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -152,66 +154,42 @@ static void add_hosts(fb_strings *words, const fb_cluster *cluster, const fb_rer
     free(chosen);
 }
 
-/* The parameters that are recorded under the name of their option. */
-static void add_named_flags(fb_strings *words, const json_t *key, const fb_benchmark *benchmark)
+/* The key that a series would have if it met the rule, as far as that says. */
+static json_t *key_of_where(const fb_rule *rule, const fb_benchmark *benchmark)
 {
-    const char *buffers = fb_json_get(key, "params.buffers");
-    add_option(words, strcmp(buffers, "multiple") ? "--buffers" : "-b", buffers);
-    add_option(words, "--cache", fb_json_get(key, "params.cache"));
-    const char *calls = fb_json_get(key, "params.test_calls");
-    add_option(words, "-t", strcmp(calls, "0") ? calls : NULL);
-    add_option(words, "--start", fb_json_get(key, "params.start"));
-    if (json_object_get(key, "params.skew"))
-        fb_strings_add(words, "--skew=%s%s%s", fb_json_get(key, "params.skewed_rank"),
-                       json_object_get(key, "params.skewed_rank") ? ":" : "",
-                       fb_json_get(key, "params.skew"));
-    if (json_object_get(key, "params.symmetric"))
-        fb_strings_add(words, "%s", fb_json_get(key, "params.symmetric"));
-    for (const fb_option *own = benchmark->own_options; own && own->name; own++) {
-        FB_AUTO_FREE char *field = fb_format("params.%s", own->name);
-        if (json_object_get(key, field) && strcmp(fb_json_get(key, field), "false") != 0)
-            fb_strings_add(words, own->value ? "--%s=%s" : "--%s", own->name,
-                           fb_json_get(key, field));
+    json_t *key = json_object();
+    for (size_t i = 0; rule && i < rule->where.count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(rule->where.items[i]),
+                          *field = fb_format("%s%s",
+                                             fb_list_has("api,ranks,transport,carrier", name) ? ""
+                                             : fb_is_parameter(benchmark, name) ? "params."
+                                                                                : "labels.",
+                                             name);
+        fb_json_put(key, field, fb_pair_value(rule->where.items[i]));
     }
+    return key;
 }
 
-static void add_benchmark_flags(fb_strings *words, const json_t *key, const char *sizes,
-                                const fb_rerun *rerun)
+/* `ignored` lists parameters that the new run is not to have. */
+static void add_benchmark_flags(fb_strings *words, const json_t *key, fb_recorded test,
+                                const char *sizes, const fb_rerun *rerun, const char *ignored)
 {
-    size_t before = words->count;
-    char *type = fb_format("%s", fb_json_get(key, "params.datatype"));
-    const char *memory = fb_json_get(key, "params.memory");
-    fb_lower_case(type);
-    fb_strings_add(words, "--");
-    add_option(words, sizes && strchr(sizes, ':') ? "-m" : "--sizes", sizes);
-    const fb_benchmark *benchmark;
-    fb_error unknown;
-    bool known = !fb_find_benchmark(fb_json_get(key, "benchmark"), &benchmark, &unknown);
-    if (!known || fb_list_has(benchmark->options, "type"))
-        add_option(words, "-T", strcmp(type, "mpi_char") ? type : NULL);
-    if (known)
-        add_named_flags(words, key, benchmark);
-    fb_add_where_flags(words, rerun->rule);
-    if (known && (benchmark->columns.cores || !rerun->like))
-        add_option(words, "--duration", fb_json_get(key, "params.duration"));
-    add_option(words, "-W", fb_json_get(key, "params.window"));
-    bool on_gpu = fb_starts_with(memory, "cuda") ||
-                  !strcmp(fb_json_get(key, "stack.source"), "host_fallback");
-    /* The benchmarks that call CUDA themselves take no -d. */
-    add_option(words, "-d", on_gpu && strcmp(fb_json_get(key, "api"), "cuda") != 0 ? "cuda" : NULL);
-    add_option(words, "--allocator",
-               fb_starts_with(memory, "cuda-") && !strchr(memory, ' ') ? memory + strlen("cuda-")
-                                                                       : NULL);
-    add_option(words, "--engine", fb_json_get(key, "params.engine"));
+    FB_AUTO(fb_strings) flags = {0};
+    const char *field;
+    json_t *value;
+    json_object_foreach ((json_t *)key, field, value)
+        if (fb_starts_with(field, "params.") && !fb_list_has(ignored, fb_field_name(field)))
+            fb_strings_add(&test.params, "%s=%s", fb_field_name(field), json_string_value(value));
+    if (!strcmp(fb_json_get(key, "stack.source"), "host_fallback"))
+        fb_strings_add(&test.params, "memory=cuda");
     if (rerun->duration > 0)
-        fb_strings_add(words, "--duration=%.0f", ceil(rerun->duration));
-    if (json_object_get(key, "params.serial"))
-        fb_strings_add(words, "--serial");
-    if (words->count == before + 1) {
-        free(words->items[--words->count]);
-        words->items[words->count] = NULL;
-    }
-    free(type);
+        fb_strings_add(&test.params, "duration=%.0f", ceil(rerun->duration));
+    add_option(&flags, sizes && strchr(sizes, ':') ? "-m" : "--sizes", sizes);
+    fb_add_parameter_flags(&flags, &test);
+    fb_strings_free(&test.params);
+    if (flags.count)
+        fb_strings_add(words, "--");
+    fb_strings_add_all(words, &flags);
 }
 
 /* Labels stand for builds and settings, whose values the results do not hold. */
@@ -276,13 +254,14 @@ static fb_word ranks_per_node(const fb_series *series)
 
 char *fb_rerun_command(const fb_acceptance *acceptance, fb_rerun rerun, const char *folder)
 {
+    /* A sweep that stands in gives its path and sizes, but not how much of the fabric it covered.
+     */
+    const char *ignored = rerun.like || rerun.benchmark ? "" : "rounds,seed,duration";
     rerun.like = rerun.like || rerun.benchmark ? rerun.like : first_sweep(&acceptance->evidence);
     FB_AUTO_FREE char *sizes = rerun.sizes ? fb_copy(rerun.sizes)
                                : *rerun.size.text
                                    ? fb_copy(rerun.size.text)
                                    : sizes_of(acceptance->evidence.results, rerun.like);
-    json_auto_t *asked = rerun.like ? NULL : fb_key_of_where(rerun.rule);
-    const json_t *key = rerun.like ? rerun.like->key : asked;
     const char *requested = fb_json_get(
         json_object_get(rerun.like ? rerun.like->record : NULL, "transport"), "requested");
     const fb_benchmark *benchmark;
@@ -291,6 +270,9 @@ char *fb_rerun_command(const fb_acceptance *acceptance, fb_rerun rerun, const ch
         rerun.benchmark = rerun.like ? rerun.like->benchmark : "links";
     if (fb_find_benchmark(rerun.benchmark, &benchmark, &unknown))
         return advise_other_tool(&acceptance->evidence.cluster, &rerun);
+    json_auto_t *asked = rerun.like ? NULL : key_of_where(rerun.rule, benchmark);
+    const json_t *key = rerun.like ? rerun.like->key : asked;
+    const char *api = fb_json_get(key, "api");
     /* The sizes of a fit are those at which its ranges begin, not those to ask for. */
     if (benchmark->columns.fitted && sizes)
         *sizes = '\0';
@@ -306,9 +288,12 @@ char *fb_rerun_command(const fb_acceptance *acceptance, fb_rerun rerun, const ch
         add_option(&words, "--nodes", fb_json_get(asked, "params.nodes"));
     if (benchmark->ranks->fewest != benchmark->ranks->most && !json_object_get(asked, "labels.ppn"))
         add_option(&words, "--ranks", fb_json_get(asked, "ranks"));
-    add_option(&words, "--api", !strcmp(fb_json_get(key, "api"), "ucp") ? "ucp" : NULL);
+    add_option(&words, "--api", fb_choice_index(FB_APIS, api) > 0 && !benchmark->api ? api : NULL);
     add_option(&words, "-o", folder);
-    add_benchmark_flags(&words, key, sizes, &rerun);
+    add_benchmark_flags(&words, key,
+                        (fb_recorded){benchmark, api, requested,
+                                      .ranks = (int)strtol(fb_json_get(key, "ranks"), NULL, 10)},
+                        sizes, &rerun, ignored);
     FB_AUTO_FREE char *line = fb_shell_line(&words);
     fb_strings_free(&words);
     return fb_format("%s%s", line,

@@ -119,7 +119,7 @@ rules() { { echo "rules:"; printf '  - {%s}\n' "$@"; } >rules.yaml; }
         json '.checks[0].remedies[0] | endswith("'"$3"'")'
     }
     remedy match_queue 'depth: 64, queue: posted' '-o MORE -- --queue=posted --depth=64'
-    remedy bcast 'buffers: cold, start: clock, root: 1, ranks: 8' '--ranks 8 -o MORE -- --buffers cold --start clock --root-rank=fixed:1'
+    remedy bcast 'buffers: cold, start: clock, root: 1, ranks: 8' '--ranks 8 -o MORE -- --buffers=cold --start=clock --root-rank=fixed:1'
     remedy put_latency 'sync: lock, window_kind: dynamic' '-o MORE -- --win-options=dynamic --sync-option=lock'
     remedy latency 'api: ucp, messages: am, ucx: new' '--api ucp -o MORE -- --messages=am # add the same --ucx, --build, --env and labels'
 }

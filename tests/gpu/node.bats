@@ -258,7 +258,7 @@ IN_PAIRS='if (.src[3:] | tonumber / 2 | floor) == (.dst[3:] | tonumber / 2 | flo
     has 'Coverage: 2 of 2 nodes, each on its own'
     sed -i 's/gpu_matrix,/gpu_matrix, where: {direction: both, engine: kernel},/' hosts.yaml
     verdict 1 --rules hosts.yaml more.jsonl
-    json '.checks[0].remedies[0] | test("gpu_matrix --hosts .n.1-3.. --each-node -o MORE -- --direction=both --engine kernel$")'
+    json '.checks[0].remedies[0] | test("gpu_matrix --hosts .n.1-3.. --each-node -o MORE -- --direction=both --engine=kernel$")'
 }
 
 @test "a retest that sees less of the GPUs clears nothing" {

@@ -1,0 +1,15 @@
+/* The options of --api ucp. */
+#pragma once
+
+#include "catalog/settings.h"
+
+#define FB_MESSAGE_KINDS(X) X(FB_TAGGED, "tag") X(FB_ACTIVE, "am")
+#define FB_WORKER_MODES(X) X(FB_WORKER_PER_THREAD, "per-thread") X(FB_WORKER_SHARED, "shared")
+enum { FB_ENUM(FB_MESSAGE_KINDS) };
+enum { FB_ENUM(FB_WORKER_MODES) };
+enum { FB_MESSAGES_OPTION, FB_WORKERS_OPTION };
+
+static inline bool fb_sends_active_messages(const fb_settings *settings)
+{
+    return fb_api_option(settings, FB_MESSAGES_OPTION)->choice == FB_ACTIVE;
+}
