@@ -5,21 +5,21 @@
 
 #define TIME_LIMIT 60
 
-static fb_status ask_group(fb_launch_config *config, const fb_strings *group,
-                           fb_answer_reader *reader, void *state, fb_error *error)
+static fb_status ask_group(fb_cell *cell, const fb_strings *group, fb_answer_reader *reader,
+                           void *state, fb_error *error)
 {
     FB_AUTO(fb_text) output = {0};
     fb_rank_layout layout;
     if (group->count)
-        config->nodes = (int)group->count;
-    FB_TRY(fb_place(config, group, &layout, error));
-    FB_AUTO(fb_strings) words = fb_command_for(config, &layout, NULL);
+        cell->nodes = (int)group->count;
+    FB_TRY(fb_place(cell, group, &layout, error));
+    FB_AUTO(fb_strings) words = fb_command_for(cell, &layout, NULL);
     fb_capture(words.items, NULL, TIME_LIMIT, &output);
     if (fb_interrupted() || !reader(state, group, fb_text_get(&output)) || group->count < 2)
         return FB_OK;
     size_t half = group->count / 2;
-    FB_TRY(ask_group(config, &(fb_strings){group->items, half}, reader, state, error));
-    return ask_group(config, &(fb_strings){group->items + half, group->count - half}, reader, state,
+    FB_TRY(ask_group(cell, &(fb_strings){group->items, half}, reader, state, error));
+    return ask_group(cell, &(fb_strings){group->items + half, group->count - half}, reader, state,
                      error);
 }
 
@@ -27,12 +27,12 @@ fb_status fb_ask_hosts(const fb_plan *plan, const fb_strings *hosts, char *const
                        fb_answer_reader *reader, void *state, fb_error *error)
 {
     FB_AUTO(fb_build) build = {0};
-    FB_AUTO(fb_launch_config) config = {.build = &build};
+    FB_AUTO(fb_cell) cell = {.build = &build};
     FB_TRY(fb_build_open(&build, &(fb_plan){.launcher = plan->launcher},
                          plan->builds.count ? fb_pair_value(plan->builds.items[0]) : NULL, error));
     for (; *command; command++)
-        fb_strings_add(&config.arguments, "%s", *command);
+        fb_strings_add(&cell.arguments, "%s", *command);
     for (size_t i = 0; i < plan->nodes.count; i++)
-        config.nodes = FB_MAX(config.nodes, (int)strtol(plan->nodes.items[i], NULL, 10));
-    return ask_group(&config, hosts, reader, state, error);
+        cell.nodes = FB_MAX(cell.nodes, (int)strtol(plan->nodes.items[i], NULL, 10));
+    return ask_group(&cell, hosts, reader, state, error);
 }

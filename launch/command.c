@@ -8,31 +8,31 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Puts `value` in front of the config's, or else this process's, list of that name. */
-static void prepend(fb_launch_config *config, const char *name, const char *value)
+/* Puts `value` in front of the cell's, or else this process's, list of that name. */
+static void prepend(fb_cell *cell, const char *name, const char *value)
 {
     const char *old = getenv(name);
-    for (size_t i = 0; i < config->settings.count; i++)
-        if (fb_starts_with(config->settings.items[i], name) &&
-            config->settings.items[i][strlen(name)] == '=')
-            old = fb_pair_value(config->settings.items[i]);
-    fb_strings_add(&config->settings, "%s=%s%s%s", name, value, old && *old ? ":" : "",
+    for (size_t i = 0; i < cell->settings.count; i++)
+        if (fb_starts_with(cell->settings.items[i], name) &&
+            cell->settings.items[i][strlen(name)] == '=')
+            old = fb_pair_value(cell->settings.items[i]);
+    fb_strings_add(&cell->settings, "%s=%s%s%s", name, value, old && *old ? ":" : "",
                    old ? old : "");
 }
 
-fb_status fb_swap_ucx(fb_launch_config *config, const char *prefix, fb_error *error)
+fb_status fb_swap_ucx(fb_cell *cell, const char *prefix, fb_error *error)
 {
     FB_AUTO_FREE char *library = NULL;
     FB_TRY(fb_find_ucp(prefix, &library, error));
     /* The other three libraries follow from libucp's own search path. LD_PRELOAD cannot hold a
      * blank. */
     bool by_name = strchr(library, ' ');
-    prepend(config, "LD_PRELOAD", by_name ? "libucp.so.0" : library);
+    prepend(cell, "LD_PRELOAD", by_name ? "libucp.so.0" : library);
     const char *folder = dirname(library);
     if (by_name)
-        prepend(config, "LD_LIBRARY_PATH", folder);
-    if (config->benchmark)
-        fb_strings_add(&config->arguments, "--expect-ucx=%s", folder);
+        prepend(cell, "LD_LIBRARY_PATH", folder);
+    if (cell->benchmark)
+        fb_strings_add(&cell->arguments, "--expect-ucx=%s", folder);
     return FB_OK;
 }
 
@@ -77,10 +77,10 @@ static void add_hosts(fb_strings *words, const char *flag, const fb_rank_layout 
     }
 }
 
-static void add_open_mpi(fb_strings *words, const fb_launch_config *config,
-                         const fb_rank_layout *layout, bool crowded, int cores)
+static void add_open_mpi(fb_strings *words, const fb_cell *cell, const fb_rank_layout *layout,
+                         bool crowded, int cores)
 {
-    bool own = !config->build->as_typed;
+    bool own = !cell->build->as_typed;
     FB_AUTO(fb_text) map = {0};
     add_hosts(words, "--host", layout, true);
     if (layout->nodes && (!layout->hosts || cores > 1))
@@ -100,24 +100,23 @@ static void add_open_mpi(fb_strings *words, const fb_launch_config *config,
 }
 
 /* A core for each thread, if the nodes have that many; they are taken to be like this one. */
-static int cores_per_rank(const fb_launch_config *config, const fb_rank_layout *layout)
+static int cores_per_rank(const fb_cell *cell, const fb_rank_layout *layout)
 {
     int on_a_node = layout->nodes ? layout->ppn : layout->ranks;
-    bool fits = config->threads > 1 && config->threads * on_a_node <= local_cores();
-    return fits && !config->build->as_typed ? config->threads : 1;
+    bool fits = cell->threads > 1 && cell->threads * on_a_node <= local_cores();
+    return fits && !cell->build->as_typed ? cell->threads : 1;
 }
 
-static void add_launcher(fb_strings *words, const fb_launch_config *config,
-                         const fb_rank_layout *layout)
+static void add_launcher(fb_strings *words, const fb_cell *cell, const fb_rank_layout *layout)
 {
-    const fb_build *build = config->build;
+    const fb_build *build = cell->build;
     bool crowded = !layout->hosts && layout->nodes <= 1 && layout->ranks > local_cores();
-    int cores = cores_per_rank(config, layout);
+    int cores = cores_per_rank(cell, layout);
     fb_strings_add_all(words, &build->launcher);
     if (layout->counts)
         add_flag(words, "-n", "%d", layout->ranks);
     if (build->kind == FB_OPEN_MPI) {
-        add_open_mpi(words, config, layout, crowded, cores);
+        add_open_mpi(words, cell, layout, crowded, cores);
     } else if (build->kind == FB_HYDRA) {
         add_hosts(words, "-hosts", layout, true);
         if (!layout->hosts && (layout->nodes || !build->as_typed))
@@ -143,8 +142,7 @@ static void add_launcher(fb_strings *words, const fb_launch_config *config,
 }
 
 /* Through env, which works under every launcher and leaves the launcher's own process alone. */
-static void add_settings(fb_strings *words, const fb_launch_config *config,
-                         const fb_rank_layout *layout)
+static void add_settings(fb_strings *words, const fb_cell *cell, const fb_rank_layout *layout)
 {
     FB_AUTO(fb_strings) settings = {0};
     /* Open MPI passes only its own settings on to other nodes. */
@@ -152,37 +150,36 @@ static void add_settings(fb_strings *words, const fb_launch_config *config,
         if (fb_starts_with(*variable, "UCX_"))
             fb_strings_add(&settings, "%s", *variable);
     fb_strings_sort(&settings);
-    fb_strings_add_all(&settings, &config->settings);
+    fb_strings_add_all(&settings, &cell->settings);
     if (settings.count)
         fb_strings_add(words, "env");
     fb_strings_add_all(words, &settings);
     /* env would take a program with '=' in its path for one more setting. */
     if (settings.count &&
-        strchr(config->benchmark ? config->build->bin : config->arguments.items[0], '='))
+        strchr(cell->benchmark ? cell->build->bin : cell->arguments.items[0], '='))
         add_flag(words, "nice", "-n%d", 0);
 }
 
-fb_strings fb_command_for(const fb_launch_config *config, const fb_rank_layout *layout,
-                          const fb_strings *more)
+fb_strings fb_command_for(const fb_cell *cell, const fb_rank_layout *layout, const fb_strings *more)
 {
     fb_strings words = {0};
-    if (config->build->launcher.count)
-        add_launcher(&words, config, layout);
-    add_settings(&words, config, layout);
-    if (config->benchmark)
-        fb_strings_add(&words, "%s/fb_%s", config->build->bin, config->benchmark->name);
-    fb_strings_add_all(&words, &config->arguments);
-    if (!config->benchmark)
+    if (cell->build->launcher.count)
+        add_launcher(&words, cell, layout);
+    add_settings(&words, cell, layout);
+    if (cell->benchmark)
+        fb_strings_add(&words, "%s/fb_%s", cell->build->bin, cell->benchmark->name);
+    fb_strings_add_all(&words, &cell->arguments);
+    if (!cell->benchmark)
         return words;
-    for (size_t i = 0; i < config->labels.count; i++) {
-        FB_AUTO_FREE char *flag = fb_format("--label=%s", config->labels.items[i]);
+    for (size_t i = 0; i < cell->labels.count; i++) {
+        FB_AUTO_FREE char *flag = fb_format("--label=%s", cell->labels.items[i]);
         fb_strings_add_once(&words, flag);
     }
-    for (size_t i = 0; i < config->companions.count; i++)
-        fb_strings_add(&words, "--with=%s", config->companions.items[i]);
+    for (size_t i = 0; i < cell->companions.count; i++)
+        fb_strings_add(&words, "--with=%s", cell->companions.items[i]);
     if (more)
         fb_strings_add_all(&words, more);
-    if (fb_build_counts_records(config->build))
+    if (fb_build_counts_records(cell->build))
         fb_strings_add(&words, "--count-records");
     /* Records come back on standard output, so the ranks need not share a file system with us. */
     fb_strings_add(&words, "--format=json");

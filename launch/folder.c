@@ -11,11 +11,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static json_t *key_of(const fb_launch_config *config)
+static json_t *key_of(const fb_cell *cell)
 {
-    return json_pack("{so,so,so}", "name", fb_json_string(config->name), "arguments",
-                     fb_json_strings(&config->arguments), "settings",
-                     fb_json_strings(&config->settings));
+    return json_pack("{so,so,so}", "name", fb_json_string(cell->name), "arguments",
+                     fb_json_strings(&cell->arguments), "settings",
+                     fb_json_strings(&cell->settings));
 }
 
 static size_t number_of(fb_folder *folder, const json_t *key)
@@ -30,14 +30,14 @@ static fb_status write_plan(const fb_folder *folder, fb_error *error)
     return fb_write_file(folder->plan_path, line, strlen(line), error);
 }
 
-fb_status fb_folder_stem(fb_folder *folder, const fb_launch_config *config, size_t round,
-                         int repeat, char **stem, fb_error *error)
+fb_status fb_folder_stem(fb_folder *folder, const fb_cell *cell, size_t round, int repeat,
+                         char **stem, fb_error *error)
 {
-    json_auto_t *key = key_of(config);
+    json_auto_t *key = key_of(cell);
     size_t known = folder->keys.count, number = number_of(folder, key);
     *stem = fb_format("%04zu-%04zu-%s%s%.0d", round + 1, number,
-                      config->benchmark ? config->benchmark->name : "command",
-                      repeat ? "-again" : "", repeat);
+                      cell->benchmark ? cell->benchmark->name : "command", repeat ? "-again" : "",
+                      repeat);
     if (number <= known)
         return FB_OK;
     if (!json_object_get(folder->plan, "added_cells"))
@@ -65,8 +65,8 @@ static json_t *plan_record(const fb_plan *plan, const fb_matrix *matrix)
 {
     json_t *keys = json_array(), *axes = json_object();
     for (size_t i = 0; i < matrix->count; i++) {
-        json_array_append_new(keys, key_of(&matrix->configs[i]));
-        json_object_set(axes, matrix->configs[i].name, matrix->configs[i].axes);
+        json_array_append_new(keys, key_of(&matrix->cells[i]));
+        json_object_set(axes, matrix->cells[i].name, matrix->cells[i].axes);
     }
     return json_pack("{ss,si,ss,so,sI,sO,so,sO,sO,so,sO*,so,so}", "type", "plan", "format",
                      FB_RECORD_FORMAT, "purpose", plan->purpose == FB_FOR_SOAK ? "soak" : "run",

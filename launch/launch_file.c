@@ -75,18 +75,18 @@ static void put_record(FILE *out, const json_t *record)
 }
 
 /* For a launch that died before it could say what it was. */
-static void put_stand_in(FILE *out, const fb_launch_config *config, const fb_rank_layout *layout,
+static void put_stand_in(FILE *out, const fb_cell *cell, const fb_rank_layout *layout,
                          json_t *record)
 {
     json_t *labels = json_object();
-    for (size_t i = 0; i < config->labels.count; i++)
-        fb_json_put_pair(labels, config->labels.items[i]);
+    for (size_t i = 0; i < cell->labels.count; i++)
+        fb_json_put_pair(labels, cell->labels.items[i]);
     json_auto_t *run = json_pack(
         "{ss,si,ss,ss,ss,si,so,s{},s{ss?,s[]},s{ss*},sb}", "type", "run", "format",
-        FB_RECORD_FORMAT, "run", "failed", "benchmark", config->benchmark->name, "api",
-        config->api ? config->api : "mpi", "ranks", layout->counts ? layout->ranks : 0, "labels",
-        labels, "stack", "transport", "requested", config->transport, "used", "params", "device",
-        json_string_value(json_object_get(config->axes, "device")), "stand_in", true);
+        FB_RECORD_FORMAT, "run", "failed", "benchmark", cell->benchmark->name, "api",
+        cell->api ? cell->api : "mpi", "ranks", layout->counts ? layout->ranks : 0, "labels",
+        labels, "stack", "transport", "requested", cell->transport, "used", "params", "device",
+        json_string_value(json_object_get(cell->axes, "device")), "stand_in", true);
     json_auto_t *end = fb_record_new("end", "failed");
     fb_json_put(end, "status", fb_json_get(record, "status"));
     fb_json_put(record, "run", "failed");
@@ -118,10 +118,10 @@ static fb_status copy_records(const char *output, FILE *out, json_t *launch, int
     return fb_lines_close(&lines, FB_OK, error);
 }
 
-static fb_status require_all_records(const fb_launch_config *config, const json_t *launch,
-                                     int64_t written, fb_error *error)
+static fb_status require_all_records(const fb_cell *cell, const json_t *launch, int64_t written,
+                                     fb_error *error)
 {
-    if (!fb_build_counts_records(config->build) || fb_json_get_count(launch, "exit") ||
+    if (!fb_build_counts_records(cell->build) || fb_json_get_count(launch, "exit") ||
         fb_json_get_count(launch, "records") == written)
         return FB_OK;
     struct stat log = {0};
@@ -132,10 +132,10 @@ static fb_status require_all_records(const fb_launch_config *config, const json_
                    "%s: not all of its records reached the folder, so the launch is not kept; free "
                    "some space, or use a launcher that passes standard output on, and run the same "
                    "command again",
-                   config->name);
+                   cell->name);
 }
 
-fb_status fb_write_launch_file(const char *path, const char *output, const fb_launch_config *config,
+fb_status fb_write_launch_file(const char *path, const char *output, const fb_cell *cell,
                                const fb_rank_layout *layout, json_t *record, fb_error *error)
 {
     FB_AUTO_FREE char *draft = fb_format("%s.part", path);
@@ -145,9 +145,9 @@ fb_status fb_write_launch_file(const char *path, const char *output, const fb_la
         int64_t counted = -1;
         fb_status status = copy_records(output, out, record, &counted, error);
         if (!status)
-            status = require_all_records(config, record, counted, error);
-        if (config->benchmark && !json_object_get(record, "run"))
-            put_stand_in(out, config, layout, record);
+            status = require_all_records(cell, record, counted, error);
+        if (cell->benchmark && !json_object_get(record, "run"))
+            put_stand_in(out, cell, layout, record);
         put_record(out, record);
         written = !ferror(out);
         written &= fclose(out) == 0;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CONFIGS = 100000 };
+enum { MAX_CELLS = 100000 };
 
 /* In the order in which they are crossed. Each name given to --env is one more axis, a SETTING. */
 #define AXES(X) \
@@ -112,40 +112,39 @@ static bool is_count(axis_kind kind)
 }
 
 /* A benchmark is told by a flag, and checks it. Another program only has UCX's settings. */
-static void pass_on(fb_launch_config *config, const char *flag, const char *setting,
-                    const char *value)
+static void pass_on(fb_cell *cell, const char *flag, const char *setting, const char *value)
 {
-    if (config->benchmark)
-        fb_strings_add(&config->arguments, "--%s=%s", flag, value);
+    if (cell->benchmark)
+        fb_strings_add(&cell->arguments, "--%s=%s", flag, value);
     else
-        fb_strings_add(&config->settings, "%s=%s", setting, value);
+        fb_strings_add(&cell->settings, "%s=%s", setting, value);
 }
 
-static fb_status set_value(fb_launch_config *config, const fb_matrix *matrix, const fb_plan *plan,
+static fb_status set_value(fb_cell *cell, const fb_matrix *matrix, const fb_plan *plan,
                            const axis *a, size_t index, fb_error *error)
 {
     const char *name = a->name, *value = a->values.items[index];
     const char *shown =
         json_string_value(json_array_get(json_object_get(matrix->axes, name), index));
-    json_object_set_new(config->axes, name, json_string(shown));
+    json_object_set_new(cell->axes, name, json_string(shown));
     if (a->kind >= PPN)
-        fb_strings_add(&config->labels, "%s=%s", name, shown);
+        fb_strings_add(&cell->labels, "%s=%s", name, shown);
     if (a->kind == BENCHMARKS)
-        return fb_config_set_benchmark(config, plan, value, error);
+        return fb_cell_set_benchmark(cell, plan, value, error);
     if (a->kind == TRANSPORTS)
-        pass_on(config, name, "UCX_TLS", config->transport = shown);
+        pass_on(cell, name, "UCX_TLS", cell->transport = shown);
     if (a->kind == APIS)
-        pass_on(config, name, "", config->api = shown);
+        pass_on(cell, name, "", cell->api = shown);
     if (a->kind == DEVICES)
-        pass_on(config, name, "UCX_NET_DEVICES", value);
+        pass_on(cell, name, "UCX_NET_DEVICES", value);
     if (a->kind == BUILDS)
-        config->build = &matrix->builds[index];
+        cell->build = &matrix->builds[index];
     if (a->kind == EACH_NODE)
-        config->node = shown;
+        cell->node = shown;
     if (a->kind == SETTING)
-        fb_config_add_setting(config, name, value);
+        fb_cell_add_setting(cell, name, value);
     if (is_count(a->kind)) {
-        int *counts[] = {&config->ranks, &config->nodes, &config->ppn};
+        int *counts[] = {&cell->ranks, &cell->nodes, &cell->ppn};
         *counts[a->kind - RANKS] = (int)strtol(value, NULL, 10);
     }
     return FB_OK;
@@ -162,46 +161,46 @@ static bool counts_are_for_others(const fb_plan *plan)
 {
     bool found = false;
     for (size_t i = 0; i < plan->benchmarks.count; i++) {
-        FB_AUTO(fb_launch_config) other = {0};
+        FB_AUTO(fb_cell) other = {0};
         fb_error ignored;
-        found |= !fb_config_set_benchmark(&other, plan, plan->benchmarks.items[i], &ignored) &&
+        found |= !fb_cell_set_benchmark(&other, plan, plan->benchmarks.items[i], &ignored) &&
                  !has_fixed_ranks(other.benchmark);
     }
     return found;
 }
 
 /* The combination with this `number`, of `total`. */
-static fb_status make_config(fb_launch_config *config, const fb_matrix *matrix, const fb_plan *plan,
-                             const axis_list *axes, size_t number, size_t total, fb_error *error)
+static fb_status make_cell(fb_cell *cell, const fb_matrix *matrix, const fb_plan *plan,
+                           const axis_list *axes, size_t number, size_t total, fb_error *error)
 {
     const char *ucx = NULL;
-    *config = (fb_launch_config){.axes = json_object(), .build = matrix->builds};
-    if (plan->command && fb_split_command(plan->command, &config->arguments, error))
+    *cell = (fb_cell){.axes = json_object(), .build = matrix->builds};
+    if (plan->command && fb_split_command(plan->command, &cell->arguments, error))
         return fb_error_at(error, "--command");
     for (const axis *a = axes->items; a < axes->items + axes->count; a++) {
         total /= a->values.count;
         size_t index = number / total % a->values.count;
-        if (is_count(a->kind) && has_fixed_ranks(config->benchmark) && counts_are_for_others(plan))
+        if (is_count(a->kind) && has_fixed_ranks(cell->benchmark) && counts_are_for_others(plan))
             continue;
-        if (a->kind == DEVICES && plan->ports && !fb_config_uses_network(config))
+        if (a->kind == DEVICES && plan->ports && !fb_cell_uses_network(cell))
             continue;
         ucx = a->kind == UCX ? a->values.items[index] : ucx;
-        FB_TRY(set_value(config, matrix, plan, a, index, error));
+        FB_TRY(set_value(cell, matrix, plan, a, index, error));
     }
     /* Among the arguments too, which a resumed run must find unchanged. */
-    for (size_t i = 0; config->benchmark && i < plan->labels.count; i++)
-        fb_strings_add(&config->arguments, "--label=%s", plan->labels.items[i]);
-    fb_strings_add_all(&config->labels, &plan->labels);
-    config->name = fb_config_name(config);
+    for (size_t i = 0; cell->benchmark && i < plan->labels.count; i++)
+        fb_strings_add(&cell->arguments, "--label=%s", plan->labels.items[i]);
+    fb_strings_add_all(&cell->labels, &plan->labels);
+    cell->name = fb_cell_name(cell);
     if (ucx)
-        FB_TRY(fb_swap_ucx(config, fb_pair_value(ucx), error));
-    return fb_config_check(config, plan, error);
+        FB_TRY(fb_swap_ucx(cell, fb_pair_value(ucx), error));
+    return fb_cell_check(cell, plan, error);
 }
 
-static bool joins_a_launch(fb_matrix *matrix, const fb_launch_config *config, const fb_plan *plan)
+static bool joins_a_launch(fb_matrix *matrix, const fb_cell *cell, const fb_plan *plan)
 {
-    for (size_t i = 0; plan->share_launch && config->benchmark && i < matrix->count; i++)
-        if (fb_config_merge(&matrix->configs[i], config, plan))
+    for (size_t i = 0; plan->share_launch && cell->benchmark && i < matrix->count; i++)
+        if (fb_cell_merge(&matrix->cells[i], cell, plan))
             return true;
     return false;
 }
@@ -213,26 +212,26 @@ static fb_status cross(fb_matrix *matrix, const fb_plan *plan, const axis_list *
     double product = 1;
     for (size_t a = 0; a < axes->count; a++)
         product *= (double)axes->items[a].values.count;
-    if (product > MAX_CONFIGS)
+    if (product > MAX_CELLS)
         return fb_fail(error, FB_USAGE,
                        "the matrix has %.0f cells, and the limit is %d; drop an axis", product,
-                       MAX_CONFIGS);
+                       MAX_CELLS);
     size_t total = (size_t)product, per_benchmark = total / FB_MAX(plan->benchmarks.count, 1);
     for (size_t first = 0; first < total; first += per_benchmark) {
         size_t refused = 0;
         for (size_t number = first; number < first + per_benchmark; number++) {
-            fb_launch_config config;
+            fb_cell cell;
             fb_error refusal;
-            if (make_config(&config, matrix, plan, axes, number, total, &refusal)) {
+            if (make_cell(&cell, matrix, plan, axes, number, total, &refusal)) {
                 *error = refused++ ? *error : refusal;
-                fb_map_set(&refusals, config.name ? config.name : "", "%s", refusal.text);
-            } else if (fb_map_add(&names, config.name) && !joins_a_launch(matrix, &config, plan)) {
-                FB_PUSH(matrix->configs, matrix->count, config);
+                fb_map_set(&refusals, cell.name ? cell.name : "", "%s", refusal.text);
+            } else if (fb_map_add(&names, cell.name) && !joins_a_launch(matrix, &cell, plan)) {
+                FB_PUSH(matrix->cells, matrix->count, cell);
                 continue;
             }
-            fb_launch_config_free(&config);
+            fb_cell_free(&cell);
         }
-        /* A benchmark with no config at all is a mistake in the command, not a gap. */
+        /* A benchmark with no cell at all is a mistake in the command, not a gap. */
         if (refused == per_benchmark)
             return error->status;
     }
@@ -283,8 +282,8 @@ fb_status fb_matrix_build(fb_matrix *matrix, const fb_plan *plan, fb_error *erro
     FB_TRY(list_axes(matrix, plan, &axes, error));
     FB_TRY(open_stacks(matrix, plan, error));
     FB_TRY(cross(matrix, plan, &axes, error));
-    for (size_t i = 0; plan->command && i < matrix->configs->arguments.count; i++) {
-        const char *word = matrix->configs->arguments.items[i];
+    for (size_t i = 0; plan->command && i < matrix->cells->arguments.count; i++) {
+        const char *word = matrix->cells->arguments.items[i];
         FB_AUTO_FREE char *program = fb_find_program(word);
         if (!program && !i)
             return fb_fail(error, FB_USAGE,
@@ -297,11 +296,11 @@ fb_status fb_matrix_build(fb_matrix *matrix, const fb_plan *plan, fb_error *erro
 void fb_matrix_free(fb_matrix *matrix)
 {
     for (size_t i = 0; i < matrix->count; i++)
-        fb_launch_config_free(&matrix->configs[i]);
+        fb_cell_free(&matrix->cells[i]);
     for (size_t i = 0; i < matrix->build_count; i++)
         fb_build_free(&matrix->builds[i]);
     fb_strings_free(&matrix->side_axes);
-    free(matrix->configs);
+    free(matrix->cells);
     free(matrix->builds);
     json_decref(matrix->axes);
     json_decref(matrix->files);

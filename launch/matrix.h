@@ -1,13 +1,13 @@
-/* A plan's axes, crossed into the configs that can be launched. */
+/* A plan's axes, crossed into the cells that can be launched. */
 #pragma once
 
 #include "base/map.h"
-#include "launch/launch_config.h"
+#include "launch/cell.h"
 
 typedef struct fb_matrix {
     fb_build *builds;
     size_t build_count;
-    fb_launch_config *configs;
+    fb_cell *cells;
     size_t count;
     json_t *axes;      /* each one's values, in the order given */
     json_t *files;     /* that the results depend on, with their hashes */

@@ -315,10 +315,9 @@ fb_status fb_plan_refuse_axes(const fb_plan *plan, const char *searched, fb_erro
             several = settings == &plan->kept ? "keep" : "env";
     }
     if (several)
-        return fb_fail(
-            error, FB_USAGE,
-            "--%s makes several configurations, but a search takes one; search each in turn",
-            several);
+        return fb_fail(error, FB_USAGE,
+                       "--%s makes several cells, but a search takes one; search each in turn",
+                       several);
     return FB_OK;
 }
 

@@ -57,12 +57,12 @@ void fb_launch_result_free(fb_launch_result *result)
     fb_diagnosis_free(&result->diagnosis);
 }
 
-static fb_outcome classify(const fb_launch_config *config, const fb_ending *ending,
+static fb_outcome classify(const fb_cell *cell, const fb_ending *ending,
                            const fb_diagnosis *diagnosis, bool has_records)
 {
-    bool explained = config->benchmark && *diagnosis->own_error;
+    bool explained = cell->benchmark && *diagnosis->own_error;
     if (!ending->code && !ending->timed_out)
-        return has_records || !config->benchmark ? FB_LAUNCH_OK : FB_LAUNCH_ERROR;
+        return has_records || !cell->benchmark ? FB_LAUNCH_OK : FB_LAUNCH_ERROR;
     if (explained && ending->code == FB_UNAVAILABLE)
         return FB_LAUNCH_UNAVAILABLE;
     if (explained && ending->code == FB_CORRUPT)
@@ -100,10 +100,10 @@ static fb_status open_anew(const char *path, int *fd, fb_error *error)
 
 /* A sweep of links can take hours, and Slurm's time limit kills its runner too. So its output is
  * itself a result, which readers take in and no later launch replaces. */
-static bool keeps_output(const fb_runner *runner, const fb_launch_config *config, const char *stem)
+static bool keeps_output(const fb_runner *runner, const fb_cell *cell, const char *stem)
 {
-    return strcmp(stem, PROBE) != 0 && runner->plan->purpose == FB_FOR_RUN && config->benchmark &&
-           config->benchmark->columns.links;
+    return strcmp(stem, PROBE) != 0 && runner->plan->purpose == FB_FOR_RUN && cell->benchmark &&
+           cell->benchmark->columns.links;
 }
 
 static char *unused_path(const char *folder, const char *stem)
@@ -126,19 +126,19 @@ void fb_pending_free(fb_pending *pending)
         close(pending->out);
 }
 
-fb_status fb_runner_prepare(fb_runner *runner, const fb_launch_config *config,
-                            const fb_strings *flags, const char *stem, fb_launch_result *result,
-                            fb_pending *pending, fb_error *error)
+fb_status fb_runner_prepare(fb_runner *runner, const fb_cell *cell, const fb_strings *flags,
+                            const char *stem, fb_launch_result *result, fb_pending *pending,
+                            fb_error *error)
 {
     FB_AUTO_FREE char *logs = fb_format("%s/logs", runner->plan->folder);
     fb_process *process = &pending->process;
     *pending =
-        (fb_pending){.words = fb_command_for(config, &result->layout, flags),
+        (fb_pending){.words = fb_command_for(cell, &result->layout, flags),
                      .process = {.while_waiting = fb_progress_draw, .state = &runner->progress}};
     pending->record = json_pack("{ss,so,sO,ss,si}", "type", "started", "cell",
-                                fb_json_string(config->name), "axes", config->axes, "time",
+                                fb_json_string(cell->name), "axes", cell->axes, "time",
                                 fb_utc_word(fb_utc_now()).text, "nodes", result->layout.nodes);
-    bool kept = keeps_output(runner, config, stem);
+    bool kept = keeps_output(runner, cell, stem);
     result->path = kept ? unused_path(runner->plan->folder, stem)
                         : fb_format("%s/%s.part", runner->plan->folder, stem);
     result->log_path = fb_format("%s/%s.log", logs, stem);
@@ -149,19 +149,18 @@ fb_status fb_runner_prepare(fb_runner *runner, const fb_launch_config *config,
         FB_TRY(fb_record_append(pending->out, result->path, pending->record, error));
     pending->start = lseek(pending->out, 0, SEEK_END);
     process->argv = pending->words.items;
-    process->out = config->benchmark ? pending->out : process->err;
+    process->out = cell->benchmark ? pending->out : process->err;
     /* A benchmark has its own watchdog. This one is for a launcher that hangs, or ranks that all
      * froze. */
-    if (config->benchmark && config->timeout > 0)
-        process->silence_limit = 2 * config->timeout + 15;
-    else if (!config->benchmark)
-        process->limit = config->timeout;
+    if (cell->benchmark && cell->timeout > 0)
+        process->silence_limit = 2 * cell->timeout + 15;
+    else if (!cell->benchmark)
+        process->limit = cell->timeout;
     return FB_OK;
 }
 
-void fb_runner_conclude(fb_runner *runner, const fb_launch_config *config,
-                        const fb_pending *pending, const fb_ending *ending,
-                        fb_launch_result *result)
+void fb_runner_conclude(fb_runner *runner, const fb_cell *cell, const fb_pending *pending,
+                        const fb_ending *ending, fb_launch_result *result)
 {
     if (ending->code)
         fb_log_other_output(result->path, pending->process.err);
@@ -170,7 +169,7 @@ void fb_runner_conclude(fb_runner *runner, const fb_launch_config *config,
 
     fb_error unreadable; /* a log with an endless line is still a launch that ended */
     fb_diagnose(&runner->signatures, result->log_path, &result->diagnosis, &unreadable);
-    result->outcome = classify(config, ending, &result->diagnosis,
+    result->outcome = classify(cell, ending, &result->diagnosis,
                                lseek(pending->out, 0, SEEK_END) > pending->start);
     fb_choice outcome = fb_outcome_name(result->outcome);
     result->record = json_incref(pending->record);
@@ -183,24 +182,22 @@ void fb_runner_conclude(fb_runner *runner, const fb_launch_config *config,
         describe_failure(result, &pending->words, ending->code);
 }
 
-fb_status fb_runner_execute(fb_runner *runner, const fb_launch_config *config,
-                            const fb_strings *flags, const char *stem, fb_launch_result *result,
-                            fb_error *error)
+fb_status fb_runner_execute(fb_runner *runner, const fb_cell *cell, const fb_strings *flags,
+                            const char *stem, fb_launch_result *result, fb_error *error)
 {
     FB_AUTO(fb_pending) pending = {0};
-    FB_TRY(fb_runner_prepare(runner, config, flags, stem, result, &pending, error));
+    FB_TRY(fb_runner_prepare(runner, cell, flags, stem, result, &pending, error));
     fb_ending ending = fb_run_process(&pending.process);
-    fb_runner_conclude(runner, config, &pending, &ending, result);
+    fb_runner_conclude(runner, cell, &pending, &ending, result);
     return FB_OK;
 }
 
-fb_status fb_runner_probe(fb_runner *runner, const fb_launch_config *config,
-                          const fb_strings *hosts, const fb_strings *flags,
-                          fb_launch_result *result, fb_error *error)
+fb_status fb_runner_probe(fb_runner *runner, const fb_cell *cell, const fb_strings *hosts,
+                          const fb_strings *flags, fb_launch_result *result, fb_error *error)
 {
     *result = (fb_launch_result){.outcome = FB_NO_OUTCOME};
-    FB_TRY(fb_place(config, hosts, &result->layout, error));
-    return fb_runner_execute(runner, config, flags, PROBE, result, error);
+    FB_TRY(fb_place(cell, hosts, &result->layout, error));
+    return fb_runner_execute(runner, cell, flags, PROBE, result, error);
 }
 
 /* A soak keeps one log for each signature; a run keeps every log that says something. */
@@ -237,45 +234,44 @@ static bool has_any(const fb_strings *hosts, const fb_strings *wanted)
     return !wanted->count;
 }
 
-bool fb_runner_place(fb_runner *runner, const fb_launch_config *config, fb_launch_result *result)
+bool fb_runner_place(fb_runner *runner, const fb_cell *cell, fb_launch_result *result)
 {
     fb_error refusal;
     fb_strings_add_all(&result->hosts, &runner->hosts);
     remove_hosts(&result->hosts,
-                 json_object_get(runner->plan->ports, fb_json_get(config->axes, "device")));
-    if (fb_place(config, &result->hosts, &result->layout, &refusal)) {
+                 json_object_get(runner->plan->ports, fb_json_get(cell->axes, "device")));
+    if (fb_place(cell, &result->hosts, &result->layout, &refusal)) {
         fb_progress_say(&runner->progress, "%s: left out, because too few nodes remain: %s",
-                        config->name, refusal.text);
+                        cell->name, refusal.text);
         return false;
     }
-    if (!has_any(&result->hosts, &config->needed_hosts)) {
+    if (!has_any(&result->hosts, &cell->needed_hosts)) {
         fb_progress_say(&runner->progress,
                         "%s: left out, because none of the nodes that it is for remains",
-                        config->name);
+                        cell->name);
         return false;
     }
     return true;
 }
 
-fb_status fb_runner_store(fb_runner *runner, const fb_launch_config *config, size_t round,
-                          const char *stem, fb_launch_result *result, fb_error *error)
+fb_status fb_runner_store(fb_runner *runner, const fb_cell *cell, size_t round, const char *stem,
+                          fb_launch_result *result, fb_error *error)
 {
-    runner->progress.guessed_so_far += config->seconds;
+    runner->progress.guessed_so_far += cell->seconds;
     if (result->record && result->outcome != FB_LAUNCH_OK && runner->on_failure)
-        FB_TRY(runner->on_failure(runner, config, result, error));
+        FB_TRY(runner->on_failure(runner, cell, result, error));
     if (fb_interrupted()) {
         result->outcome = FB_NO_OUTCOME;
         return FB_OK;
     }
     runner->made++;
-    keep_or_remove_log(runner, config->name, result);
+    keep_or_remove_log(runner, cell->name, result);
     fb_json_put_count(result->record, "round", (int64_t)round + 1);
     if (runner->rounds)
         fb_json_put_count(result->record, "rounds", (int64_t)runner->rounds);
     FB_AUTO_FREE char *output = result->path;
     result->path = fb_format("%s/%s.jsonl", runner->plan->folder, stem);
-    return fb_write_launch_file(result->path, output, config, &result->layout, result->record,
-                                error);
+    return fb_write_launch_file(result->path, output, cell, &result->layout, result->record, error);
 }
 
 fb_status fb_runner_set_aside(fb_runner *runner, const char *stem, const char *kind,
@@ -294,15 +290,15 @@ fb_status fb_runner_set_aside(fb_runner *runner, const char *stem, const char *k
     return FB_OK;
 }
 
-fb_status fb_runner_find(fb_runner *runner, const fb_launch_config *config, size_t round,
-                         int repeat, char **stem, fb_launch_result *result, fb_error *error)
+fb_status fb_runner_find(fb_runner *runner, const fb_cell *cell, size_t round, int repeat,
+                         char **stem, fb_launch_result *result, fb_error *error)
 {
     *result = (fb_launch_result){.outcome = FB_NO_OUTCOME};
     if (!runner->folder.plan) {
         FB_TRY(fb_folder_claim(&runner->folder, runner->plan, &runner->matrix, error));
         fb_catch_interrupts();
     }
-    FB_TRY(fb_folder_stem(&runner->folder, config, round, repeat, stem, error));
+    FB_TRY(fb_folder_stem(&runner->folder, cell, round, repeat, stem, error));
     FB_AUTO_FREE char *path = fb_format("%s/%s.jsonl", runner->plan->folder, *stem);
     if (access(path, F_OK) != 0)
         return FB_OK;
@@ -323,15 +319,15 @@ void fb_runner_learn(fb_runner *runner, const fb_launch_result *result)
         fb_map_add(&runner->logged, fb_json_get(result->record, "signature"));
 }
 
-fb_status fb_runner_launch(fb_runner *runner, const fb_launch_config *config, size_t round,
-                           int repeat, fb_launch_result *result, fb_error *error)
+fb_status fb_runner_launch(fb_runner *runner, const fb_cell *cell, size_t round, int repeat,
+                           fb_launch_result *result, fb_error *error)
 {
     FB_AUTO_FREE char *stem = NULL;
-    FB_TRY(fb_runner_find(runner, config, round, repeat, &stem, result, error));
-    if (!result->resumed && fb_runner_place(runner, config, result)) {
-        fb_progress_begin(&runner->progress, config->name);
-        FB_TRY(fb_runner_execute(runner, config, NULL, stem, result, error));
-        FB_TRY(fb_runner_store(runner, config, round, stem, result, error));
+    FB_TRY(fb_runner_find(runner, cell, round, repeat, &stem, result, error));
+    if (!result->resumed && fb_runner_place(runner, cell, result)) {
+        fb_progress_begin(&runner->progress, cell->name);
+        FB_TRY(fb_runner_execute(runner, cell, NULL, stem, result, error));
+        FB_TRY(fb_runner_store(runner, cell, round, stem, result, error));
     }
     fb_runner_learn(runner, result);
     return FB_OK;

@@ -1,4 +1,4 @@
-/* The runner: launches one configuration for one round, or finds that launch in the output folder.
+/* The runner: launches one cell for one round, or finds that launch in the output folder.
  * Commands that launch are loops over it. */
 #pragma once
 
@@ -24,10 +24,10 @@ struct fb_runner {
     fb_matrix matrix;
     fb_strings hosts;     /* the plan's, less the `failed_nodes` of the launches so far */
     fb_progress progress; /* shown once the caller gives it a total or a duration */
-    size_t rounds; /* planned for the next launch's configuration, for its record; 0 if open */
+    size_t rounds;        /* planned for the next launch's cell, for its record; 0 if open */
     /* If set, sees each new failure before it is stored, and may add to its record. */
-    fb_status (*on_failure)(fb_runner *runner, const fb_launch_config *config,
-                            fb_launch_result *result, fb_error *error);
+    fb_status (*on_failure)(fb_runner *runner, const fb_cell *cell, fb_launch_result *result,
+                            fb_error *error);
 
     fb_signatures signatures;
     fb_folder folder;
@@ -42,15 +42,14 @@ fb_status fb_runner_open(fb_runner *runner, fb_plan *plan, fb_error *error);
 void fb_runner_free(fb_runner *runner);
 void fb_end_if_interrupted(void);
 
-/* `config` need not be one of the matrix. `round` counts from 0, and so does `repeat`, which tells
+/* `cell` need not be one of the matrix. `round` counts from 0, and so does `repeat`, which tells
  * further launches in one round apart. A launch that fails is no failure of this call. */
-fb_status fb_runner_launch(fb_runner *runner, const fb_launch_config *config, size_t round,
-                           int repeat, fb_launch_result *result, fb_error *error);
+fb_status fb_runner_launch(fb_runner *runner, const fb_cell *cell, size_t round, int repeat,
+                           fb_launch_result *result, fb_error *error);
 /* A launch that is no part of the results: it is never resumed, and the next probe replaces its
  * files. `flags` (or NULL) go to the benchmark. */
-fb_status fb_runner_probe(fb_runner *runner, const fb_launch_config *config,
-                          const fb_strings *hosts, const fb_strings *flags,
-                          fb_launch_result *result, fb_error *error);
+fb_status fb_runner_probe(fb_runner *runner, const fb_cell *cell, const fb_strings *hosts,
+                          const fb_strings *flags, fb_launch_result *result, fb_error *error);
 void fb_launch_result_free(fb_launch_result *result);
 /* The exit code for a launch that did not end well. */
 fb_status fb_exit_status(fb_outcome outcome);

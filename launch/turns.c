@@ -44,9 +44,8 @@ fb_status fb_group_sides(const fb_matrix *matrix, fb_sides **groups, size_t *cou
         return fb_fail(error, FB_USAGE,
                        "there are no sides to compare; give two values to --ucx, --build, --api, "
                        "--transport or one --env name");
-    for (const fb_launch_config *config = matrix->configs; config < matrix->configs + matrix->count;
-         config++) {
-        json_auto_t *rest = json_copy(config->axes);
+    for (const fb_cell *cell = matrix->cells; cell < matrix->cells + matrix->count; cell++) {
+        json_auto_t *rest = json_copy(cell->axes);
         for (size_t i = 0; i < axes.count; i++)
             json_object_del(rest, axes.items[i]);
         FB_AUTO_FREE char *key = fb_json_line(rest);
@@ -58,7 +57,7 @@ fb_status fb_group_sides(const fb_matrix *matrix, fb_sides **groups, size_t *cou
             return fb_fail(error, FB_USAGE,
                            "at most %d sides can take turns; compare fewer at a time",
                            FB_MOST_SIDES);
-        sides->configs[sides->count++] = config;
+        sides->cells[sides->count++] = cell;
     }
     return FB_OK;
 }
@@ -73,11 +72,11 @@ void fb_sides_result_free(fb_sides_result *result)
 static const char *obstacle(const fb_sides *sides, const fb_launch_result *launches)
 {
     for (size_t s = 0; s < sides->count; s++) {
-        const fb_launch_config *config = sides->configs[s];
+        const fb_cell *cell = sides->cells[s];
         const fb_rank_layout *own = &launches[s].layout, *first = &launches->layout;
-        if (config->benchmark->own_launch || config->benchmark->whole_fabric)
+        if (cell->benchmark->own_launch || cell->benchmark->whole_fabric)
             return "this benchmark cannot be timed in slices";
-        if (fb_strings_find(&config->arguments, "--progress-thread") >= 0)
+        if (fb_strings_find(&cell->arguments, "--progress-thread") >= 0)
             return "a progress thread would run in the other side's turn";
         if (own->ranks != first->ranks || own->nodes != first->nodes)
             return "the sides run on different nodes";
@@ -98,13 +97,13 @@ fb_status fb_print_sides(const fb_runner *runner, const fb_sides *sides, fb_erro
 {
     fb_launch_result launches[FB_MOST_SIDES] = {0};
     for (size_t s = 0; s < sides->count; s++)
-        FB_TRY(fb_place(sides->configs[s], &runner->hosts, &launches[s].layout, error));
+        FB_TRY(fb_place(sides->cells[s], &runner->hosts, &launches[s].layout, error));
     bool together = sides->count > 1 && !obstacle(sides, launches);
     for (size_t s = 0; s < sides->count; s++) {
         FB_AUTO(fb_strings) flags = flags_for(NULL, (fb_turn_order){1, (int)s, (int)sides->count});
         launches[s].layout.shares_cores = together;
         FB_AUTO(fb_strings) words =
-            fb_command_for(sides->configs[s], &launches[s].layout, together ? &flags : NULL);
+            fb_command_for(sides->cells[s], &launches[s].layout, together ? &flags : NULL);
         FB_AUTO_FREE char *line = fb_shell_line(&words);
         printf("%s%s\n", line, !together ? "" : s + 1 < sides->count ? " &" : "; wait");
     }
@@ -112,12 +111,12 @@ fb_status fb_print_sides(const fb_runner *runner, const fb_sides *sides, fb_erro
 }
 
 /* Two of Open MPI 4's launchers that start at once may remove each other's session folder. */
-static fb_status give_own_session(const fb_launch_config *config, fb_pending *pending,
-                                  fb_scratch *folder, fb_error *error)
+static fb_status give_own_session(const fb_cell *cell, fb_pending *pending, fb_scratch *folder,
+                                  fb_error *error)
 {
     fb_strings words = {0};
-    if (!fb_starts_with(fb_json_get(config->build->stack, "mpi"), "Open MPI 4") ||
-        config->build->kind != FB_OPEN_MPI || strchr(pending->words.items[0], '='))
+    if (!fb_starts_with(fb_json_get(cell->build->stack, "mpi"), "Open MPI 4") ||
+        cell->build->kind != FB_OPEN_MPI || strchr(pending->words.items[0], '='))
         return FB_OK;
     FB_TRY(fb_scratch_open(folder, error));
     fb_strings_add(&words, "env");
@@ -142,10 +141,10 @@ static fb_status start_together(group *g, fb_error *error)
         FB_AUTO(fb_strings) flags =
             flags_for(g->flags, (fb_turn_order){g->key, g->places[s], (int)count});
         g->launches[s].layout.shares_cores = true;
-        status = fb_runner_prepare(g->runner, g->sides->configs[s], &flags, g->stems.items[s],
+        status = fb_runner_prepare(g->runner, g->sides->cells[s], &flags, g->stems.items[s],
                                    &g->launches[s], &pending[i], error);
         if (!status)
-            status = give_own_session(g->sides->configs[s], &pending[i], &sessions[i], error);
+            status = give_own_session(g->sides->cells[s], &pending[i], &sessions[i], error);
         processes[i] = pending[i].process;
     }
     if (!status)
@@ -153,7 +152,7 @@ static fb_status start_together(group *g, fb_error *error)
     for (size_t i = 0; i < count; i++) {
         int s = g->starts[i];
         if (!status)
-            fb_runner_conclude(g->runner, g->sides->configs[s], &pending[i], &endings[i],
+            fb_runner_conclude(g->runner, g->sides->cells[s], &pending[i], &endings[i],
                                &g->launches[s]);
         fb_pending_free(&pending[i]);
         fb_scratch_free(&sessions[i]);
@@ -170,7 +169,7 @@ static fb_status launch_alone(group *g, int side, fb_error *error)
     fb_launch_result_free(launch);
     *launch = fresh;
     launch->layout.shares_cores = false;
-    return fb_runner_execute(g->runner, g->sides->configs[side], g->flags, g->stems.items[side],
+    return fb_runner_execute(g->runner, g->sides->cells[side], g->flags, g->stems.items[side],
                              launch, error);
 }
 
@@ -180,7 +179,7 @@ static void alternate_from_now(group *g, const char *why)
     fb_progress_say(
         &g->runner->progress,
         "%s: the sides cannot take turns, so whole launches alternate, which is noisier: %s",
-        g->sides->configs[0]->name, why);
+        g->sides->cells[0]->name, why);
 }
 
 static bool all_ended_well(const group *g)
@@ -218,7 +217,7 @@ static fb_status recover(group *g, fb_error *error)
         alternate_from_now(g, fb_text_get(&why));
     else if (all_ended_well(g))
         fb_progress_say(&g->runner->progress, "%s: one group was launched again without turns: %s",
-                        g->sides->configs[0]->name, fb_text_get(&why));
+                        g->sides->cells[0]->name, fb_text_get(&why));
     return FB_OK;
 }
 
@@ -226,7 +225,7 @@ static fb_status launch_anew(group *g, size_t round, fb_error *error)
 {
     const fb_sides *sides = g->sides;
     for (size_t s = 0; s < sides->count; s++)
-        if (!fb_runner_place(g->runner, sides->configs[s], &g->launches[s]))
+        if (!fb_runner_place(g->runner, sides->cells[s], &g->launches[s]))
             return FB_OK;
     /* The orders must be random, not merely balanced: the paired test rests on that. */
     uint64_t random = fb_hash(&(double){fb_now()}, sizeof(double));
@@ -241,7 +240,7 @@ static fb_status launch_anew(group *g, size_t round, fb_error *error)
 
     double start = fb_now();
     bool together = g->known->number != ALTERNATES && sides->count > 1;
-    fb_progress_begin(&g->runner->progress, fb_json_get(sides->configs[0]->axes, "benchmark"));
+    fb_progress_begin(&g->runner->progress, fb_json_get(sides->cells[0]->axes, "benchmark"));
     for (size_t i = 0; !together && i < sides->count && !fb_interrupted(); i++)
         FB_TRY(launch_alone(g, g->starts[i], error));
     if (together)
@@ -259,7 +258,7 @@ static fb_status launch_anew(group *g, size_t round, fb_error *error)
     if (together)
         g->known->number = TAKES_TURNS;
     for (size_t s = 0; s < sides->count; s++)
-        FB_TRY(fb_runner_store(g->runner, sides->configs[s], round, g->stems.items[s],
+        FB_TRY(fb_runner_store(g->runner, sides->cells[s], round, g->stems.items[s],
                                &g->launches[s], error));
     return FB_OK;
 }
@@ -275,8 +274,8 @@ static fb_status find_group(group *g, size_t round, int repeat, bool *whole, fb_
     *whole = true;
     for (size_t s = 0; s < g->sides->count; s++) {
         FB_AUTO_FREE char *stem = NULL;
-        FB_TRY(fb_runner_find(g->runner, g->sides->configs[s], round, repeat, &stem,
-                              &g->launches[s], error));
+        FB_TRY(fb_runner_find(g->runner, g->sides->cells[s], round, repeat, &stem, &g->launches[s],
+                              error));
         fb_strings_add(&g->stems, "%s", stem);
         if (g->launches[s].resumed && !pair_of(&g->launches[s]))
             return fb_fail(error, FB_USAGE,
@@ -301,7 +300,7 @@ fb_status fb_launch_sides(fb_runner *runner, const fb_sides *sides, size_t round
     FB_AUTO(fb_text) names = {0};
     *result = (fb_sides_result){0};
     for (size_t s = 0; s < sides->count; s++)
-        fb_text_add(&names, "%s\n", sides->configs[s]->name);
+        fb_text_add(&names, "%s\n", sides->cells[s]->name);
     FB_AUTO(group) g = {.runner = runner,
                         .sides = sides,
                         .flags = flags,

@@ -121,16 +121,16 @@ static fb_strings narrow(const fb_bisect *b, const fb_change *only)
     const fb_comparison *ends = &b->ends->gate.comparison;
     fb_strings narrowed = {0};
     for (size_t k = 0; k < plan->benchmarks.count; k++) {
-        FB_AUTO(fb_launch_config) config = {0};
+        FB_AUTO(fb_cell) cell = {0};
         FB_AUTO(fb_strings) sizes = {0};
         fb_error checked_before;
-        fb_config_set_benchmark(&config, plan, plan->benchmarks.items[k], &checked_before);
+        fb_cell_set_benchmark(&cell, plan, plan->benchmarks.items[k], &checked_before);
         for (const fb_match *match = ends->matches; match < ends->matches + ends->match_count;
              match++) {
             for (size_t i = 0; i < match->count; i++) {
                 const fb_change *row = &match->changes[i];
                 FB_AUTO_FREE char *size = fb_format("%lld", (long long)row->size);
-                if (!strcmp(match->base->series->benchmark, config.benchmark->name) &&
+                if (!strcmp(match->base->series->benchmark, cell.benchmark->name) &&
                     (only ? row == only : row->verdict == FB_SLOWER))
                     fb_strings_add_once(&sizes, size);
             }
@@ -138,7 +138,7 @@ static fb_strings narrow(const fb_bisect *b, const fb_change *only)
         fb_strings_sort(&sizes);
         FB_AUTO_FREE char *list = fb_strings_join(&sizes, ",");
         bool has_sizes =
-            config.benchmark->sizes.kind == FB_SIZE_RANGE && fb_config_takes(&config, "sizes");
+            cell.benchmark->sizes.kind == FB_SIZE_RANGE && fb_cell_takes(&cell, "sizes");
         if (sizes.count)
             fb_strings_add(&narrowed, has_sizes ? "%s --sizes=%s" : "%s%.0s",
                            plan->benchmarks.items[k], list);

@@ -57,11 +57,11 @@ static fb_status gate(fb_runner *runner, fb_step *step, fb_error *error)
     return FB_OK;
 }
 
-static fb_status soak_once(fb_runner *runner, const fb_launch_config *config, size_t round,
-                           size_t side, fb_step *step, fb_error *error)
+static fb_status soak_once(fb_runner *runner, const fb_cell *cell, size_t round, size_t side,
+                           fb_step *step, fb_error *error)
 {
     FB_AUTO(fb_launch_result) launch = {0};
-    FB_TRY(fb_runner_launch(runner, config, round, 0, &launch, error));
+    FB_TRY(fb_runner_launch(runner, cell, round, 0, &launch, error));
     runner->progress.done++;
     step->launches[side]++;
     if (launch.outcome == FB_LAUNCH_OK)
@@ -112,15 +112,14 @@ static fb_status soak(fb_runner *runner, fb_step *step, fb_error *error)
         (fb_progress){.start = fb_now(), .total = rounds * matrix->count / (middle ? 2 : 1)};
     for (size_t round = 0; round < rounds && step->answer == FB_GATE_UNDECIDED; round++) {
         runner->progress.guess_left =
-            (double)(runner->progress.total - runner->progress.done) * matrix->configs->seconds;
+            (double)(runner->progress.total - runner->progress.done) * matrix->cells->seconds;
         for (size_t i = 0; i < matrix->count && !fb_interrupted(); i++) {
-            const fb_launch_config *config =
-                &matrix->configs[round % 2 ? matrix->count - 1 - i : i];
+            const fb_cell *cell = &matrix->cells[round % 2 ? matrix->count - 1 - i : i];
             size_t side =
-                !strcmp(fb_json_get(config->axes, step->sides[1]->is_build ? "build" : "ucx"),
+                !strcmp(fb_json_get(cell->axes, step->sides[1]->is_build ? "build" : "ucx"),
                         step->sides[1]->label);
             if (side || !middle)
-                FB_TRY(soak_once(runner, config, round, side, step, error));
+                FB_TRY(soak_once(runner, cell, round, side, step, error));
         }
         if (fb_interrupted() || step->answer == FB_GATE_FAILED)
             break;

@@ -23,7 +23,7 @@ fb_status fb_gate_request_for(const fb_runner *runner, fb_gate_request *request,
     request->axis = matrix->side_axes.items[0];
     const json_t *values = json_object_get(matrix->axes, request->axis);
     for (const fb_sides *sides = *groups; sides < *groups + request->group_count; sides++) {
-        const fb_launch_config *first = sides->configs[0];
+        const fb_cell *first = sides->cells[0];
         if (sides->count != json_array_size(values))
             return fb_fail(error, FB_USAGE, "%s cannot run on every side; leave it out",
                            first->name);
@@ -31,8 +31,8 @@ fb_status fb_gate_request_for(const fb_runner *runner, fb_gate_request *request,
             return fb_fail(error, FB_USAGE,
                            "%s measures the whole fabric, and cannot be gated; use run and compare",
                            first->benchmark->name);
-        if (sides->count == 2 && first->build != sides->configs[1]->build &&
-            !strcmp(first->build->bin, sides->configs[1]->build->bin))
+        if (sides->count == 2 && first->build != sides->cells[1]->build &&
+            !strcmp(first->build->bin, sides->cells[1]->build->bin))
             return fb_fail(error, FB_UNAVAILABLE,
                            "--build would do nothing: both sides are %s; give two builds",
                            first->build->bin);
@@ -83,11 +83,11 @@ static fb_strings skip_flags(const fb_gate *gate, fb_strings *needed)
     return flags;
 }
 
-static bool runs_any(const fb_launch_config *config, const fb_strings *benchmarks)
+static bool runs_any(const fb_cell *cell, const fb_strings *benchmarks)
 {
-    bool found = fb_strings_find(benchmarks, config->benchmark->name) >= 0;
-    for (size_t i = 0; i < config->companions.count; i++)
-        found |= fb_strings_find(benchmarks, config->companions.items[i]) >= 0;
+    bool found = fb_strings_find(benchmarks, cell->benchmark->name) >= 0;
+    for (size_t i = 0; i < cell->companions.count; i++)
+        found |= fb_strings_find(benchmarks, cell->companions.items[i]) >= 0;
     return found;
 }
 
@@ -121,9 +121,9 @@ static fb_status launch_round(fb_runner *runner, const fb_gate_request *request,
         for (size_t s = 0; s < gate->side_count; s++) {
             owners[sides.count] = s;
             if (!gate->sides[s].finished)
-                sides.configs[sides.count++] = request->groups[g].configs[s];
+                sides.cells[sides.count++] = request->groups[g].cells[s];
         }
-        if (sides.count < 2 || (needed.count && !runs_any(sides.configs[0], &needed)))
+        if (sides.count < 2 || (needed.count && !runs_any(sides.cells[0], &needed)))
             continue;
         FB_TRY(fb_launch_sides(runner, &sides, gate->next_round, 0, &flags, &result, error));
         *earlier += result.resumed ? result.seconds : 0;

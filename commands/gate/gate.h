@@ -7,7 +7,7 @@
 
 typedef struct fb_gate_request {
     /* What to launch in each round. Every group has the same sides in the same order, the base
-     * first; fb_group_sides makes such groups. The configurations need not be the runner's own. */
+     * first; fb_group_sides makes such groups. The cells need not be the runner's own. */
     const fb_sides *groups;
     size_t group_count;
     const char *names[FB_MOST_SIDES];
@@ -19,7 +19,7 @@ typedef struct fb_gate_request {
     /* Once one row of a side shows what is sought, the others get only half as many rounds again.
      * With this they get all the time that is left. */
     bool every_row;
-    size_t first_round; /* gates that share a configuration and a folder must not share rounds */
+    size_t first_round; /* gates that share a cell and a folder must not share rounds */
 } fb_gate_request;
 
 #define FB_GATE_ANSWERS(X) \

@@ -62,13 +62,13 @@ static fb_status test_links(fb_health *health, fb_plan *plan, const fb_rules *ru
 {
     FB_AUTO(fb_runner) runner = {0};
     FB_TRY(fb_runner_open(&runner, plan, error));
-    for (const fb_launch_config *config = runner.matrix.configs;
-         config < runner.matrix.configs + runner.matrix.count; config++) {
-        const char *device = fb_json_get(config->axes, "device");
+    for (const fb_cell *cell = runner.matrix.cells;
+         cell < runner.matrix.cells + runner.matrix.count; cell++) {
+        const char *device = fb_json_get(cell->axes, "device");
         FB_AUTO_FREE char *check =
             fb_format("%s%slink to %s", device, *device ? " " : "", plan->hosts.items[1]);
         FB_AUTO(fb_launch_result) result = {0};
-        FB_TRY(fb_runner_launch(&runner, config, 0, 0, &result, error));
+        FB_TRY(fb_runner_launch(&runner, cell, 0, 0, &result, error));
         if (result.outcome == FB_NO_OUTCOME)
             return fb_fail(error, FB_ERROR, "interrupted");
         if (result.outcome == FB_LAUNCH_OK)

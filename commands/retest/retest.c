@@ -253,11 +253,11 @@ static void restore_settings(const retest *r)
 
 static void list_earlier_launches(const retest *r, const fb_matrix *matrix)
 {
-    FB_AUTO(fb_strings) cells = {0};
+    FB_AUTO(fb_strings) names = {0};
     for (size_t i = 0; i < matrix->count; i++)
-        fb_strings_add(&cells, "%s", matrix->configs[i].name);
+        fb_strings_add(&names, "%s", matrix->cells[i].name);
     json_object_set_new(r->record, "launches_before",
-                        fb_list_launches(r->before->evidence.results, &cells));
+                        fb_list_launches(r->before->evidence.results, &names));
 }
 
 static fb_status launch(retest *r, fb_error *error)

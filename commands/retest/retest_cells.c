@@ -14,83 +14,82 @@ static void add_strings(fb_strings *list, const json_t *array)
 }
 
 /* "latency+bw -m 8" shares a launch. The flags are among the cell's arguments already. */
-static fb_status set_benchmarks(fb_launch_config *config, const char *text, fb_error *error)
+static fb_status set_benchmarks(fb_cell *cell, const char *text, fb_error *error)
 {
     FB_AUTO(fb_strings) pieces = fb_split(text, "+");
     for (size_t i = 0; i < pieces.count; i++) {
         const fb_benchmark *benchmark;
         pieces.items[i][strcspn(pieces.items[i], " \t")] = '\0';
         fb_status status =
-            fb_find_benchmark(pieces.items[i], i ? &benchmark : &config->benchmark, error);
+            fb_find_benchmark(pieces.items[i], i ? &benchmark : &cell->benchmark, error);
         if (status && !i)
             return status;
         if (!status && i)
-            fb_strings_add(&config->companions, "%s", benchmark->name);
+            fb_strings_add(&cell->companions, "%s", benchmark->name);
     }
-    return config->benchmark ? FB_OK : fb_fail(error, FB_USAGE, "it names no benchmark");
+    return cell->benchmark ? FB_OK : fb_fail(error, FB_USAGE, "it names no benchmark");
 }
 
-static fb_status choose_build(fb_launch_config *config, const fb_runner *runner, const char *label,
+static fb_status choose_build(fb_cell *cell, const fb_runner *runner, const char *label,
                               fb_error *error)
 {
     for (size_t i = 0; i < runner->plan->builds.count; i++) {
         FB_AUTO_FREE char *own = fb_pair_name(runner->plan->builds.items[i]);
         if (!strcmp(own, label)) {
-            config->build = &runner->matrix.builds[i];
+            cell->build = &runner->matrix.builds[i];
             return FB_OK;
         }
     }
     return fb_fail(error, FB_USAGE, "say again where its build is, with --build %s=DIR", label);
 }
 
-static fb_status apply_axes(fb_launch_config *config, const fb_runner *runner, fb_error *error)
+static fb_status apply_axes(fb_cell *cell, const fb_runner *runner, fb_error *error)
 {
     const char *name;
     json_t *value;
-    json_object_foreach (config->axes, name, value) {
-        const char *text = fb_json_get(config->axes, name);
-        int *count = !strcmp(name, "ranks")   ? &config->ranks
-                     : !strcmp(name, "nodes") ? &config->nodes
-                     : !strcmp(name, "ppn")   ? &config->ppn
+    json_object_foreach (cell->axes, name, value) {
+        const char *text = fb_json_get(cell->axes, name);
+        int *count = !strcmp(name, "ranks")   ? &cell->ranks
+                     : !strcmp(name, "nodes") ? &cell->nodes
+                     : !strcmp(name, "ppn")   ? &cell->ppn
                                               : NULL;
         if (count)
             *count = (int)FB_CLAMP(strtol(text, NULL, 10), 0, 1 << 24);
         if (!strcmp(name, "build"))
-            FB_TRY(choose_build(config, runner, text, error));
+            FB_TRY(choose_build(cell, runner, text, error));
         if (!fb_list_has("benchmark,transport,api,device,ranks,nodes,retest", name))
-            fb_strings_add(&config->labels, "%s=%s", name, text);
+            fb_strings_add(&cell->labels, "%s=%s", name, text);
     }
-    config->transport = json_string_value(json_object_get(config->axes, "transport"));
-    config->api = json_string_value(json_object_get(config->axes, "api"));
-    config->node = json_string_value(json_object_get(config->axes, "node"));
-    return set_benchmarks(config, fb_json_get(config->axes, "benchmark"), error);
+    cell->transport = json_string_value(json_object_get(cell->axes, "transport"));
+    cell->api = json_string_value(json_object_get(cell->axes, "api"));
+    cell->node = json_string_value(json_object_get(cell->axes, "node"));
+    return set_benchmarks(cell, fb_json_get(cell->axes, "benchmark"), error);
 }
 
 /* It keeps the cell's name, by which its launches are matched with the earlier ones. */
-static fb_status make_config(fb_launch_config *config, const fb_runner *runner, const json_t *cell,
-                             const json_t *axes, const fb_retest_scope *scope, fb_error *error)
+static fb_status make_cell(fb_cell *cell, const fb_runner *runner, const json_t *stored,
+                           const json_t *axes, const fb_retest_scope *scope, fb_error *error)
 {
-    *config = (fb_launch_config){.name = fb_copy(fb_json_get(cell, "name")),
-                                 .axes = json_deep_copy(axes),
-                                 .build = runner->matrix.builds};
+    *cell = (fb_cell){.name = fb_copy(fb_json_get(stored, "name")),
+                      .axes = json_deep_copy(axes),
+                      .build = runner->matrix.builds};
     if (!json_is_object(axes))
         return fb_fail(
             error, FB_USAGE,
             "it was never launched; repeat the 'fabricbench run' command first, which resumes");
-    fb_json_put(config->axes, "node", fb_json_get(scope->replaced, fb_json_get(axes, "node")));
-    fb_json_put(config->axes, "retest", scope->id);
-    add_strings(&config->arguments, json_object_get(cell, "arguments"));
-    add_strings(&config->settings, json_object_get(cell, "settings"));
-    FB_TRY(apply_axes(config, runner, error));
-    return fb_config_check(config, runner->plan, error);
+    fb_json_put(cell->axes, "node", fb_json_get(scope->replaced, fb_json_get(axes, "node")));
+    fb_json_put(cell->axes, "retest", scope->id);
+    add_strings(&cell->arguments, json_object_get(stored, "arguments"));
+    add_strings(&cell->settings, json_object_get(stored, "settings"));
+    FB_TRY(apply_axes(cell, runner, error));
+    return fb_cell_check(cell, runner->plan, error);
 }
 
-static bool runs_on_any(const fb_launch_config *config, const fb_runner *runner,
-                        const fb_strings *hosts)
+static bool runs_on_any(const fb_cell *cell, const fb_runner *runner, const fb_strings *hosts)
 {
     fb_rank_layout layout;
     fb_error ignored;
-    if (fb_place(config, &runner->plan->hosts, &layout, &ignored))
+    if (fb_place(cell, &runner->plan->hosts, &layout, &ignored))
         return false;
     for (int i = 0; i < layout.nodes; i++)
         if (fb_strings_find(hosts, layout.hosts[i]) >= 0)
@@ -115,12 +114,12 @@ static fb_map read_history(const fb_results *results)
 {
     fb_map cells = {0};
     for (const fb_run *run = results->runs; run < results->runs + results->run_count; run++) {
-        cell_history *cell = history_of(&cells, fb_json_get(run->launch, "cell"));
+        cell_history *stored = history_of(&cells, fb_json_get(run->launch, "cell"));
         int64_t launches = FB_MAX(fb_json_get_count(run->launch, "rounds"),
                                   fb_json_get_count(run->launch, "round"));
-        cell->axes = cell->axes ? cell->axes : json_object_get(run->launch, "axes");
-        cell->launches = FB_MAX(cell->launches, (size_t)FB_CLAMP(launches, 0, 1000000));
-        cell->swept |=
+        stored->axes = stored->axes ? stored->axes : json_object_get(run->launch, "axes");
+        stored->launches = FB_MAX(stored->launches, (size_t)FB_CLAMP(launches, 0, 1000000));
+        stored->swept |=
             (run->complete || fb_json_get_count(fb_record_of(run, "interval"), "passes") > 0) &&
             !json_object_get(run->record, "focus");
     }
@@ -137,24 +136,24 @@ fb_status fb_plan_retest(fb_runner *runner, const json_t *plan, const fb_results
     fb_map history = read_history(results);
     fb_status status = FB_OK;
     while (matrix->count)
-        fb_launch_config_free(&matrix->configs[--matrix->count]);
+        fb_cell_free(&matrix->cells[--matrix->count]);
     for (size_t i = 0; !status && i < json_array_size(json_object_get(plan, "cells")); i++) {
-        const json_t *cell = json_array_get(json_object_get(plan, "cells"), i);
-        const char *name = fb_json_get(cell, "name");
+        const json_t *stored = json_array_get(json_object_get(plan, "cells"), i);
+        const char *name = fb_json_get(stored, "name");
         const cell_history *earlier = history_of(&history, name);
         const json_t *axes = json_object_get(json_object_get(plan, "cell_axes"), name);
-        fb_launch_config config;
-        if (make_config(&config, runner, cell, axes ? axes : earlier->axes, scope, error))
+        fb_cell cell;
+        if (make_cell(&cell, runner, stored, axes ? axes : earlier->axes, scope, error))
             status = fb_error_at(error, "'%s' cannot be retested", name);
-        if (status || !runs_on_any(&config, runner, &scope->hosts)) {
-            fb_launch_config_free(&config);
+        if (status || !runs_on_any(&cell, runner, &scope->hosts)) {
+            fb_cell_free(&cell);
             continue;
         }
-        config.launches = earlier->launches;
-        fb_strings_add_all(&config.needed_hosts, &scope->hosts);
-        if (earlier->swept && !config.node)
-            fb_strings_add(&config.arguments, "--focus=%s", focus);
-        FB_PUSH(matrix->configs, matrix->count, config);
+        cell.launches = earlier->launches;
+        fb_strings_add_all(&cell.needed_hosts, &scope->hosts);
+        if (earlier->swept && !cell.node)
+            fb_strings_add(&cell.arguments, "--focus=%s", focus);
+        FB_PUSH(matrix->cells, matrix->count, cell);
     }
     for (size_t i = 0; i < history.count; i++)
         free(history.entries[i]->pointer);

@@ -1,4 +1,4 @@
-/* The configurations of a finished plan, made again for a retest of some of its nodes. */
+/* The cells of a finished plan, made again for a retest of some of its nodes. */
 #pragma once
 
 #include "launch/runner.h"

@@ -12,7 +12,7 @@
 
 typedef struct search {
     fb_runner *runner;
-    fb_launch_config config;
+    fb_cell cell;
     const fb_strings *hosts;
     fb_strings suspects, failed;
     json_t *failed_with; /* for a failed node that works with another: the one it fails with */
@@ -36,10 +36,10 @@ static bool is_cut_short(const search *s)
 static fb_strings short_form(const search *s)
 {
     fb_strings flags = {0};
-    fb_strings_add(&flags, "--timeout=%g", s->config.timeout);
-    if (fb_config_takes(&s->config, "iterations"))
+    fb_strings_add(&flags, "--timeout=%g", s->cell.timeout);
+    if (fb_cell_takes(&s->cell, "iterations"))
         fb_strings_add(&flags, "--iterations=2");
-    if (!fb_config_takes(&s->config, "retests"))
+    if (!fb_cell_takes(&s->cell, "retests"))
         return flags;
     fb_strings_add(&flags, "--retests=0");
     fb_strings_add(&flags, "--duration=0");
@@ -53,8 +53,8 @@ static bool works_on(search *s, char **hosts, size_t count)
     FB_AUTO(fb_strings) flags = short_form(s);
     FB_AUTO(fb_launch_result) probe = {0};
     /* Once the search cannot go on, no further node counts as failed. */
-    if (is_cut_short(s) || fb_runner_probe(s->runner, &s->config, &(fb_strings){hosts, count},
-                                           &flags, &probe, &s->error))
+    if (is_cut_short(s) || fb_runner_probe(s->runner, &s->cell, &(fb_strings){hosts, count}, &flags,
+                                           &probe, &s->error))
         return true;
     unlink(probe.path);
     if (is_node_fault(probe.outcome))
@@ -205,20 +205,19 @@ static void report(search *s, json_t *record)
         json_object_set(record, "failed_with", s->failed_with);
 }
 
-fb_status fb_isolate_nodes(fb_runner *runner, const fb_launch_config *config,
-                           fb_launch_result *failed, fb_error *error)
+fb_status fb_isolate_nodes(fb_runner *runner, const fb_cell *cell, fb_launch_result *failed,
+                           fb_error *error)
 {
     /* A sweep that is complete has recorded its failed links, and no node stopped it. */
     json_auto_t *end = fb_closing_record(failed->path, "end"), *failed_with = json_object();
     if (!failed->layout.whole_cluster || !is_node_fault(failed->outcome) ||
         fb_json_get_flag(end, "complete"))
         return FB_OK;
-    fb_progress_say(&runner->progress, "%s: %s; looking for a node that has failed", config->name,
+    fb_progress_say(&runner->progress, "%s: %s; looking for a node that has failed", cell->name,
                     fb_outcome_name(failed->outcome).text);
     const fb_strings *hosts = &failed->hosts;
-    search s = {.runner = runner, .config = *config, .hosts = hosts, .failed_with = failed_with};
-    s.config.timeout =
-        config->timeout > 0 ? FB_MIN(config->timeout, LONGEST_TIMEOUT) : LONGEST_TIMEOUT;
+    search s = {.runner = runner, .cell = *cell, .hosts = hosts, .failed_with = failed_with};
+    s.cell.timeout = cell->timeout > 0 ? FB_MIN(cell->timeout, LONGEST_TIMEOUT) : LONGEST_TIMEOUT;
     narrow(&s, hosts->items, hosts->count);
     try_suspects(&s);
     s.every_link = true;

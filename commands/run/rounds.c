@@ -16,79 +16,77 @@ typedef struct loop {
     fb_runner *runner;
     fb_sides *groups; /* with --take-turns */
     size_t group_count;
-    fb_map unavailable;    /* configurations that there is no point in launching again */
+    fb_map unavailable;    /* cells that there is no point in launching again */
     double seconds_before; /* spent on earlier launches in this folder */
 } loop;
 
 /* 0 where only a duration limits them. */
-static size_t launches_of(const fb_runner *runner, const fb_launch_config *config)
+static size_t launches_of(const fb_runner *runner, const fb_cell *cell)
 {
-    if (config->launches)
-        return config->launches;
+    if (cell->launches)
+        return cell->launches;
     if (runner->plan->launches || runner->plan->duration > 0)
         return (size_t)runner->plan->launches;
-    return config->benchmark && config->benchmark->whole_fabric ? 1
-           : runner->matrix.has_sides                           ? 20
-                                                                : 5;
+    return cell->benchmark && cell->benchmark->whole_fabric ? 1 : runner->matrix.has_sides ? 20 : 5;
 }
 
-static bool must_repeat(loop *l, const fb_launch_config *config, const fb_launch_result *result)
+static bool must_repeat(loop *l, const fb_cell *cell, const fb_launch_result *result)
 {
     bool lost_nodes = json_object_get(result->record, "failed_nodes") != NULL;
     if (result->outcome == FB_LAUNCH_UNAVAILABLE && !lost_nodes)
-        fb_map_add(&l->unavailable, config->name);
+        fb_map_add(&l->unavailable, cell->name);
     return lost_nodes;
 }
 
-static void count_done(loop *l, const fb_launch_config *config)
+static void count_done(loop *l, const fb_cell *cell)
 {
     l->runner->progress.done++;
-    l->runner->progress.guess_left -= config->seconds;
+    l->runner->progress.guess_left -= cell->seconds;
 }
 
 /* Repeats the launch without the nodes that it finds to have failed. */
-static fb_status launch(loop *l, const fb_launch_config *config, size_t round, fb_error *error)
+static fb_status launch(loop *l, const fb_cell *cell, size_t round, fb_error *error)
 {
-    bool again = !fb_map_find(&l->unavailable, config->name);
-    l->runner->rounds = l->runner->plan->duration > 0 ? 0 : launches_of(l->runner, config);
+    bool again = !fb_map_find(&l->unavailable, cell->name);
+    l->runner->rounds = l->runner->plan->duration > 0 ? 0 : launches_of(l->runner, cell);
     for (int repeat = 0; again && !fb_interrupted() && repeat <= MOST_RELAUNCHES; repeat++) {
         FB_AUTO(fb_launch_result) result = {0};
-        FB_TRY(fb_runner_launch(l->runner, config, round, repeat, &result, error));
-        again = must_repeat(l, config, &result);
+        FB_TRY(fb_runner_launch(l->runner, cell, round, repeat, &result, error));
+        again = must_repeat(l, cell, &result);
         if (result.resumed)
             l->seconds_before += fmax(fb_json_get_real(result.record, "seconds"), 0);
     }
-    count_done(l, config);
+    count_done(l, cell);
     return FB_OK;
 }
 
 /* The same for sides that take turns. */
 static fb_status launch_group(loop *l, const fb_sides *all, size_t round, fb_error *error)
 {
-    l->runner->rounds = launches_of(l->runner, all->configs[0]);
+    l->runner->rounds = launches_of(l->runner, all->cells[0]);
     bool again = true;
     for (int repeat = 0; again && !fb_interrupted() && repeat <= MOST_RELAUNCHES; repeat++) {
         FB_AUTO(fb_sides_result) result = {0};
         fb_sides sides = {0};
         for (size_t s = 0; s < all->count; s++)
-            if (!fb_map_find(&l->unavailable, all->configs[s]->name))
-                sides.configs[sides.count++] = all->configs[s];
+            if (!fb_map_find(&l->unavailable, all->cells[s]->name))
+                sides.cells[sides.count++] = all->cells[s];
         if (sides.count)
             FB_TRY(fb_launch_sides(l->runner, &sides, round, repeat, NULL, &result, error));
         again = false;
         for (size_t s = 0; s < sides.count; s++)
-            again |= must_repeat(l, sides.configs[s], &result.launches[s]);
+            again |= must_repeat(l, sides.cells[s], &result.launches[s]);
     }
     for (size_t s = 0; s < all->count; s++)
-        count_done(l, all->configs[s]);
+        count_done(l, all->cells[s]);
     return FB_OK;
 }
 
-static fb_status print_command(const loop *l, const fb_launch_config *config, fb_error *error)
+static fb_status print_command(const loop *l, const fb_cell *cell, fb_error *error)
 {
     fb_rank_layout layout;
-    FB_TRY(fb_place(config, &l->runner->hosts, &layout, error));
-    FB_AUTO(fb_strings) words = fb_command_for(config, &layout, NULL);
+    FB_TRY(fb_place(cell, &l->runner->hosts, &layout, error));
+    FB_AUTO(fb_strings) words = fb_command_for(cell, &layout, NULL);
     FB_AUTO_FREE char *line = fb_shell_line(&words);
     puts(line);
     return FB_OK;
@@ -113,16 +111,16 @@ static fb_status run_round(loop *l, size_t round, uint64_t *seed, fb_error *erro
     for (int sweeps = 1; sweeps >= 0; sweeps--) {
         for (size_t i = 0; i < count && !is_over(l); i++) {
             const fb_sides *sides = l->groups ? &l->groups[order[i]] : NULL;
-            const fb_launch_config *config = sides ? sides->configs[0] : &matrix->configs[order[i]];
-            size_t launches = launches_of(l->runner, config);
-            bool is_sweep = config->benchmark && config->benchmark->columns.links;
+            const fb_cell *cell = sides ? sides->cells[0] : &matrix->cells[order[i]];
+            size_t launches = launches_of(l->runner, cell);
+            bool is_sweep = cell->benchmark && cell->benchmark->columns.links;
             if (is_sweep != sweeps || (launches && round >= launches))
                 continue;
             if (sides)
                 FB_TRY(dry ? fb_print_sides(l->runner, sides, error)
                            : launch_group(l, sides, round, error));
             else
-                FB_TRY(dry ? print_command(l, config, error) : launch(l, config, round, error));
+                FB_TRY(dry ? print_command(l, cell, error) : launch(l, cell, round, error));
         }
     }
     return FB_OK;
@@ -136,10 +134,10 @@ fb_status fb_run_rounds(fb_runner *runner, fb_error *error)
     *progress = (fb_progress){.start = fb_now(), .duration = plan->duration};
     size_t rounds = plan->launches || plan->duration <= 0 || plan->dry_run ? 1 : SIZE_MAX;
     for (size_t i = 0; i < runner->matrix.count; i++) {
-        size_t launches = launches_of(runner, &runner->matrix.configs[i]);
+        size_t launches = launches_of(runner, &runner->matrix.cells[i]);
         rounds = FB_MAX(rounds, launches);
         progress->total += launches;
-        progress->guess_left += runner->matrix.configs[i].seconds * (double)launches;
+        progress->guess_left += runner->matrix.cells[i].seconds * (double)launches;
     }
 
     loop l = {.runner = runner};

@@ -1,4 +1,4 @@
-/* The loop of `run` and `soak`: each round launches every configuration once, in a seeded random
+/* The loop of `run` and `soak`: each round launches every cell once, in a seeded random
  * order. */
 #pragma once
 

@@ -41,11 +41,11 @@ static void choose_rows(const fb_tuning *t, bool *wanted)
     }
 }
 
-static bool has_wanted_row(const fb_screen *screen, size_t config, const bool *wanted)
+static bool has_wanted_row(const fb_screen *screen, size_t cell, const bool *wanted)
 {
     bool found = false;
     for (size_t r = 0; r < screen->row_count; r++)
-        found |= wanted[r] && screen->rows[r].config == config;
+        found |= wanted[r] && screen->rows[r].cell == cell;
     return found;
 }
 
@@ -71,16 +71,16 @@ static fb_status run_gate(fb_tuning *t, const char *stage, const bool *wanted, d
     const fb_plan *plan = t->runner.plan;
     const fb_matrix *matrix = &t->runner.matrix;
     const fb_candidate *sides[] = {&(fb_candidate){.name = "defaults"}, t->finalist};
-    FB_AUTO_FREE fb_launch_config *configs = fb_alloc(2 * matrix->count, sizeof *configs);
+    FB_AUTO_FREE fb_cell *cells = fb_alloc(2 * matrix->count, sizeof *cells);
     FB_AUTO_FREE fb_sides *groups = fb_alloc(matrix->count, sizeof *groups);
     size_t count = 0;
     for (size_t c = 0; c < matrix->count; c++) {
         for (size_t s = 0; s < 2 && (!wanted || has_wanted_row(&t->screen, c, wanted));
              s++, count++) {
-            configs[count] = fb_candidate_config(sides[s], &matrix->configs[c], stage);
+            cells[count] = fb_candidate_cell(sides[s], &matrix->cells[c], stage);
             if (wanted)
-                fb_narrow_sizes(&t->screen, c, wanted, &configs[count].arguments);
-            groups[count / 2].configs[groups[count / 2].count++] = &configs[count];
+                fb_narrow_sizes(&t->screen, c, wanted, &cells[count].arguments);
+            groups[count / 2].cells[groups[count / 2].count++] = &cells[count];
         }
     }
     fb_gate_request request = {.groups = groups,
@@ -91,9 +91,9 @@ static fb_status run_gate(fb_tuning *t, const char *stage, const bool *wanted, d
                                .sought = FB_FASTER};
     fb_status status = fb_gate_run(&t->runner, &request, gate, error);
     fb_progress_clear(&t->runner.progress);
-    t->runner.progress.current = NULL; /* it pointed into a configuration */
+    t->runner.progress.current = NULL; /* it pointed into a cell */
     for (size_t i = 0; i < count; i++)
-        fb_launch_config_free(&configs[i]);
+        fb_cell_free(&cells[i]);
     fb_end_if_interrupted();
     FB_TRY(status);
     if (gate->sides->failure)

@@ -27,13 +27,12 @@ void fb_candidate_drop(fb_candidate *candidate, const char *format, ...)
         candidate->dropped = fb_copy(why);
 }
 
-fb_launch_config fb_candidate_config(const fb_candidate *candidate, const fb_launch_config *config,
-                                     const char *stage)
+fb_cell fb_candidate_cell(const fb_candidate *candidate, const fb_cell *cell, const char *stage)
 {
-    fb_launch_config variant = fb_config_variant(config, stage, candidate->name);
+    fb_cell variant = fb_cell_variant(cell, stage, candidate->name);
     for (size_t i = 0; i < candidate->settings.count; i++) {
         FB_AUTO_FREE char *name = fb_pair_name(candidate->settings.items[i]);
-        fb_config_add_setting(&variant, name, fb_pair_value(candidate->settings.items[i]));
+        fb_cell_add_setting(&variant, name, fb_pair_value(candidate->settings.items[i]));
     }
     return variant;
 }
@@ -81,43 +80,43 @@ static char *idle_setting(const fb_candidate *candidate, const fb_results *resul
 }
 
 static fb_status launch(fb_screen *screen, const fb_candidate *const *sides, size_t count,
-                        const fb_launch_config *config, const fb_strings *flags,
-                        fb_sides_result *result, fb_error *error)
+                        const fb_cell *cell, const fb_strings *flags, fb_sides_result *result,
+                        fb_error *error)
 {
-    fb_launch_config configs[FB_MOST_SIDES];
+    fb_cell cells[FB_MOST_SIDES];
     fb_sides group = {.count = count};
     FB_AUTO(fb_strings) all_flags = {0};
     if (flags)
         fb_strings_add_all(&all_flags, flags);
     /* Alone, a size that will not settle is given half a second. A first look needs less. */
-    if (count == 1 && fb_config_takes(config, "budget"))
+    if (count == 1 && fb_cell_takes(cell, "budget"))
         fb_strings_add(&all_flags, "--budget=" FIRST_LOOK);
     for (size_t s = 0; s < count; s++) {
-        configs[s] = fb_candidate_config(sides[s], config, "candidate");
-        group.configs[s] = &configs[s];
+        cells[s] = fb_candidate_cell(sides[s], cell, "candidate");
+        group.cells[s] = &cells[s];
     }
     fb_status status =
         fb_launch_sides(screen->runner, &group, screen->next_round++, 0, &all_flags, result, error);
     screen->runner->progress.done++;
     screen->seconds += result->seconds;
     fb_progress_clear(&screen->runner->progress);
-    screen->runner->progress.current = NULL; /* it pointed into a configuration */
+    screen->runner->progress.current = NULL; /* it pointed into a cell */
     for (size_t s = 0; s < count; s++)
-        fb_launch_config_free(&configs[s]);
+        fb_cell_free(&cells[s]);
     fb_end_if_interrupted();
     return status;
 }
 
-static void learn_rows(fb_screen *screen, size_t config, const fb_results *results)
+static void learn_rows(fb_screen *screen, size_t cell, const fb_results *results)
 {
     for (const fb_curve *curve = results->curves; curve < results->curves + results->curve_count;
          curve++) {
-        const fb_benchmark *benchmark = screen->runner->matrix.configs[config].benchmark;
+        const fb_benchmark *benchmark = screen->runner->matrix.cells[cell].benchmark;
         fb_find_benchmark(curve->series->benchmark, &benchmark, &(fb_error){0});
-        screen->ranks[config] = (int)fb_json_get_count(curve->series->record, "ranks");
+        screen->ranks[cell] = (int)fb_json_get_count(curve->series->record, "ranks");
         for (const fb_row *row = curve->rows; row < curve->rows + curve->row_count; row++) {
             FB_PUSH(screen->rows, screen->row_count,
-                    (fb_tuned_row){row_key(curve, row), benchmark, row->size, config});
+                    (fb_tuned_row){row_key(curve, row), benchmark, row->size, cell});
             if (row->samples->transport)
                 fb_add_each_once(&screen->transports, row->samples->transport);
         }
@@ -131,7 +130,7 @@ fb_status fb_screen_open(fb_screen *screen, fb_runner *runner, fb_error *error)
     for (size_t c = 0; c < runner->matrix.count; c++) {
         FB_AUTO(fb_sides_result) result = {0};
         FB_AUTO(fb_results) results = {0};
-        FB_TRY(launch(screen, &defaults, 1, &runner->matrix.configs[c], NULL, &result, error));
+        FB_TRY(launch(screen, &defaults, 1, &runner->matrix.cells[c], NULL, &result, error));
         FB_AUTO_FREE char *fault = load(result.launches, &results);
         if (fault)
             return fb_fail(error,
@@ -144,25 +143,25 @@ fb_status fb_screen_open(fb_screen *screen, fb_runner *runner, fb_error *error)
     return FB_OK;
 }
 
-void fb_narrow_sizes(const fb_screen *screen, size_t config, const bool *wanted, fb_strings *flags)
+void fb_narrow_sizes(const fb_screen *screen, size_t cell, const bool *wanted, fb_strings *flags)
 {
     FB_AUTO(fb_strings) sizes = {0};
     for (size_t r = 0; r < screen->row_count; r++) {
         const fb_tuned_row *row = &screen->rows[r];
         FB_AUTO_FREE char *size = fb_format("%lld", (long long)row->size);
-        if (row->config == config && row->benchmark->sizes.kind != FB_SIZE_RANGE)
+        if (row->cell == cell && row->benchmark->sizes.kind != FB_SIZE_RANGE)
             return;
-        if (row->config == config && wanted[r])
+        if (row->cell == cell && wanted[r])
             fb_strings_add_once(&sizes, size);
     }
     fb_strings_sort(&sizes);
     FB_AUTO_FREE char *list = fb_strings_join(&sizes, ",");
-    if (sizes.count && fb_config_takes(&screen->runner->matrix.configs[config], "sizes"))
+    if (sizes.count && fb_cell_takes(&screen->runner->matrix.cells[cell], "sizes"))
         fb_strings_add(flags, "--sizes=%s", list);
 }
 
 /* Of a long sweep it keeps the smallest size, and every other one from the largest down to 1K. */
-static fb_strings thinning_flags(const fb_screen *screen, size_t config)
+static fb_strings thinning_flags(const fb_screen *screen, size_t cell)
 {
     const fb_tuned_row *rows = screen->rows;
     FB_AUTO_FREE bool *wanted = fb_alloc(screen->row_count, sizeof *wanted);
@@ -177,12 +176,12 @@ static fb_strings thinning_flags(const fb_screen *screen, size_t config)
             wanted[r] = r == first || end - first <= FEW_SIZES ||
                         ((end - r) % 2 && (rows[r].size >= SMALL_SIZE || only_small));
     }
-    fb_narrow_sizes(screen, config, wanted, &flags);
+    fb_narrow_sizes(screen, cell, wanted, &flags);
     return flags;
 }
 
 /* Sets the logarithm of the speed in each row that the launch has. Returns as `load` does. */
-static char *read_speeds(const fb_screen *screen, size_t config, const fb_candidate *candidate,
+static char *read_speeds(const fb_screen *screen, size_t cell, const fb_candidate *candidate,
                          const fb_launch_result *launched, double *speeds)
 {
     FB_AUTO(fb_results) results = {0};
@@ -194,7 +193,7 @@ static char *read_speeds(const fb_screen *screen, size_t config, const fb_candid
         for (const fb_row *row = curve->rows; row < curve->rows + curve->row_count; row++) {
             FB_AUTO_FREE char *key = row_key(curve, row);
             for (size_t r = 0; row->good && r < screen->row_count; r++)
-                if (screen->rows[r].config == config && !strcmp(screen->rows[r].key, key))
+                if (screen->rows[r].cell == cell && !strcmp(screen->rows[r].key, key))
                     speeds[r] =
                         (curve->higher_is_better ? 1 : -1) * log(fb_median_or_mean(row->samples));
         }
@@ -204,32 +203,32 @@ static char *read_speeds(const fb_screen *screen, size_t config, const fb_candid
 
 /* Launches the group with the base, and puts its gains in `column`. For column 0 the base has had a
  * launch of its own, as an empty group, which filled `base_speeds`. */
-static fb_status measure(fb_screen *screen, const fb_screening *screening, size_t config,
+static fb_status measure(fb_screen *screen, const fb_screening *screening, size_t cell,
                          fb_candidate *const *group, size_t count, size_t column,
                          double *base_speeds, fb_error *error)
 {
-    FB_AUTO(fb_strings) flags = screening->only ? (fb_strings){0} : thinning_flags(screen, config);
+    FB_AUTO(fb_strings) flags = screening->only ? (fb_strings){0} : thinning_flags(screen, cell);
     FB_AUTO(fb_sides_result) result = {0};
     FB_AUTO_FREE double *speeds = fb_alloc(screen->row_count, sizeof *speeds);
     const fb_candidate *sides[FB_MOST_SIDES] = {screening->base};
     size_t first = column || !count;
     for (size_t i = 0; i < count; i++)
         sides[first + i] = group[i];
-    FB_TRY(launch(screen, sides, first + count, &screen->runner->matrix.configs[config], &flags,
+    FB_TRY(launch(screen, sides, first + count, &screen->runner->matrix.cells[cell], &flags,
                   &result, error));
     FB_AUTO_FREE char *base_fault =
-        first ? read_speeds(screen, config, screening->base, result.launches, base_speeds) : NULL;
+        first ? read_speeds(screen, cell, screening->base, result.launches, base_speeds) : NULL;
     if (base_fault)
         fb_warn("a launch of %s is left out, with those that it was to be compared with: %s",
                 screening->base->name, base_fault);
     for (size_t i = 0; i < count; i++) {
         FB_AUTO_FREE char *fault =
-            read_speeds(screen, config, group[i], &result.launches[first + i], speeds);
+            read_speeds(screen, cell, group[i], &result.launches[first + i], speeds);
         group[i]->failed |= fault != NULL;
         if (fault)
             fb_candidate_drop(group[i], "%s", fault);
         for (size_t r = 0; r < screen->row_count; r++)
-            if (screen->rows[r].config == config)
+            if (screen->rows[r].cell == cell)
                 group[i]->gains[r][column] = speeds[r] - base_speeds[r];
     }
     return FB_OK;
@@ -330,7 +329,7 @@ static fb_status run_round(fb_screen *screen, const fb_screening *screening, siz
         size_t count = (g + 1) * alive / groups - g * alive / groups;
         for (size_t c = 0; c < matrix->count; c++) {
             double *speeds = base_speeds + c * screen->row_count;
-            if (screening->only && screening->only != &matrix->configs[c])
+            if (screening->only && screening->only != &matrix->cells[c])
                 continue;
             if (!round && !g)
                 FB_TRY(measure(screen, screening, c, NULL, 0, 0, speeds, error));

@@ -73,15 +73,15 @@ fb_status fb_tuning_open(fb_tuning *tuning, fb_plan *plan, fb_error *error)
     fb_strings_add_all(&plan->environment, &plan->kept);
     plan->timeout = plan->timeout < 0 ? USUAL_TIMEOUT : plan->timeout;
     for (size_t i = 0; i < plan->benchmarks.count; i++) {
-        FB_AUTO(fb_launch_config) config = {0};
-        FB_TRY(fb_config_set_benchmark(&config, plan, plan->benchmarks.items[i], error));
-        if (config.benchmark->whole_fabric)
+        FB_AUTO(fb_cell) cell = {0};
+        FB_TRY(fb_cell_set_benchmark(&cell, plan, plan->benchmarks.items[i], error));
+        if (cell.benchmark->whole_fabric)
             return fb_fail(error, FB_USAGE,
                            "%s measures the whole fabric, and cannot be tuned; tune latency or bw",
-                           config.benchmark->name);
+                           cell.benchmark->name);
         /* An algorithm that fails must not take other benchmarks with it. */
         plan->share_launch &=
-            !fb_known_collective(&tuning->known, config.benchmark->name, &(fb_collective){0});
+            !fb_known_collective(&tuning->known, cell.benchmark->name, &(fb_collective){0});
     }
     return fb_runner_open(&tuning->runner, plan, error);
 }
@@ -180,7 +180,7 @@ static int best_in_row(fb_candidate *const *by_number, size_t count, size_t row,
                : best;
 }
 
-static void choose_rules(fb_tuning *t, size_t config, const fb_collective *collective,
+static void choose_rules(fb_tuning *t, size_t cell, const fb_collective *collective,
                          fb_candidate *const *by_number, const fb_strings *names)
 {
     const fb_tuned_row *rows = t->screen.rows;
@@ -193,11 +193,11 @@ static void choose_rules(fb_tuning *t, size_t config, const fb_collective *colle
                 any = (int)k;
         FB_PUSH(choices, count, (fb_size_choice){-1, any});
         for (size_t r = 0; any && r < t->screen.row_count; r++)
-            if (rows[r].config == config)
+            if (rows[r].cell == cell)
                 t->rule_gains[r] = fb_candidate_gain(by_number[any], r);
     }
     for (size_t r = 0; collective->bytes != FB_RULE_FOR_ALL && r < t->screen.row_count; r++) {
-        if (rows[r].config != config || (count && rows[r].size <= choices[count - 1].size))
+        if (rows[r].cell != cell || (count && rows[r].size <= choices[count - 1].size))
             continue;
         chosen = best_in_row(by_number, names->count, r, chosen, log1p(t->runner.plan->threshold));
         any |= chosen;
@@ -205,14 +205,14 @@ static void choose_rules(fb_tuning *t, size_t config, const fb_collective *colle
         FB_PUSH(choices, count, (fb_size_choice){rows[r].size, chosen});
     }
     if (any)
-        fb_coll_rules_add(&t->rules, collective, t->screen.ranks[config], choices, count, names);
+        fb_coll_rules_add(&t->rules, collective, t->screen.ranks[cell], choices, count, names);
 }
 
 /* Each algorithm is tried through a rules file, as it will be used. */
-static fb_status try_algorithms(fb_tuning *t, size_t config, const fb_collective *collective,
+static fb_status try_algorithms(fb_tuning *t, size_t cell, const fb_collective *collective,
                                 const fb_candidate *base, double until, fb_error *error)
 {
-    const fb_launch_config *launched = &t->runner.matrix.configs[config];
+    const fb_cell *launched = &t->runner.matrix.cells[cell];
     FB_AUTO(fb_strings) names = fb_list_algorithms(launched->build, collective->name);
     FB_AUTO_FREE fb_candidate **by_number = fb_alloc(names.count + 1, sizeof(fb_candidate *));
     size_t first = t->candidate_count;
@@ -226,8 +226,8 @@ static fb_status try_algorithms(fb_tuning *t, size_t config, const fb_collective
         FB_AUTO_FREE char *path =
             fb_format("%s/logs/%s-%zu.rules", t->runner.plan->folder, collective->name, k);
         by_number[k] = add_candidate(t, base, name);
-        fb_coll_rules_add(&rules, collective, t->screen.ranks[config],
-                          &(fb_size_choice){-1, (int)k}, 1, &names);
+        fb_coll_rules_add(&rules, collective, t->screen.ranks[cell], &(fb_size_choice){-1, (int)k},
+                          1, &names);
         FB_TRY(fb_coll_rules_write(&rules, path, &by_number[k]->settings, error));
     }
     FB_TRY(screen(t, first,
@@ -236,20 +236,20 @@ static fb_status try_algorithms(fb_tuning *t, size_t config, const fb_collective
                                  .by_row = collective->bytes != FB_RULE_FOR_ALL,
                                  .until = until},
                   error));
-    choose_rules(t, config, collective, by_number, &names);
+    choose_rules(t, cell, collective, by_number, &names);
     return FB_OK;
 }
 
-/* The configurations that have algorithms to try, under their collective's name. */
+/* The cells that have algorithms to try, under their collective's name. */
 static fb_map find_collectives(const fb_tuning *t)
 {
     fb_map found = {0};
     for (size_t c = 0; tries_known(t) && c < t->runner.matrix.count; c++) {
-        const fb_launch_config *config = &t->runner.matrix.configs[c];
-        if (fb_starts_with(fb_json_get(config->build->stack, "mpi"), "Open MPI") &&
-            (!config->api || !strcmp(config->api, "mpi")) &&
-            fb_known_collective(&t->known, config->benchmark->name, &(fb_collective){0}))
-            fb_map_at(&found, config->benchmark->name)->number = c;
+        const fb_cell *cell = &t->runner.matrix.cells[c];
+        if (fb_starts_with(fb_json_get(cell->build->stack, "mpi"), "Open MPI") &&
+            (!cell->api || !strcmp(cell->api, "mpi")) &&
+            fb_known_collective(&t->known, cell->benchmark->name, &(fb_collective){0}))
+            fb_map_at(&found, cell->benchmark->name)->number = c;
     }
     return found;
 }

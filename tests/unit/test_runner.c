@@ -12,9 +12,9 @@ static bool launch(const char *folder, char *script, size_t round, fb_outcome ex
     FB_AUTO(fb_runner) runner = {0};
     FB_AUTO(fb_launch_result) result = {0};
     assert_int_equal(fb_runner_open(&runner, &plan, &error), FB_OK);
-    fb_launch_config config = runner.matrix.configs[0];
-    config.arguments = (fb_strings){(char *[]){"sh", "-c", script}, 3};
-    assert_int_equal(fb_runner_launch(&runner, &config, round, 0, &result, &error), FB_OK);
+    fb_cell cell = runner.matrix.cells[0];
+    cell.arguments = (fb_strings){(char *[]){"sh", "-c", script}, 3};
+    assert_int_equal(fb_runner_launch(&runner, &cell, round, 0, &result, &error), FB_OK);
     assert_int_equal(result.outcome, expected);
     assert_int_equal(fb_json_get_count(result.record, "round"), round + 1);
     json_auto_t *stored = json_load_file(result.path, 0, NULL);
