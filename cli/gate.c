@@ -97,7 +97,7 @@ static fb_status gate(int argc, char **argv, fb_error *error)
     FB_AUTO(fb_plan) plan = {0};
     FB_AUTO(fb_runner) runner = {0};
     FB_AUTO(fb_gate) result = {0};
-    FB_AUTO_FREE fb_sides *groups = NULL;
+    FB_AUTO_FREE fb_cell_group *groups = NULL;
     fb_gate_request request;
     FB_TRY(fb_plan_parse(&plan, FB_FOR_GATE, argc, argv, error));
     FB_TRY(fb_runner_open(&runner, &plan, error));
@@ -108,7 +108,7 @@ static fb_status gate(int argc, char **argv, fb_error *error)
                        "--take-turns' and compare",
                        runner.matrix.side_axes.items[0], groups->count);
     for (size_t g = 0; plan.dry_run && g < request.group_count; g++)
-        FB_TRY(fb_print_sides(&runner, &groups[g], error));
+        FB_TRY(fb_runner_print(&runner, &groups[g], error));
     if (plan.dry_run) {
         printf("# again and again, for at most %s\n", fb_duration_word(plan.within).text);
         return FB_OK;

@@ -103,7 +103,8 @@ static fb_status tune(int argc, char **argv, fb_error *error)
     FB_TRY(fb_tuning_open(&t, &plan, error));
     if (plan.dry_run) {
         for (size_t c = 0; c < t.runner.matrix.count; c++)
-            FB_TRY(fb_print_sides(&t.runner, &(fb_sides){{&t.runner.matrix.cells[c]}, 1}, error));
+            FB_TRY(fb_runner_print(&t.runner, &(fb_cell_group){{&t.runner.matrix.cells[c]}, 1},
+                                   error));
         printf("# then with each candidate, for at most %s\n", fb_duration_word(plan.within).text);
         return FB_OK;
     }

@@ -139,6 +139,7 @@ static double guess_seconds(const fb_settings *settings, const fb_rank_layout *l
 static fb_status require_all_sizes(fb_settings *settings, int ranks, fb_error *error)
 {
     settings->sizes.exact |= settings->sizes.max != FB_UNSET;
+    settings->sizes.all_required = settings->sizes.list.count > 0;
     return fb_settings_check_sizes(settings, ranks, error);
 }
 

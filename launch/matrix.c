@@ -182,7 +182,7 @@ static fb_status make_cell(fb_cell *cell, const fb_matrix *matrix, const fb_plan
         size_t index = number / total % a->values.count;
         if (is_count(a->kind) && has_fixed_ranks(cell->benchmark) && counts_are_for_others(plan))
             continue;
-        if (a->kind == DEVICES && plan->ports && !fb_cell_uses_network(cell))
+        if (a->kind == DEVICES && !fb_cell_uses_network(cell))
             continue;
         ucx = a->kind == UCX ? a->values.items[index] : ucx;
         FB_TRY(set_value(cell, matrix, plan, a, index, error));
@@ -289,6 +289,44 @@ fb_status fb_matrix_build(fb_matrix *matrix, const fb_plan *plan, fb_error *erro
             return fb_fail(error, FB_USAGE,
                            "--command: '%s' was not found; it is run without a shell", word);
         fb_fingerprint_file(matrix->files, program);
+    }
+    return FB_OK;
+}
+
+fb_status fb_group_cells(const fb_matrix *matrix, bool as_sides, fb_cell_group **groups,
+                         size_t *count, fb_error *error)
+{
+    FB_AUTO(fb_map) keys = {0};
+    FB_AUTO(fb_strings) axes = {0};
+    *groups = NULL;
+    *count = 0;
+    for (size_t i = 0; !as_sides && i < matrix->count; i++)
+        FB_PUSH(*groups, *count, (fb_cell_group){{&matrix->cells[i]}, 1});
+    if (!as_sides)
+        return FB_OK;
+    for (size_t i = 0; i < matrix->side_axes.count; i++)
+        if (!fb_list_has("transport,device", matrix->side_axes.items[i]))
+            fb_strings_add(&axes, "%s", matrix->side_axes.items[i]);
+    if (!axes.count)
+        fb_strings_add_all(&axes, &matrix->side_axes);
+    if (!axes.count)
+        return fb_fail(error, FB_USAGE,
+                       "there are no sides to compare; give two values to --ucx, --build, --api, "
+                       "--transport or one --env name");
+    for (const fb_cell *cell = matrix->cells; cell < matrix->cells + matrix->count; cell++) {
+        json_auto_t *rest = json_copy(cell->axes);
+        for (size_t i = 0; i < axes.count; i++)
+            json_object_del(rest, axes.items[i]);
+        FB_AUTO_FREE char *key = fb_json_line(rest);
+        size_t index = fb_map_at(&keys, key)->index;
+        if (index >= *count)
+            FB_PUSH(*groups, *count, (fb_cell_group){0});
+        fb_cell_group *sides = &(*groups)[index];
+        if (sides->count == FB_MOST_SIDES)
+            return fb_fail(error, FB_USAGE,
+                           "at most %d sides can take turns; compare fewer at a time",
+                           FB_MOST_SIDES);
+        sides->cells[sides->count++] = cell;
     }
     return FB_OK;
 }

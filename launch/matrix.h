@@ -20,3 +20,14 @@ typedef struct fb_matrix {
  */
 fb_status fb_matrix_build(fb_matrix *matrix, const fb_plan *plan, fb_error *error);
 void fb_matrix_free(fb_matrix *matrix);
+
+/* Cells that are launched together: one alone, or several that differ only in what is compared. */
+typedef struct fb_cell_group {
+    const fb_cell *cells[FB_MOST_SIDES];
+    size_t count;
+} fb_cell_group;
+
+/* A group for each cell, or `as_sides` for each set of sides, in the matrix's order. Transports and
+ * devices are sides only if nothing else is. The caller frees the groups, even after a failure. */
+fb_status fb_group_cells(const fb_matrix *matrix, bool as_sides, fb_cell_group **groups,
+                         size_t *count, fb_error *error);

@@ -3,20 +3,16 @@
 #include "base/escape.h"
 #include "base/files.h"
 #include "base/process.h"
-#include "base/utc.h"
 #include "launch/each_port.h"
 #include "launch/launch_file.h"
-#include "launch/runner_steps.h"
-#include "records/record.h"
+#include "launch/turns.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define PROBE "probe"
 
 fb_status fb_runner_open(fb_runner *runner, fb_plan *plan, fb_error *error)
 {
@@ -57,139 +53,10 @@ void fb_launch_result_free(fb_launch_result *result)
     fb_diagnosis_free(&result->diagnosis);
 }
 
-static fb_outcome classify(const fb_cell *cell, const fb_ending *ending,
-                           const fb_diagnosis *diagnosis, bool has_records)
+void fb_group_result_free(fb_group_result *result)
 {
-    bool explained = cell->benchmark && *diagnosis->own_error;
-    if (!ending->code && !ending->timed_out)
-        return has_records || !cell->benchmark ? FB_LAUNCH_OK : FB_LAUNCH_ERROR;
-    if (explained && ending->code == FB_UNAVAILABLE)
-        return FB_LAUNCH_UNAVAILABLE;
-    if (explained && ending->code == FB_CORRUPT)
-        return FB_LAUNCH_CORRUPT;
-    if (ending->timed_out)
-        return FB_LAUNCH_HANG;
-    /* The log is better evidence than the exit code, which is that of whichever rank the launcher
-     * noticed first. */
-    fb_outcome logged = fb_diagnosis_outcome(diagnosis);
-    if (logged != FB_NO_OUTCOME && !(explained && ending->code == FB_ERROR))
-        return logged;
-    return ending->code > 128 && ending->code <= 128 + SIGSYS ? FB_LAUNCH_CRASH : FB_LAUNCH_ERROR;
-}
-
-static void describe_failure(fb_launch_result *result, const fb_strings *words, int exit_code)
-{
-    const fb_diagnosis *diagnosis = &result->diagnosis;
-    FB_AUTO_FREE char *signature = fb_fingerprint(diagnosis, result->outcome, exit_code);
-    FB_AUTO_FREE char *command = fb_shell_line(words);
-    fb_json_put(result->record, "signature", signature);
-    fb_json_put(result->record, "command", command);
-    fb_json_put(result->record, "message", diagnosis->own_error);
-    fb_json_put(result->record, "host", diagnosis->host);
-    fb_record_diagnosis(diagnosis, result->record);
-}
-
-static fb_status open_anew(const char *path, int *fd, fb_error *error)
-{
-    /* A rank of a killed run may still hold the old file. */
-    unlink(path);
-    if ((*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666)) < 0)
-        return fb_fail(error, FB_ERROR, "cannot write %s: %s", path, strerror(errno));
-    return FB_OK;
-}
-
-/* A sweep of links can take hours, and Slurm's time limit kills its runner too. So its output is
- * itself a result, which readers take in and no later launch replaces. */
-static bool keeps_output(const fb_runner *runner, const fb_cell *cell, const char *stem)
-{
-    return strcmp(stem, PROBE) != 0 && runner->plan->purpose == FB_FOR_RUN && cell->benchmark &&
-           cell->benchmark->columns.links;
-}
-
-static char *unused_path(const char *folder, const char *stem)
-{
-    for (int number = 1;; number++) {
-        char *path = fb_format("%s/%s-%d.unfinished", folder, stem, number);
-        if (access(path, F_OK) != 0)
-            return path;
-        free(path);
-    }
-}
-
-void fb_pending_free(fb_pending *pending)
-{
-    fb_strings_free(&pending->words);
-    json_decref(pending->record);
-    if (pending->process.err > 0)
-        close(pending->process.err);
-    if (pending->out > 0)
-        close(pending->out);
-}
-
-fb_status fb_runner_prepare(fb_runner *runner, const fb_cell *cell, const fb_strings *flags,
-                            const char *stem, fb_launch_result *result, fb_pending *pending,
-                            fb_error *error)
-{
-    FB_AUTO_FREE char *logs = fb_format("%s/logs", runner->plan->folder);
-    fb_process *process = &pending->process;
-    *pending =
-        (fb_pending){.words = fb_command_for(cell, &result->layout, flags),
-                     .process = {.while_waiting = fb_progress_draw, .state = &runner->progress}};
-    pending->record = json_pack("{ss,so,sO,ss,si}", "type", "started", "cell",
-                                fb_json_string(cell->name), "axes", cell->axes, "time",
-                                fb_utc_word(fb_utc_now()).text, "nodes", result->layout.nodes);
-    bool kept = keeps_output(runner, cell, stem);
-    result->path = kept ? unused_path(runner->plan->folder, stem)
-                        : fb_format("%s/%s.part", runner->plan->folder, stem);
-    result->log_path = fb_format("%s/%s.log", logs, stem);
-    FB_TRY(fb_make_folder(logs, error));
-    FB_TRY(open_anew(result->log_path, &process->err, error));
-    FB_TRY(open_anew(result->path, &pending->out, error));
-    if (kept)
-        FB_TRY(fb_record_append(pending->out, result->path, pending->record, error));
-    pending->start = lseek(pending->out, 0, SEEK_END);
-    process->argv = pending->words.items;
-    process->out = cell->benchmark ? pending->out : process->err;
-    /* A benchmark has its own watchdog. This one is for a launcher that hangs, or ranks that all
-     * froze. */
-    if (cell->benchmark && cell->timeout > 0)
-        process->silence_limit = 2 * cell->timeout + 15;
-    else if (!cell->benchmark)
-        process->limit = cell->timeout;
-    return FB_OK;
-}
-
-void fb_runner_conclude(fb_runner *runner, const fb_cell *cell, const fb_pending *pending,
-                        const fb_ending *ending, fb_launch_result *result)
-{
-    if (ending->code)
-        fb_log_other_output(result->path, pending->process.err);
-    if (ending->interrupted)
-        return;
-
-    fb_error unreadable; /* a log with an endless line is still a launch that ended */
-    fb_diagnose(&runner->signatures, result->log_path, &result->diagnosis, &unreadable);
-    result->outcome = classify(cell, ending, &result->diagnosis,
-                               lseek(pending->out, 0, SEEK_END) > pending->start);
-    fb_choice outcome = fb_outcome_name(result->outcome);
-    result->record = json_incref(pending->record);
-    json_object_update_new(result->record,
-                           json_pack("{ss,ss,ss,si,sf}", "type", "launch", "outcome", outcome.text,
-                                     "status",
-                                     result->outcome == FB_LAUNCH_HANG ? "timeout" : outcome.text,
-                                     "exit", ending->code, "seconds", ending->seconds));
-    if (result->outcome != FB_LAUNCH_OK)
-        describe_failure(result, &pending->words, ending->code);
-}
-
-fb_status fb_runner_execute(fb_runner *runner, const fb_cell *cell, const fb_strings *flags,
-                            const char *stem, fb_launch_result *result, fb_error *error)
-{
-    FB_AUTO(fb_pending) pending = {0};
-    FB_TRY(fb_runner_prepare(runner, cell, flags, stem, result, &pending, error));
-    fb_ending ending = fb_run_process(&pending.process);
-    fb_runner_conclude(runner, cell, &pending, &ending, result);
-    return FB_OK;
+    for (size_t s = 0; s < FB_MOST_SIDES; s++)
+        fb_launch_result_free(&result->launches[s]);
 }
 
 fb_status fb_runner_probe(fb_runner *runner, const fb_cell *cell, const fb_strings *hosts,
@@ -197,7 +64,7 @@ fb_status fb_runner_probe(fb_runner *runner, const fb_cell *cell, const fb_strin
 {
     *result = (fb_launch_result){.outcome = FB_NO_OUTCOME};
     FB_TRY(fb_place(cell, hosts, &result->layout, error));
-    return fb_runner_execute(runner, cell, flags, PROBE, result, error);
+    return fb_execute(runner, &(fb_launch_order){cell, FB_PROBE_STEM, flags, result}, 1, error);
 }
 
 /* A soak keeps one log for each signature; a run keeps every log that says something. */
@@ -234,7 +101,7 @@ static bool has_any(const fb_strings *hosts, const fb_strings *wanted)
     return !wanted->count;
 }
 
-bool fb_runner_place(fb_runner *runner, const fb_cell *cell, fb_launch_result *result)
+static bool place(fb_runner *runner, const fb_cell *cell, fb_launch_result *result)
 {
     fb_error refusal;
     fb_strings_add_all(&result->hosts, &runner->hosts);
@@ -254,16 +121,14 @@ bool fb_runner_place(fb_runner *runner, const fb_cell *cell, fb_launch_result *r
     return true;
 }
 
-fb_status fb_runner_store(fb_runner *runner, const fb_cell *cell, size_t round, const char *stem,
-                          fb_launch_result *result, fb_error *error)
+static fb_status store(fb_runner *runner, const fb_cell *cell, size_t round, const char *stem,
+                       fb_launch_result *result, fb_error *error)
 {
     runner->progress.guessed_so_far += cell->seconds;
     if (result->record && result->outcome != FB_LAUNCH_OK && runner->on_failure)
         FB_TRY(runner->on_failure(runner, cell, result, error));
-    if (fb_interrupted()) {
-        result->outcome = FB_NO_OUTCOME;
+    if (fb_interrupted())
         return FB_OK;
-    }
     runner->made++;
     keep_or_remove_log(runner, cell->name, result);
     fb_json_put_count(result->record, "round", (int64_t)round + 1);
@@ -274,8 +139,8 @@ fb_status fb_runner_store(fb_runner *runner, const fb_cell *cell, size_t round, 
     return fb_write_launch_file(result->path, output, cell, &result->layout, result->record, error);
 }
 
-fb_status fb_runner_set_aside(fb_runner *runner, const char *stem, const char *kind,
-                              const char *why, fb_error *error)
+static fb_status set_aside(fb_runner *runner, const char *stem, const char *kind, const char *why,
+                           fb_error *error)
 {
     FB_AUTO_FREE char *path = fb_format("%s/%s.jsonl", runner->plan->folder, stem);
     FB_AUTO_FREE char *logs = fb_format("%s/logs", runner->plan->folder);
@@ -290,8 +155,8 @@ fb_status fb_runner_set_aside(fb_runner *runner, const char *stem, const char *k
     return FB_OK;
 }
 
-fb_status fb_runner_find(fb_runner *runner, const fb_cell *cell, size_t round, int repeat,
-                         char **stem, fb_launch_result *result, fb_error *error)
+static fb_status find(fb_runner *runner, const fb_cell *cell, size_t round, int repeat, char **stem,
+                      fb_launch_result *result, fb_error *error)
 {
     *result = (fb_launch_result){.outcome = FB_NO_OUTCOME};
     if (!runner->folder.plan) {
@@ -304,14 +169,14 @@ fb_status fb_runner_find(fb_runner *runner, const fb_cell *cell, size_t round, i
         return FB_OK;
     FB_TRY(fb_read_launch_record(path, &result->record, error));
     if (!result->record)
-        return fb_runner_set_aside(runner, *stem, "damaged", "is empty or incomplete", error);
+        return set_aside(runner, *stem, "damaged", "is empty or incomplete", error);
     result->resumed = true;
     result->path = fb_copy(path);
     result->outcome = fb_outcome_named(fb_json_get(result->record, "outcome"));
     return FB_OK;
 }
 
-void fb_runner_learn(fb_runner *runner, const fb_launch_result *result)
+static void learn(fb_runner *runner, const fb_launch_result *result)
 {
     runner->resumed += result->resumed;
     remove_hosts(&runner->hosts, json_object_get(result->record, "failed_nodes"));
@@ -319,18 +184,100 @@ void fb_runner_learn(fb_runner *runner, const fb_launch_result *result)
         fb_map_add(&runner->logged, fb_json_get(result->record, "signature"));
 }
 
-fb_status fb_runner_launch(fb_runner *runner, const fb_cell *cell, size_t round, int repeat,
-                           fb_launch_result *result, fb_error *error)
+static const json_t *pair_of(const fb_launch_result *launch)
 {
-    FB_AUTO_FREE char *stem = NULL;
-    FB_TRY(fb_runner_find(runner, cell, round, repeat, &stem, result, error));
-    if (!result->resumed && fb_runner_place(runner, cell, result)) {
-        fb_progress_begin(&runner->progress, cell->name);
-        FB_TRY(fb_runner_execute(runner, cell, NULL, stem, result, error));
-        FB_TRY(fb_runner_store(runner, cell, round, stem, result, error));
+    return json_object_get(launch->record, "pair");
+}
+
+/* A group counts only if all its launches are there. */
+static fb_status find_group(fb_runner *runner, const fb_cell_group *group, size_t round, int repeat,
+                            fb_strings *stems, fb_group_result *result, fb_error *error)
+{
+    fb_launch_result *launches = result->launches;
+    result->resumed = true;
+    for (size_t s = 0; s < group->count; s++) {
+        FB_AUTO_FREE char *stem = NULL;
+        FB_TRY(find(runner, group->cells[s], round, repeat, &stem, &launches[s], error));
+        fb_strings_add(stems, "%s", stem);
+        if (launches[s].resumed && runner->plan->take_turns && !pair_of(&launches[s]))
+            return fb_fail(error, FB_USAGE,
+                           "%s holds launches that did not take turns; choose another folder",
+                           runner->plan->folder);
+        result->resumed &= launches[s].resumed && !strcmp(fb_json_get(pair_of(&launches[s]), "id"),
+                                                          fb_json_get(pair_of(launches), "id"));
     }
-    fb_runner_learn(runner, result);
+    for (size_t s = 0; !result->resumed && s < group->count; s++) {
+        if (launches[s].resumed)
+            FB_TRY(set_aside(runner, stems->items[s], "unpaired",
+                             "has lost the launch that it was paired with", error));
+        fb_launch_result_free(&launches[s]);
+        launches[s] = (fb_launch_result){.outcome = FB_NO_OUTCOME};
+    }
     return FB_OK;
+}
+
+static fb_status launch_anew(fb_runner *runner, const fb_launch_order *orders, size_t count,
+                             size_t round, fb_error *error)
+{
+    bool pairs = runner->plan->take_turns;
+    for (size_t s = 0; s < count; s++)
+        if (!place(runner, orders[s].cell, orders[s].result))
+            return FB_OK;
+    fb_progress_begin(&runner->progress,
+                      pairs ? fb_json_get(orders->cell->axes, "benchmark") : orders->cell->name);
+    FB_TRY((pairs ? fb_execute_as_pair : fb_execute)(runner, orders, count, error));
+    for (size_t s = 0; s < count && !fb_interrupted(); s++)
+        FB_TRY(store(runner, orders[s].cell, round, orders[s].stem, orders[s].result, error));
+    return FB_OK;
+}
+
+fb_status fb_runner_launch(fb_runner *runner, const fb_cell_group *group, size_t round, int repeat,
+                           const fb_strings *flags, fb_group_result *result, fb_error *error)
+{
+    FB_AUTO(fb_strings) stems = {0};
+    fb_launch_order orders[FB_MOST_SIDES];
+    *result = (fb_group_result){0};
+    FB_TRY(find_group(runner, group, round, repeat, &stems, result, error));
+    for (size_t s = 0; s < group->count; s++)
+        orders[s] = (fb_launch_order){group->cells[s], stems.items[s], flags, &result->launches[s]};
+    if (!result->resumed && group->count)
+        FB_TRY(launch_anew(runner, orders, group->count, round, error));
+    const json_t *pair = pair_of(result->launches);
+    result->took_turns = fb_json_get_flag(pair, "took_turns");
+    result->seconds = fmax(fb_json_get_real(pair ? pair : result->launches->record, "seconds"), 0);
+    for (size_t s = 0; s < group->count; s++) {
+        if (fb_interrupted())
+            result->launches[s].outcome = FB_NO_OUTCOME;
+        learn(runner, &result->launches[s]);
+    }
+    return FB_OK;
+}
+
+fb_status fb_runner_print(const fb_runner *runner, const fb_cell_group *group, fb_error *error)
+{
+    fb_launch_result launches[FB_MOST_SIDES] = {0};
+    fb_launch_order orders[FB_MOST_SIDES];
+    for (size_t s = 0; s < group->count; s++) {
+        FB_TRY(fb_place(group->cells[s], &runner->hosts, &launches[s].layout, error));
+        orders[s] = (fb_launch_order){group->cells[s], .result = &launches[s]};
+    }
+    bool together = group->count > 1 && !fb_obstacle_to_turns(orders, group->count);
+    for (size_t s = 0; s < group->count; s++) {
+        FB_AUTO(fb_strings) flags =
+            fb_flags_for_turns(NULL, (fb_turn_order){1, (int)s, (int)group->count});
+        launches[s].layout.shares_cores = together;
+        FB_AUTO(fb_strings) words =
+            fb_command_for(group->cells[s], &launches[s].layout, together ? &flags : NULL);
+        FB_AUTO_FREE char *line = fb_shell_line(&words);
+        printf("%s%s\n", line, !together ? "" : s + 1 < group->count ? " &" : "; wait");
+    }
+    return FB_OK;
+}
+
+const char *fb_launch_failure(const fb_launch_result *launch)
+{
+    const char *message = fb_json_get(launch->record, "message");
+    return *message ? message : fb_json_get(launch->record, "signature");
 }
 
 fb_status fb_exit_status(fb_outcome outcome)

@@ -1,5 +1,5 @@
-/* The runner: launches one cell for one round, or finds that launch in the output folder.
- * Commands that launch are loops over it. */
+/* The runner: launches a group of cells for one round, or finds those launches in the output
+ * folder. Commands that launch are loops over it. */
 #pragma once
 
 #include "judge/diagnose/signatures.h"
@@ -17,6 +17,12 @@ typedef struct fb_launch_result {
     fb_rank_layout layout;
     fb_diagnosis diagnosis;
 } fb_launch_result;
+
+typedef struct fb_group_result {
+    fb_launch_result launches[FB_MOST_SIDES]; /* in the order of the cells */
+    bool resumed, took_turns;
+    double seconds; /* that all took together, now or in an earlier command */
+} fb_group_result;
 
 typedef struct fb_runner fb_runner;
 struct fb_runner {
@@ -42,15 +48,23 @@ fb_status fb_runner_open(fb_runner *runner, fb_plan *plan, fb_error *error);
 void fb_runner_free(fb_runner *runner);
 void fb_end_if_interrupted(void);
 
-/* `cell` need not be one of the matrix. `round` counts from 0, and so does `repeat`, which tells
- * further launches in one round apart. A launch that fails is no failure of this call. */
-fb_status fb_runner_launch(fb_runner *runner, const fb_cell *cell, size_t round, int repeat,
-                           fb_launch_result *result, fb_error *error);
+/* The cells need not be of the matrix. If the plan takes turns they make a pair, and otherwise
+ * there is one. `round` counts from 0, and so does `repeat`, which tells further launches in one
+ * round apart. A round holds one launch of a cell, so another group with that cell needs other
+ * rounds. `flags` (or NULL) go to the benchmarks. A launch that fails is no failure of this call.
+ * Free the result in any case. */
+fb_status fb_runner_launch(fb_runner *runner, const fb_cell_group *group, size_t round, int repeat,
+                           const fb_strings *flags, fb_group_result *result, fb_error *error);
+void fb_group_result_free(fb_group_result *result);
+/* Prints the commands that it would run. */
+fb_status fb_runner_print(const fb_runner *runner, const fb_cell_group *group, fb_error *error);
 /* A launch that is no part of the results: it is never resumed, and the next probe replaces its
  * files. `flags` (or NULL) go to the benchmark. */
 fb_status fb_runner_probe(fb_runner *runner, const fb_cell *cell, const fb_strings *hosts,
                           const fb_strings *flags, fb_launch_result *result, fb_error *error);
 void fb_launch_result_free(fb_launch_result *result);
+/* What a launch that failed said, or else its signature. */
+const char *fb_launch_failure(const fb_launch_result *launch);
 /* The exit code for a launch that did not end well. */
 fb_status fb_exit_status(fb_outcome outcome);
 /* Ends the progress bar, and says so if any launch was taken from an earlier command. */

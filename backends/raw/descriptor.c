@@ -9,6 +9,9 @@ static fb_status check(fb_settings *s, fb_error *error)
     if (*s->transport.text && !fb_selection_has(&s->transport, "posix"))
         return fb_fail(error, FB_UNAVAILABLE, "--api raw runs over shared memory only, not over %s",
                        s->transport.text);
+    if (s->device)
+        return fb_fail(error, FB_UNAVAILABLE, "--api raw runs over shared memory only, not over %s",
+                       s->device);
     return FB_OK;
 }
 

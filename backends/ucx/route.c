@@ -178,7 +178,8 @@ fb_status fb_route_check(const fb_settings *settings, const fb_point *point, fb_
                        "or choose other sizes with -m",
                        settings->transport.text, what, point->transport);
     if (settings->device && !*point->devices &&
-        !fb_list_has("none,offloaded,unknown", point->transport) && !names_transport)
+        !fb_list_has("none,offloaded,unknown", point->transport) &&
+        !fb_selection_leaves_node(&settings->transport))
         return fb_fail(error, FB_UNAVAILABLE,
                        "--device %s was asked for, but %s went over %s; name a network transport "
                        "with --transport",

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "commands/run/rounds.h"
 #include "stats/rates.h"
 
 #include <math.h>
@@ -31,7 +32,7 @@ fb_slowdown fb_slowdown_of(const fb_match *match, const fb_change *change)
 
 static fb_status gate(fb_runner *runner, fb_step *step, fb_error *error)
 {
-    FB_AUTO_FREE fb_sides *groups = NULL;
+    FB_AUTO_FREE fb_cell_group *groups = NULL;
     fb_gate_request request;
     FB_TRY(fb_gate_request_for(runner, &request, &groups, error));
     runner->progress = (fb_progress){.start = fb_now(), .duration = request.within};
@@ -57,26 +58,23 @@ static fb_status gate(fb_runner *runner, fb_step *step, fb_error *error)
     return FB_OK;
 }
 
-static fb_status soak_once(fb_runner *runner, const fb_cell *cell, size_t round, size_t side,
-                           fb_step *step, fb_error *error)
+static void count_launch(void *state, const fb_cell *cell, const fb_launch_result *launch)
 {
-    FB_AUTO(fb_launch_result) launch = {0};
-    FB_TRY(fb_runner_launch(runner, cell, round, 0, &launch, error));
-    runner->progress.done++;
+    fb_step *step = state;
+    size_t side = !strcmp(fb_json_get(cell->axes, step->sides[1]->is_build ? "build" : "ucx"),
+                          step->sides[1]->label);
     step->launches[side]++;
-    if (launch.outcome == FB_LAUNCH_OK)
-        return FB_OK;
+    if (launch->outcome == FB_LAUNCH_OK)
+        return;
     step->failed[side]++;
     /* What cannot start says nothing about the fault. The loader's exit code is that of a shell. */
-    if (launch.outcome == FB_LAUNCH_UNAVAILABLE || !launch.record ||
-        fb_json_get_count(launch.record, "exit") == FB_NOT_FOUND) {
+    if (launch->outcome == FB_LAUNCH_UNAVAILABLE || !launch->record ||
+        fb_json_get_count(launch->record, "exit") == FB_NOT_FOUND) {
         step->answer = FB_GATE_FAILED;
         step->outcomes[side] = FB_LAUNCH_UNAVAILABLE;
     }
-    const char *message = fb_json_get(launch.record, "message");
     free(step->failures[side]);
-    step->failures[side] = fb_copy(*message ? message : fb_json_get(launch.record, "signature"));
-    return FB_OK;
+    step->failures[side] = fb_copy(fb_launch_failure(launch));
 }
 
 /* Wald's sequential test between the two rates. */
@@ -102,33 +100,14 @@ static void weigh_both(fb_step *step, bool last)
         step->answer = FB_GATE_RULED_OUT;
 }
 
-static fb_status soak(fb_runner *runner, fb_step *step, fb_error *error)
+static bool weigh(void *state, bool last)
 {
-    const fb_matrix *matrix = &runner->matrix;
-    bool middle = step->kind == FB_STEP_MIDDLE;
-    size_t rounds = (runner->plan->launches ? (size_t)runner->plan->launches : USUAL_LAUNCHES) *
-                    (middle ? MIDDLE_ALLOWANCE : 1);
-    runner->progress =
-        (fb_progress){.start = fb_now(), .total = rounds * matrix->count / (middle ? 2 : 1)};
-    for (size_t round = 0; round < rounds && step->answer == FB_GATE_UNDECIDED; round++) {
-        runner->progress.guess_left =
-            (double)(runner->progress.total - runner->progress.done) * matrix->cells->seconds;
-        for (size_t i = 0; i < matrix->count && !fb_interrupted(); i++) {
-            const fb_cell *cell = &matrix->cells[round % 2 ? matrix->count - 1 - i : i];
-            size_t side =
-                !strcmp(fb_json_get(cell->axes, step->sides[1]->is_build ? "build" : "ucx"),
-                        step->sides[1]->label);
-            if (side || !middle)
-                FB_TRY(soak_once(runner, cell, round, side, step, error));
-        }
-        if (fb_interrupted() || step->answer == FB_GATE_FAILED)
-            break;
-        if (middle)
-            weigh_middle(step);
-        else
-            weigh_both(step, round + 1 == rounds);
-    }
-    return FB_OK;
+    fb_step *step = state;
+    if (step->answer != FB_GATE_FAILED && step->kind == FB_STEP_MIDDLE)
+        weigh_middle(step);
+    else if (step->answer != FB_GATE_FAILED)
+        weigh_both(step, last);
+    return step->answer != FB_GATE_UNDECIDED;
 }
 
 /* Named after all that may differ between the steps of one command. */
@@ -163,8 +142,16 @@ fb_status fb_step_run(const fb_plan *plan, fb_step *step, fb_error *error)
     own.benchmarks = *step->benchmarks;
     own.threshold = step->threshold;
     own.purpose = plan->soaks ? FB_FOR_SOAK : FB_FOR_GATE;
+    own.take_turns = !plan->soaks;
+    own.launches = plan->launches ? plan->launches : USUAL_LAUNCHES;
+    /* The middle of a soak is held against the rates of the ends, so it is launched alone. */
+    if (plan->soaks && step->kind == FB_STEP_MIDDLE) {
+        own.launches *= MIDDLE_ALLOWANCE;
+        *(step->sides[0]->is_build ? &own.builds : &own.ucx) = (fb_strings){sides.items + 1, 1};
+    }
     FB_TRY(fb_runner_open(&runner, &own, error));
-    FB_TRY(plan->soaks ? soak(&runner, step, error) : gate(&runner, step, error));
+    FB_TRY(plan->soaks ? fb_run_rounds(&runner, &(fb_watcher){step, count_launch, weigh}, error)
+                       : gate(&runner, step, error));
     step->made = runner.made;
     step->resumed = runner.resumed;
     return FB_OK;

@@ -6,9 +6,10 @@
 #include <string.h>
 
 /* Components that may hand a collective on to another, whose name is then hidden. */
-#define WRAPPERS "coll/cuda,coll/accelerator,coll/monitoring,coll/sync,coll/han"
+#define WRAPPERS "coll/cuda,coll/accelerator,coll/monitoring,coll/sync,coll/han,pml/monitoring"
 
-/* The settings with each prefix act only where one of these families of transports is in use. */
+/* The settings with each prefix act only where one of these transports, or families of them, is in
+ * use. */
 static const struct {
     const char *prefixes, *families;
 } owners[] = {
@@ -17,15 +18,20 @@ static const struct {
     {"UCX_DC_", "dc"},
     {"UCX_UD_", "ud"},
     {"UCX_IB_", "rc,dc,ud"},
-    {"UCX_MM_,UCX_SM_,UCX_POSIX_,UCX_SYSV_,UCX_CMA_,UCX_XPMEM_,UCX_KNEM_", "shm,cuda_ipc"},
+    {"UCX_NET_DEVICES,UCX_MAX_RNDV_RAILS,UCX_MAX_EAGER_RAILS", "tcp,rc,dc,ud"},
+    {"UCX_MM_,UCX_SM_,UCX_CMA_,UCX_XPMEM_,UCX_KNEM_", "shm,cuda_ipc"},
+    /* Either may announce what the others carry. */
+    {"UCX_POSIX_", "posix,cma,xpmem,knem,cuda_ipc"},
+    {"UCX_SYSV_", "sysv,cma,xpmem,knem,cuda_ipc"},
     {"UCX_CUDA_IPC_", "cuda_ipc"},
     {"OMPI_MCA_btl_", "not-ucx"},
+    {"OMPI_MCA_pml_ucx_,OMPI_MCA_osc_ucx_", "self,shm,tcp,rc,dc,ud,cuda_ipc"},
 };
 
 /* What two sides were seen to use. */
 typedef struct used {
     fb_strings families, components;
-    bool devices, all_known;
+    bool devices, all_known, all_raw;
 } used;
 
 static void used_free(used *u)
@@ -39,7 +45,11 @@ static void add_used(used *u, const fb_results *results)
     for (const fb_series *s = results->series; s < results->series + results->series_count; s++) {
         const json_t *transport = json_object_get(s->record, "transport");
         const char *carrier = fb_json_get(s->key, "carrier");
+        FB_AUTO(fb_text) names = {0};
+        fb_json_show(&names, json_object_get(transport, "used"));
+        fb_add_each_once(&u->families, fb_text_get(&names));
         fb_add_each_once(&u->families, carrier);
+        u->all_raw &= !strcmp(fb_json_get(s->key, "api"), "raw");
         fb_add_each_once(&u->components, fb_json_get(transport, "component"));
         u->devices |= json_object_get(transport, "devices") != NULL;
         u->all_known &= *carrier && !fb_list_has(carrier, "offloaded");
@@ -56,14 +66,16 @@ static bool has_any(const fb_strings *found, const char *list)
 
 static char *unused_transport(const char *setting, const used *u)
 {
-    for (size_t i = 0; i < FB_COUNT(owners); i++) {
+    if (u->all_raw && (fb_starts_with(setting, "UCX_") || fb_starts_with(setting, "OMPI_MCA_")))
+        return fb_format("%s did nothing: --api raw uses neither UCX nor the MPI", setting);
+    for (size_t i = 0; u->all_known && i < FB_COUNT(owners); i++) {
         FB_AUTO(fb_strings) prefixes = fb_split(owners[i].prefixes, ",");
         for (size_t p = 0; p < prefixes.count; p++) {
             if (!fb_starts_with(setting, prefixes.items[p]) ||
                 has_any(&u->families, owners[i].families))
                 continue;
             FB_AUTO_FREE char *carriers = fb_strings_join(&u->families, ",");
-            return fb_format("%s did nothing: it is for %s, and both sides went over %s; choose "
+            return fb_format("%s did nothing: it is for %s, and the data went over %s; choose "
                              "another --transport",
                              setting, owners[i].families, carriers);
         }
@@ -71,21 +83,22 @@ static char *unused_transport(const char *setting, const used *u)
     return NULL;
 }
 
+/* A run names its collectives' component always, and the others where they are not UCX's. */
 static char *unused_component(const char *setting, const used *u)
 {
-    const char *prefix = "OMPI_MCA_coll_";
-    if (!fb_starts_with(setting, prefix) || has_any(&u->components, WRAPPERS))
+    char framework[8], name[32];
+    if (sscanf(setting, "OMPI_MCA_%7[a-z]_%31[a-z0-9]", framework, name) != 2 ||
+        !fb_list_has("coll,pml,osc", framework) || fb_list_has("base,ucx", name) || !u->all_known ||
+        has_any(&u->components, WRAPPERS))
         return NULL;
-    const char *name = setting + strlen(prefix);
-    FB_AUTO_FREE char *component = fb_format("coll/%.*s", (int)strcspn(name, "_"), name),
+    FB_AUTO_FREE char *component = fb_format("%s/%s", framework, name),
                       *ran = fb_strings_join(&u->components, ",");
-    if (!strcmp(component, "coll/base") || has_any(&u->components, component))
+    if (has_any(&u->components, component))
         return NULL;
     return fb_format(
-        "%s did nothing: %s ran on neither side (%s%s); name a collective, and give it "
-        "the highest priority, as with --env %s%s_priority=100",
-        setting, component, *ran ? "they used " : "there was no collective", ran, prefix,
-        component + strlen("coll/"));
+        "%s did nothing: %s ran on neither side%s%s%s; name a benchmark that it serves, "
+        "and give it the highest priority, as with --env OMPI_MCA_%s_%s_priority=100",
+        setting, component, *ran ? " (they used " : "", ran, *ran ? ")" : "", framework, name);
 }
 
 static char *idle_setting(const char *axis, const fb_results *results)
@@ -105,6 +118,14 @@ static const char *ucx_folder(const fb_results *results)
     return fb_json_get(json_object_get(results->series->record, "stack"), "ucx_path");
 }
 
+char *fb_why_setting_did_nothing(const char *name, const fb_results *results)
+{
+    FB_AUTO(used) u = {.all_known = true, .all_raw = true};
+    char *why = idle_setting(name, results);
+    add_used(&u, results);
+    return why || !results->sample_count ? why : unused_transport(name, &u);
+}
+
 char *fb_why_axis_did_nothing(const char *axis, const fb_results *base, const fb_results *own)
 {
     char *why = idle_setting(axis, own);
@@ -113,12 +134,12 @@ char *fb_why_axis_did_nothing(const char *axis, const fb_results *base, const fb
     if (!strcmp(axis, "ucx") && *ucx_folder(own) && !strcmp(ucx_folder(base), ucx_folder(own)))
         return fb_format("--ucx did nothing: both sides loaded UCX from %s; give two installations",
                          ucx_folder(own));
-    FB_AUTO(used) u = {.all_known = true};
+    FB_AUTO(used) u = {.all_known = true, .all_raw = true};
     add_used(&u, base);
     add_used(&u, own);
     if (u.all_known && !u.devices && !strcmp(axis, "device"))
         return fb_copy("--device did nothing: neither side used a network device; name a network "
                        "--transport alone, or two --hosts");
-    why = u.all_known ? unused_transport(axis, &u) : NULL;
+    why = unused_transport(axis, &u);
     return why ? why : unused_component(axis, &u);
 }

@@ -7,13 +7,13 @@
 #include <math.h>
 #include <string.h>
 
-fb_status fb_gate_request_for(const fb_runner *runner, fb_gate_request *request, fb_sides **groups,
-                              fb_error *error)
+fb_status fb_gate_request_for(const fb_runner *runner, fb_gate_request *request,
+                              fb_cell_group **groups, fb_error *error)
 {
     const fb_matrix *matrix = &runner->matrix;
     *request = (fb_gate_request){
         .threshold = runner->plan->threshold, .within = runner->plan->within, .sought = FB_SLOWER};
-    FB_TRY(fb_group_sides(matrix, groups, &request->group_count, error));
+    FB_TRY(fb_group_cells(matrix, true, groups, &request->group_count, error));
     request->groups = *groups;
     if (matrix->side_axes.count > 1)
         return fb_fail(error, FB_USAGE,
@@ -22,7 +22,7 @@ fb_status fb_gate_request_for(const fb_runner *runner, fb_gate_request *request,
                        matrix->side_axes.items[0], matrix->side_axes.items[1]);
     request->axis = matrix->side_axes.items[0];
     const json_t *values = json_object_get(matrix->axes, request->axis);
-    for (const fb_sides *sides = *groups; sides < *groups + request->group_count; sides++) {
+    for (const fb_cell_group *sides = *groups; sides < *groups + request->group_count; sides++) {
         const fb_cell *first = sides->cells[0];
         if (sides->count != json_array_size(values))
             return fb_fail(error, FB_USAGE, "%s cannot run on every side; leave it out",
@@ -93,17 +93,14 @@ static bool runs_any(const fb_cell *cell, const fb_strings *benchmarks)
 
 static void take_launch(fb_gate_side *side, const fb_launch_result *launch)
 {
-    const char *message = fb_json_get(launch->record, "message");
     if (launch->outcome != FB_NO_OUTCOME)
         fb_strings_add(&side->paths, "%s", launch->path);
     if (launch->outcome == FB_LAUNCH_OK || fb_interrupted())
         return;
     side->outcome = launch->record ? launch->outcome : FB_LAUNCH_UNAVAILABLE;
-    side->failure = launch->record
-                        ? fb_format("%s (see %s)",
-                                    *message ? message : fb_json_get(launch->record, "signature"),
-                                    fb_json_get(launch->record, "log"))
-                        : fb_copy("too few nodes remain");
+    side->failure = launch->record ? fb_format("%s (see %s)", fb_launch_failure(launch),
+                                               fb_json_get(launch->record, "log"))
+                                   : fb_copy("too few nodes remain");
     side->finished = true;
 }
 
@@ -115,8 +112,8 @@ static fb_status launch_round(fb_runner *runner, const fb_gate_request *request,
     FB_AUTO(fb_strings) flags = skip_flags(gate, &needed);
     for (size_t g = 0; g < request->group_count && !gate->sides->finished && !fb_interrupted();
          g++) {
-        FB_AUTO(fb_sides_result) result = {0};
-        fb_sides sides = {0};
+        FB_AUTO(fb_group_result) result = {0};
+        fb_cell_group sides = {0};
         size_t owners[FB_MOST_SIDES] = {0};
         for (size_t s = 0; s < gate->side_count; s++) {
             owners[sides.count] = s;
@@ -125,7 +122,7 @@ static fb_status launch_round(fb_runner *runner, const fb_gate_request *request,
         }
         if (sides.count < 2 || (needed.count && !runs_any(sides.cells[0], &needed)))
             continue;
-        FB_TRY(fb_launch_sides(runner, &sides, gate->next_round, 0, &flags, &result, error));
+        FB_TRY(fb_runner_launch(runner, &sides, gate->next_round, 0, &flags, &result, error));
         *earlier += result.resumed ? result.seconds : 0;
         bool all_well = true;
         for (size_t s = 0; s < sides.count; s++) {

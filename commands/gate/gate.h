@@ -3,12 +3,12 @@
 #pragma once
 
 #include "judge/compare/compare.h"
-#include "launch/turns.h"
+#include "launch/runner.h"
 
 typedef struct fb_gate_request {
     /* What to launch in each round. Every group has the same sides in the same order, the base
-     * first; fb_group_sides makes such groups. The cells need not be the runner's own. */
-    const fb_sides *groups;
+     * first; fb_group_cells makes such groups. The cells need not be the runner's own. */
+    const fb_cell_group *groups;
     size_t group_count;
     const char *names[FB_MOST_SIDES];
     const char *axis; /* that makes the sides, or NULL; a side on which it did nothing fails */
@@ -62,5 +62,5 @@ void fb_gate_free(fb_gate *gate);
 
 /* A request for the sides of the runner's one axis with several values, with the plan's threshold
  * and time. The caller frees `groups`, even after a failure. */
-fb_status fb_gate_request_for(const fb_runner *runner, fb_gate_request *request, fb_sides **groups,
-                              fb_error *error);
+fb_status fb_gate_request_for(const fb_runner *runner, fb_gate_request *request,
+                              fb_cell_group **groups, fb_error *error);

@@ -67,18 +67,16 @@ static fb_status test_links(fb_health *health, fb_plan *plan, const fb_rules *ru
         const char *device = fb_json_get(cell->axes, "device");
         FB_AUTO_FREE char *check =
             fb_format("%s%slink to %s", device, *device ? " " : "", plan->hosts.items[1]);
-        FB_AUTO(fb_launch_result) result = {0};
-        FB_TRY(fb_runner_launch(&runner, cell, 0, 0, &result, error));
-        if (result.outcome == FB_NO_OUTCOME)
+        FB_AUTO(fb_group_result) group = {0};
+        FB_TRY(fb_runner_launch(&runner, &(fb_cell_group){{cell}, 1}, 0, 0, NULL, &group, error));
+        const fb_launch_result *result = group.launches;
+        if (result->outcome == FB_NO_OUTCOME)
             return fb_fail(error, FB_ERROR, "interrupted");
-        if (result.outcome == FB_LAUNCH_OK)
-            FB_TRY(judge_link(health, check, rules, result.path, error));
+        if (result->outcome == FB_LAUNCH_OK)
+            FB_TRY(judge_link(health, check, rules, result->path, error));
         else
             fb_add_finding(health->findings, check, "problem", REMEDY, "%s: %s",
-                           fb_json_get(result.record, "outcome"),
-                           fb_json_get(result.record, *fb_json_get(result.record, "message")
-                                                          ? "message"
-                                                          : "signature"));
+                           fb_json_get(result->record, "outcome"), fb_launch_failure(result));
     }
     return FB_OK;
 }

@@ -282,7 +282,7 @@ static fb_status launch(retest *r, fb_error *error)
             fb_json_get(r->record, "nodes"));
     if (!plan->dry_run)
         FB_TRY(write_record(r, error));
-    return fb_run_rounds(&runner, error);
+    return fb_run_rounds(&runner, NULL, error);
 }
 
 static fb_status judge(const fb_retest_request *request, fb_accept_input *input,

@@ -1,11 +1,9 @@
 #include "commands/run/rounds.h"
 
 #include "base/clock.h"
-#include "base/escape.h"
 #include "base/process.h"
 #include "base/units.h"
 #include "commands/run/isolate_nodes.h"
-#include "launch/turns.h"
 #include "stats/random.h"
 
 #include <math.h>
@@ -14,7 +12,8 @@ enum { MOST_RELAUNCHES = 8 };
 
 typedef struct loop {
     fb_runner *runner;
-    fb_sides *groups; /* with --take-turns */
+    const fb_watcher *watcher;
+    fb_cell_group *groups;
     size_t group_count;
     fb_map unavailable;    /* cells that there is no point in launching again */
     double seconds_before; /* spent on earlier launches in this folder */
@@ -35,60 +34,33 @@ static bool must_repeat(loop *l, const fb_cell *cell, const fb_launch_result *re
     bool lost_nodes = json_object_get(result->record, "failed_nodes") != NULL;
     if (result->outcome == FB_LAUNCH_UNAVAILABLE && !lost_nodes)
         fb_map_add(&l->unavailable, cell->name);
+    if (l->watcher && !fb_interrupted())
+        l->watcher->launched(l->watcher->state, cell, result);
     return lost_nodes;
 }
 
-static void count_done(loop *l, const fb_cell *cell)
+/* Repeats the launches without the nodes that they find to have failed. */
+static fb_status launch(loop *l, const fb_cell_group *all, size_t round, fb_error *error)
 {
-    l->runner->progress.done++;
-    l->runner->progress.guess_left -= cell->seconds;
-}
-
-/* Repeats the launch without the nodes that it finds to have failed. */
-static fb_status launch(loop *l, const fb_cell *cell, size_t round, fb_error *error)
-{
-    bool again = !fb_map_find(&l->unavailable, cell->name);
-    l->runner->rounds = l->runner->plan->duration > 0 ? 0 : launches_of(l->runner, cell);
+    fb_runner *runner = l->runner;
+    bool again = true, is_open = runner->plan->duration > 0 || l->watcher;
+    runner->rounds = is_open ? 0 : launches_of(runner, all->cells[0]);
     for (int repeat = 0; again && !fb_interrupted() && repeat <= MOST_RELAUNCHES; repeat++) {
-        FB_AUTO(fb_launch_result) result = {0};
-        FB_TRY(fb_runner_launch(l->runner, cell, round, repeat, &result, error));
-        again = must_repeat(l, cell, &result);
-        if (result.resumed)
-            l->seconds_before += fmax(fb_json_get_real(result.record, "seconds"), 0);
-    }
-    count_done(l, cell);
-    return FB_OK;
-}
-
-/* The same for sides that take turns. */
-static fb_status launch_group(loop *l, const fb_sides *all, size_t round, fb_error *error)
-{
-    l->runner->rounds = launches_of(l->runner, all->cells[0]);
-    bool again = true;
-    for (int repeat = 0; again && !fb_interrupted() && repeat <= MOST_RELAUNCHES; repeat++) {
-        FB_AUTO(fb_sides_result) result = {0};
-        fb_sides sides = {0};
+        FB_AUTO(fb_group_result) result = {0};
+        fb_cell_group group = {0};
         for (size_t s = 0; s < all->count; s++)
             if (!fb_map_find(&l->unavailable, all->cells[s]->name))
-                sides.cells[sides.count++] = all->cells[s];
-        if (sides.count)
-            FB_TRY(fb_launch_sides(l->runner, &sides, round, repeat, NULL, &result, error));
+                group.cells[group.count++] = all->cells[s];
+        FB_TRY(fb_runner_launch(runner, &group, round, repeat, NULL, &result, error));
+        l->seconds_before += result.resumed ? result.seconds : 0;
         again = false;
-        for (size_t s = 0; s < sides.count; s++)
-            again |= must_repeat(l, sides.cells[s], &result.launches[s]);
+        for (size_t s = 0; s < group.count; s++)
+            again |= must_repeat(l, group.cells[s], &result.launches[s]);
     }
-    for (size_t s = 0; s < all->count; s++)
-        count_done(l, all->cells[s]);
-    return FB_OK;
-}
-
-static fb_status print_command(const loop *l, const fb_cell *cell, fb_error *error)
-{
-    fb_rank_layout layout;
-    FB_TRY(fb_place(cell, &l->runner->hosts, &layout, error));
-    FB_AUTO(fb_strings) words = fb_command_for(cell, &layout, NULL);
-    FB_AUTO_FREE char *line = fb_shell_line(&words);
-    puts(line);
+    for (size_t s = 0; s < all->count; s++) {
+        runner->progress.done++;
+        runner->progress.guess_left -= all->cells[s]->seconds;
+    }
     return FB_OK;
 }
 
@@ -102,31 +74,24 @@ static bool is_over(const loop *l)
 
 static fb_status run_round(loop *l, size_t round, uint64_t *seed, fb_error *error)
 {
-    const fb_matrix *matrix = &l->runner->matrix;
-    bool dry = l->runner->plan->dry_run;
-    size_t count = l->groups ? l->group_count : matrix->count;
-    FB_AUTO_FREE int *order = fb_alloc(count, sizeof *order);
-    fb_permutation(seed, order, count);
+    FB_AUTO_FREE int *order = fb_alloc(l->group_count, sizeof *order);
+    fb_permutation(seed, order, l->group_count);
     /* Sweeps of the links go first: they find the nodes that the rest should avoid. */
     for (int sweeps = 1; sweeps >= 0; sweeps--) {
-        for (size_t i = 0; i < count && !is_over(l); i++) {
-            const fb_sides *sides = l->groups ? &l->groups[order[i]] : NULL;
-            const fb_cell *cell = sides ? sides->cells[0] : &matrix->cells[order[i]];
-            size_t launches = launches_of(l->runner, cell);
-            bool is_sweep = cell->benchmark && cell->benchmark->columns.links;
-            if (is_sweep != sweeps || (launches && round >= launches))
-                continue;
-            if (sides)
-                FB_TRY(dry ? fb_print_sides(l->runner, sides, error)
-                           : launch_group(l, sides, round, error));
-            else
-                FB_TRY(dry ? print_command(l, cell, error) : launch(l, cell, round, error));
+        for (size_t i = 0; i < l->group_count && !is_over(l); i++) {
+            const fb_cell_group *group = &l->groups[order[i]];
+            const fb_benchmark *benchmark = group->cells[0]->benchmark;
+            size_t launches = launches_of(l->runner, group->cells[0]);
+            bool is_sweep = benchmark && benchmark->columns.links;
+            if (is_sweep == sweeps && (!launches || round < launches))
+                FB_TRY(l->runner->plan->dry_run ? fb_runner_print(l->runner, group, error)
+                                                : launch(l, group, round, error));
         }
     }
     return FB_OK;
 }
 
-fb_status fb_run_rounds(fb_runner *runner, fb_error *error)
+fb_status fb_run_rounds(fb_runner *runner, const fb_watcher *watcher, fb_error *error)
 {
     const fb_plan *plan = runner->plan;
     runner->on_failure = plan->purpose == FB_FOR_RUN ? fb_isolate_nodes : NULL;
@@ -140,16 +105,19 @@ fb_status fb_run_rounds(fb_runner *runner, fb_error *error)
         progress->guess_left += runner->matrix.cells[i].seconds * (double)launches;
     }
 
-    loop l = {.runner = runner};
+    loop l = {.runner = runner, .watcher = watcher};
     uint64_t seed = plan->seed ? (uint64_t)plan->seed : 1;
-    fb_status status = plan->take_turns
-                           ? fb_group_sides(&runner->matrix, &l.groups, &l.group_count, error)
-                           : FB_OK;
-    for (size_t round = 0; !status && round < rounds && !is_over(&l); round++)
+    fb_status status =
+        fb_group_cells(&runner->matrix, plan->take_turns, &l.groups, &l.group_count, error);
+    for (size_t round = 0; !status && round < rounds && !is_over(&l); round++) {
         status = run_round(&l, round, &seed, error);
+        if (!status && watcher && !fb_interrupted() &&
+            watcher->has_answer(watcher->state, round + 1 == rounds))
+            break;
+    }
     fb_map_free(&l.unavailable);
     free(l.groups);
-    if (!status && !fb_interrupted())
+    if (!status && !watcher && !fb_interrupted())
         fb_report_resumed(runner);
     if (!status && plan->dry_run)
         printf("# %zu launches of %zu cells, in about %s\n",
@@ -162,5 +130,5 @@ fb_status fb_run_plan(fb_plan *plan, fb_error *error)
 {
     FB_AUTO(fb_runner) runner = {0};
     FB_TRY(fb_runner_open(&runner, plan, error));
-    return fb_run_rounds(&runner, error);
+    return fb_run_rounds(&runner, NULL, error);
 }

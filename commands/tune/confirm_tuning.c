@@ -72,7 +72,7 @@ static fb_status run_gate(fb_tuning *t, const char *stage, const bool *wanted, d
     const fb_matrix *matrix = &t->runner.matrix;
     const fb_candidate *sides[] = {&(fb_candidate){.name = "defaults"}, t->finalist};
     FB_AUTO_FREE fb_cell *cells = fb_alloc(2 * matrix->count, sizeof *cells);
-    FB_AUTO_FREE fb_sides *groups = fb_alloc(matrix->count, sizeof *groups);
+    FB_AUTO_FREE fb_cell_group *groups = fb_alloc(matrix->count, sizeof *groups);
     size_t count = 0;
     for (size_t c = 0; c < matrix->count; c++) {
         for (size_t s = 0; s < 2 && (!wanted || has_wanted_row(&t->screen, c, wanted));

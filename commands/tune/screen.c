@@ -1,6 +1,7 @@
 #include "commands/tune/screen.h"
 
 #include "base/process.h"
+#include "commands/gate/alike_sides.h"
 #include "results/model/results.h"
 #include "stats/summary.h"
 
@@ -61,30 +62,22 @@ static char *load(const fb_launch_result *launch, fb_results *results)
     return NULL;
 }
 
-/* The ranks say which settings the library that they loaded does not have. */
 static char *idle_setting(const fb_candidate *candidate, const fb_results *results)
 {
-    for (size_t s = 0; s < results->series_count; s++) {
-        const json_t *lines = json_object_get(results->series[s].record, "idle_settings"), *line;
-        size_t index;
-        json_array_foreach (lines, index, line) {
-            const char *text = json_is_string(line) ? json_string_value(line) : "";
-            size_t length = strcspn(text, " ");
-            for (size_t i = 0; i < candidate->settings.count; i++)
-                if (!strncmp(candidate->settings.items[i], text, length) &&
-                    candidate->settings.items[i][length] == '=')
-                    return fb_copy(text);
-        }
+    char *why = NULL;
+    for (size_t i = 0; !why && i < candidate->settings.count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(candidate->settings.items[i]);
+        why = fb_why_setting_did_nothing(name, results);
     }
-    return NULL;
+    return why;
 }
 
 static fb_status launch(fb_screen *screen, const fb_candidate *const *sides, size_t count,
-                        const fb_cell *cell, const fb_strings *flags, fb_sides_result *result,
+                        const fb_cell *cell, const fb_strings *flags, fb_group_result *result,
                         fb_error *error)
 {
     fb_cell cells[FB_MOST_SIDES];
-    fb_sides group = {.count = count};
+    fb_cell_group group = {.count = count};
     FB_AUTO(fb_strings) all_flags = {0};
     if (flags)
         fb_strings_add_all(&all_flags, flags);
@@ -95,8 +88,8 @@ static fb_status launch(fb_screen *screen, const fb_candidate *const *sides, siz
         cells[s] = fb_candidate_cell(sides[s], cell, "candidate");
         group.cells[s] = &cells[s];
     }
-    fb_status status =
-        fb_launch_sides(screen->runner, &group, screen->next_round++, 0, &all_flags, result, error);
+    fb_status status = fb_runner_launch(screen->runner, &group, screen->next_round++, 0, &all_flags,
+                                        result, error);
     screen->runner->progress.done++;
     screen->seconds += result->seconds;
     fb_progress_clear(&screen->runner->progress);
@@ -128,7 +121,7 @@ fb_status fb_screen_open(fb_screen *screen, fb_runner *runner, fb_error *error)
     const fb_candidate *defaults = &(fb_candidate){.name = "defaults"};
     *screen = (fb_screen){.runner = runner, .ranks = fb_alloc(runner->matrix.count, sizeof(int))};
     for (size_t c = 0; c < runner->matrix.count; c++) {
-        FB_AUTO(fb_sides_result) result = {0};
+        FB_AUTO(fb_group_result) result = {0};
         FB_AUTO(fb_results) results = {0};
         FB_TRY(launch(screen, &defaults, 1, &runner->matrix.cells[c], NULL, &result, error));
         FB_AUTO_FREE char *fault = load(result.launches, &results);
@@ -208,7 +201,7 @@ static fb_status measure(fb_screen *screen, const fb_screening *screening, size_
                          double *base_speeds, fb_error *error)
 {
     FB_AUTO(fb_strings) flags = screening->only ? (fb_strings){0} : thinning_flags(screen, cell);
-    FB_AUTO(fb_sides_result) result = {0};
+    FB_AUTO(fb_group_result) result = {0};
     FB_AUTO_FREE double *speeds = fb_alloc(screen->row_count, sizeof *speeds);
     const fb_candidate *sides[FB_MOST_SIDES] = {screening->base};
     size_t first = column || !count;

@@ -2,7 +2,7 @@
  * has been picked by its own noise, and must still pass a gate. */
 #pragma once
 
-#include "launch/turns.h"
+#include "launch/runner.h"
 
 enum { FB_SCREEN_ROUNDS = 3 };
 

@@ -56,20 +56,30 @@ _Noreturn static void exec_child(const fb_process *process, const sigset_t *mask
     _exit(FB_NOT_FOUND);
 }
 
+/* A process's state, as in "S", and its parent. False if there is no such process. */
+static bool read_stat(long pid, char *state, long *parent)
+{
+    char path[48], line[512];
+    snprintf(path, sizeof path, "/proc/%ld/stat", pid);
+    const char *after_name =
+        fb_read_first_line(path, line, sizeof line) ? strrchr(line, ')') : NULL;
+    if (!after_name || strlen(after_name) <= 4)
+        return false;
+    *state = after_name[2];
+    *parent = strtol(after_name + 4, NULL, 10);
+    return true;
+}
+
 /* Adds this process's children to `pids`, as text. */
 static void list_children(fb_strings *pids)
 {
     DIR *all = opendir("/proc");
-    for (const struct dirent *entry; all && (entry = readdir(all));) {
-        char path[288], line[512];
-        snprintf(path, sizeof path, "/proc/%s/stat", entry->d_name);
-        const char *after_name =
-            isdigit((unsigned char)*entry->d_name) && fb_read_first_line(path, line, sizeof line)
-                ? strrchr(line, ')')
-                : NULL;
-        if (after_name && strlen(after_name) > 4 && strtol(after_name + 4, NULL, 10) == getpid())
+    char state;
+    long parent;
+    for (const struct dirent *entry; all && (entry = readdir(all));)
+        if (isdigit((unsigned char)*entry->d_name) &&
+            read_stat(strtol(entry->d_name, NULL, 10), &state, &parent) && parent == getpid())
             fb_strings_add(pids, "%s", entry->d_name);
-    }
     if (all)
         closedir(all);
 }
@@ -142,8 +152,10 @@ static void end_groups(const void *state)
 {
     const brood *all = state;
     double deadline = fb_now() + TIME_TO_CLEAN_UP;
+    char run_state;
+    long parent;
     for (const child *c = all->children; c < all->children + all->count; c++) {
-        while (kill(c->pid, 0) == 0 && fb_now() < deadline)
+        while (read_stat(c->pid, &run_state, &parent) && run_state != 'Z' && fb_now() < deadline)
             fb_sleep(0.01);
         kill(-c->pid, SIGKILL);
     }

@@ -66,6 +66,7 @@ typedef struct fb_size_request {
     int64_t min, max, factor; /* each may be FB_UNSET */
     fb_sizes list;            /* overrides the range */
     bool exact;               /* none may be left out for want of memory */
+    bool all_required;        /* nor any of a list for another reason */
 } fb_size_request;
 
 /* A setting whose option the benchmark lacks is FB_UNSET, or else zero. */

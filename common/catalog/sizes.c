@@ -159,6 +159,10 @@ fb_status fb_plan_sizes(const fb_settings *settings, fb_element element, int ran
                            "-M, or leave that size out",
                            settings->benchmark->name, flags,
                            fb_size_word(settings->memory_limit).text, fb_size_word(size).text);
+        if (why && settings->sizes.all_required)
+            return fb_fail(error, FB_USAGE,
+                           "%s%s cannot measure sizes such as %s: %s; leave them out",
+                           settings->benchmark->name, flags, fb_size_word(size).text, why);
         capped |= too_large;
         size -= size % fb_element_size(element);
         if (why) {

@@ -1,5 +1,7 @@
 #include "harness/stack/idle_settings.h"
 
+#include "harness/stack/mpi_stack.h"
+
 #include <dlfcn.h>
 #include <mpi.h>
 #include <string.h>
@@ -98,6 +100,19 @@ static bool has_dynamic_rules(void)
     return value != 0;
 }
 
+/* A component that is installed but was not chosen has taken its parameters with it. */
+static bool is_of_closed_component(const char *parameter)
+{
+    const char *framework_end = strchr(parameter, '_');
+    int length =
+        framework_end ? (int)(framework_end + 1 + strcspn(framework_end + 1, "_") - parameter) : 0;
+    FB_AUTO_FREE char *component = fb_format("%.*s", length, parameter),
+                      *version = fb_format("%s_major_version", component);
+    int index;
+    return length && fb_open_mpi_has(component) &&
+           PMPI_T_cvar_get_index(version, &index) != MPI_SUCCESS;
+}
+
 /* Starting MPI_T loads every component, which is slow. So it looks only at the settings of
  * coll/tuned, and at those that the runner was given. */
 static void check_open_mpi(const fb_settings *settings, const fb_strings *components,
@@ -116,7 +131,8 @@ static void check_open_mpi(const fb_settings *settings, const fb_strings *compon
         bool chooses = of_tuned &&
                        (strstr(name, "_algorithm") || strstr(name, "_rules_filename")) &&
                        !fb_list_has("0,ignore", fb_pair_value(*variable));
-        if (PMPI_T_cvar_get_index(name + strlen(MCA), &index) != MPI_SUCCESS)
+        if (PMPI_T_cvar_get_index(name + strlen(MCA), &index) != MPI_SUCCESS &&
+            !is_of_closed_component(name + strlen(MCA)))
             fb_strings_add(
                 found,
                 "%s did nothing: this Open MPI has no such parameter; 'ompi_info --all' lists them",
@@ -124,6 +140,10 @@ static void check_open_mpi(const fb_settings *settings, const fb_strings *compon
         else if (chooses && !has_dynamic_rules())
             fb_strings_add(found, "%s did nothing: it needs " MCA "coll_tuned_use_dynamic_rules=1",
                            name);
+        else if (chooses && strstr(name, "_rules_filename") &&
+                 access(fb_pair_value(*variable), R_OK) != 0)
+            fb_strings_add(found, "%s did nothing: %s cannot be read", name,
+                           fb_pair_value(*variable));
         else if (chooses && !strcmp(name, own) && components->count &&
                  fb_list_has(WITHOUT_TUNED, components->items[0]))
             fb_strings_add(found, "%s did nothing: %s ran this collective, not coll/tuned", name,
@@ -135,11 +155,27 @@ static void check_open_mpi(const fb_settings *settings, const fb_strings *compon
 
 #endif
 
+static void check_other_mpi(const fb_settings *settings, fb_strings *found)
+{
+#ifdef OPEN_MPI
+    const char *prefix = "MPIR_CVAR_";
+#else
+    const char *prefix = "OMPI_MCA_";
+#endif
+    for (size_t i = 0; i < settings->expected_environment.count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(settings->expected_environment.items[i]);
+        if (fb_starts_with(name, prefix))
+            fb_strings_add(found, "%s did nothing: it is for another MPI than %s", name,
+                           fb_mpi_name().text);
+    }
+}
+
 void fb_find_idle_settings(const fb_settings *settings, const fb_strings *transports,
                            FB_UNUSED const fb_strings *components, fb_strings *found)
 {
     check_ucx(settings, transports->count == 1 && !strcmp(transports->items[0], "not-ucx"), found);
     check_preloads(found);
+    check_other_mpi(settings, found);
 #ifdef OPEN_MPI
     check_open_mpi(settings, components, found);
 #endif

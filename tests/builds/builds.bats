@@ -113,6 +113,12 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
 
     run -0 launch 1 fb_latency --api copy -m 8:8
     matches '^8 .* ok +memcpy'
+    launch 1 fb_latency --api copy --overlapping -m 8:8 --output copy.jsonl
+    echo 'rules: [{benchmark: latency, where: {overlapping: true}, limit: latency <= 0.000001 us}]' >rules.yaml
+    run -1 "$FB" accept --rules rules.yaml copy.jsonl
+    matches '--api copy .* --overlapping'
+    run -2 launch 1 fb_latency --overlapping
+    has "--overlapping needs --api copy"
     run -3 launch 1 fb_latency --api copy --transport self,rc
     run -2 "$BIN/fb_ring" --format osu
     printf 'Now starting the main loop\n  0: 1 bytes 1000 times --> 6.01 Mbps in 1.27 usec\n' >netpipe.log

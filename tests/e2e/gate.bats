@@ -70,6 +70,9 @@ setup() {
     matches "UCX_TCP_TX_SEG_SIZE did nothing"
     run -3 "$FB" gate latency --transport shm --env=UCX_IB_SL={0,1} -o setting2 "${ONE_ROW[@]}"
     has "UCX_IB_SL did nothing"
+    run -3 "$FB" gate latency --transport shm --env=UCX_NET_DEVICES={lo,all} -o devices "${ONE_ROW[@]}"
+    run -3 "$FB" gate latency --api raw --env=UCX_RNDV_THRESH={0,auto} -o raw "${ONE_ROW[@]}"
+    has "--api raw uses neither"
     run -7 "$FB" gate latency --transport shm --env=UCX_MM_SEG_SIZE={8256,16K} --within 1ms -o used "${ONE_ROW[@]}"
     # With a blank in its name, a prefix is also put in the library path, which these copies need.
     mkdir -p "a copy/lib" && cp -rL "$ucx"/libuc[ptsm].so.0 "$ucx/ucx" "a copy/lib" && cp -r "a copy" "a twin"
@@ -81,6 +84,12 @@ setup() {
     only_on openmpi
     run -3 "$FB" gate bcast --env=OMPI_MCA_coll_adapt_priority={0,1} -o idle "${ONE_ROW[@]}"
     has "coll/adapt ran on neither side (they used coll/tuned"
+    run -3 "$FB" gate bcast --env=MPIR_CVAR_NOLOCAL={0,1} -o other "${ONE_ROW[@]}"
+    has "it is for another MPI"
+    run -3 "$FB" gate bcast --env OMPI_MCA_coll_tuned_use_dynamic_rules=1 --env=OMPI_MCA_coll_tuned_dynamic_rules_filename={a,b} -o files "${ONE_ROW[@]}"
+    has "a cannot be read"
+    # A component that only one side loads has its parameters only there.
+    run -7 "$FB" gate bcast --env=OMPI_MCA_pml_monitoring_enable={0,1} --within 1ms -o loaded "${ONE_ROW[@]}"
     run -7 "$FB" gate bcast --env=OMPI_MCA_coll_adapt_priority={0,100} --within 1ms -o changed "${ONE_ROW[@]}"
     matches "the component changed from coll/tuned.* to coll/adapt"
 }
@@ -92,6 +101,8 @@ setup() {
         has "needs more than the memory limit of 1M per rank"
     done
     run -2 "$FB" gate alltoall -n 2 -n 4 --env=A={1,2} -o out -- -M 1M --sizes 512K
+    run -2 "$FB" gate allreduce --env=A={1,2} -o out -- --sizes 4,8 -T mpi_double
+    has "cannot measure sizes such as 4"
     [ ! -e out ]
     run -7 "$FB" gate alltoall --env=A={1,2} --within 1ms -o out -- -M 1M -m 256K: "${QUICK[@]}"
     has "alltoall: sizes over the memory limit of 1M per rank are left out"

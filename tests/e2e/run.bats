@@ -49,7 +49,7 @@ launches() { cat "$1"/*.jsonl | jq -r 'select(.type == "launch") | .cell' | sort
     need_ucx
     run -6 "$FB" run latency --transport shm --api mpi --api raw --env "LD_PRELOAD=$BUILD/tests/mpi_faults.so" --env FAULT=kill --launches 2 -o out "${FAST[@]}"
     matches 'latency shm( raw.*)? +latency \(us\) +8 .* 2 +posix +validated'
-    has "A rank was killed"
+    has "A rank got SIGKILL"
     grep -q 'signal 9\|Killed' out/logs/*
 }
 

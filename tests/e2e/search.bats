@@ -105,6 +105,8 @@ hash_of() { git -C repo rev-parse "$1"; }
     run -3 "$FB" tune latency --env OMPI_MCA_pml=none -o out -- -m 8:8 "${QUICK[@]}"
     has "Dropped OMPI_MCA_pml=none"
     has "no candidate could be used"
+    need_ucx
+    run -3 "$FB" tune latency --transport shm --env UCX_TCP_TX_SEG_SIZE=256K -o idle -- -m 8:8 "${QUICK[@]}"
 }
 
 @test "a search refuses what it cannot do" {

@@ -74,6 +74,25 @@ load helpers
     has "# Transport: unknown"
 }
 
+@test "a device that cannot carry the data is refused, and is no axis of a cell that stays on its node" {
+    need_ucx
+    run -3 launch 2 fb_latency --device lo --transport shm -m 8:8 "${QUICK[@]}"
+    has "--device lo was asked for"
+    run -3 launch 2 fb_latency --device lo --api raw -m 8:8 "${QUICK[@]}"
+    run -0 "$FB" run latency --transport shm --transport tcp --device lo --launches 1 --dry-run
+    [ "$(count '--transport=shm')" -eq 1 ]
+    [ "$(count '--device=lo')" -eq 1 ]
+}
+
+@test "a user's files of settings are on record as the environment is" {
+    mkdir -p home/.openmpi
+    printf '# mine\nUCX_RNDV_THRESH = 1\nUCX_RNDV_THRESH=2000 # last\nUCX_ZCOPY_THRESH=1K\n[Other CPUs]\nCPU model = none\nUCX_BCOPY_THRESH=1\n' >ucx.conf
+    printf 'UCX_RNDV_THRESH=3\nUCX_MAX_RNDV_RAILS=1\n' >home/ucx.conf
+    echo 'mpi_yield_when_idle = 1' >home/.openmpi/mca-params.conf
+    HOME=$PWD/home launch 2 UCX_ZCOPY_THRESH=2K fb_latency -m 8:8 "${QUICK[@]}" --output r
+    holds r 'runs[0].settings | [.UCX_RNDV_THRESH, .UCX_ZCOPY_THRESH, .UCX_MAX_RNDV_RAILS, .OMPI_MCA_mpi_yield_when_idle, .UCX_BCOPY_THRESH] == ["2000", "2K", "1", "1", null]'
+}
+
 @test "a window's locks and fences are not taken for its data" {
     need_ucx
     only_on openmpi

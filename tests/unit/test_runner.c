@@ -10,11 +10,14 @@ static bool launch(const char *folder, char *script, size_t round, fb_outcome ex
 {
     fb_plan plan = {.purpose = FB_FOR_SOAK, .command = "true", .folder = folder, .timeout = 10};
     FB_AUTO(fb_runner) runner = {0};
-    FB_AUTO(fb_launch_result) result = {0};
+    FB_AUTO(fb_group_result) group = {0};
     assert_int_equal(fb_runner_open(&runner, &plan, &error), FB_OK);
     fb_cell cell = runner.matrix.cells[0];
     cell.arguments = (fb_strings){(char *[]){"sh", "-c", script}, 3};
-    assert_int_equal(fb_runner_launch(&runner, &cell, round, 0, &result, &error), FB_OK);
+    assert_int_equal(
+        fb_runner_launch(&runner, &(fb_cell_group){{&cell}, 1}, round, 0, NULL, &group, &error),
+        FB_OK);
+    fb_launch_result result = group.launches[0];
     assert_int_equal(result.outcome, expected);
     assert_int_equal(fb_json_get_count(result.record, "round"), round + 1);
     json_auto_t *stored = json_load_file(result.path, 0, NULL);

@@ -1,0 +1,193 @@
+#include "launch/execute.h"
+
+#include "base/escape.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/utc.h"
+#include "launch/launch_file.h"
+#include "records/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A launch that is ready to start. */
+typedef struct pending_launch {
+    fb_strings words;
+    fb_process process;
+    json_t *record; /* what is known of the launch before it starts */
+    off_t start;    /* of its own output */
+    int out;        /* its standard output, FOLDER/STEM.part */
+    fb_scratch session;
+} pending_launch;
+
+static void pending_launch_free(pending_launch *pending)
+{
+    fb_strings_free(&pending->words);
+    json_decref(pending->record);
+    if (pending->process.err > 0)
+        close(pending->process.err);
+    if (pending->out > 0)
+        close(pending->out);
+    fb_scratch_free(&pending->session);
+}
+
+static fb_outcome classify(const fb_cell *cell, const fb_ending *ending,
+                           const fb_diagnosis *diagnosis, bool has_records)
+{
+    bool explained = cell->benchmark && *diagnosis->own_error;
+    if (!ending->code && !ending->timed_out)
+        return has_records || !cell->benchmark ? FB_LAUNCH_OK : FB_LAUNCH_ERROR;
+    if (explained && ending->code == FB_UNAVAILABLE)
+        return FB_LAUNCH_UNAVAILABLE;
+    if (explained && ending->code == FB_CORRUPT)
+        return FB_LAUNCH_CORRUPT;
+    if (ending->timed_out)
+        return FB_LAUNCH_HANG;
+    /* The log is better evidence than the exit code, which is that of whichever rank the launcher
+     * noticed first. */
+    fb_outcome logged = fb_diagnosis_outcome(diagnosis);
+    if (logged != FB_NO_OUTCOME && !(explained && ending->code == FB_ERROR))
+        return logged;
+    return ending->code > 128 && ending->code <= 128 + SIGSYS ? FB_LAUNCH_CRASH : FB_LAUNCH_ERROR;
+}
+
+static void describe_failure(fb_launch_result *result, const fb_strings *words, int exit_code)
+{
+    const fb_diagnosis *diagnosis = &result->diagnosis;
+    FB_AUTO_FREE char *signature = fb_fingerprint(diagnosis, result->outcome, exit_code);
+    FB_AUTO_FREE char *command = fb_shell_line(words);
+    fb_json_put(result->record, "signature", signature);
+    fb_json_put(result->record, "command", command);
+    fb_json_put(result->record, "message", diagnosis->own_error);
+    fb_json_put(result->record, "host", diagnosis->host);
+    fb_record_diagnosis(diagnosis, result->record);
+}
+
+static fb_status open_anew(const char *path, int *fd, fb_error *error)
+{
+    /* A rank of a killed run may still hold the old file. */
+    unlink(path);
+    if ((*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666)) < 0)
+        return fb_fail(error, FB_ERROR, "cannot write %s: %s", path, strerror(errno));
+    return FB_OK;
+}
+
+/* A sweep of links can take hours, and Slurm's time limit kills its runner too. So its output is
+ * itself a result, which readers take in and no later launch replaces. */
+static bool keeps_output(const fb_runner *runner, const fb_cell *cell, const char *stem)
+{
+    return strcmp(stem, FB_PROBE_STEM) != 0 && runner->plan->purpose == FB_FOR_RUN &&
+           cell->benchmark && cell->benchmark->columns.links;
+}
+
+static char *unused_path(const char *folder, const char *stem)
+{
+    for (int number = 1;; number++) {
+        char *path = fb_format("%s/%s-%d.unfinished", folder, stem, number);
+        if (access(path, F_OK) != 0)
+            return path;
+        free(path);
+    }
+}
+
+static fb_status prepare(fb_runner *runner, fb_launch_order order, pending_launch *pending,
+                         fb_error *error)
+{
+    const fb_cell *cell = order.cell;
+    const char *stem = order.stem;
+    fb_launch_result *result = order.result;
+    FB_AUTO_FREE char *logs = fb_format("%s/logs", runner->plan->folder);
+    fb_process *process = &pending->process;
+    *pending = (pending_launch){
+        .words = fb_command_for(cell, &result->layout, order.flags),
+        .process = {.while_waiting = fb_progress_draw, .state = &runner->progress}};
+    pending->record = json_pack("{ss,so,sO,ss,si}", "type", "started", "cell",
+                                fb_json_string(cell->name), "axes", cell->axes, "time",
+                                fb_utc_word(fb_utc_now()).text, "nodes", result->layout.nodes);
+    bool kept = keeps_output(runner, cell, stem);
+    result->path = kept ? unused_path(runner->plan->folder, stem)
+                        : fb_format("%s/%s.part", runner->plan->folder, stem);
+    result->log_path = fb_format("%s/%s.log", logs, stem);
+    FB_TRY(fb_make_folder(logs, error));
+    FB_TRY(open_anew(result->log_path, &process->err, error));
+    FB_TRY(open_anew(result->path, &pending->out, error));
+    if (kept)
+        FB_TRY(fb_record_append(pending->out, result->path, pending->record, error));
+    pending->start = lseek(pending->out, 0, SEEK_END);
+    process->argv = pending->words.items;
+    process->out = cell->benchmark ? pending->out : process->err;
+    /* A benchmark has its own watchdog. This one is for a launcher that hangs, or ranks that all
+     * froze. */
+    if (cell->benchmark && cell->timeout > 0)
+        process->silence_limit = 2 * cell->timeout + 15;
+    else if (!cell->benchmark)
+        process->limit = cell->timeout;
+    return FB_OK;
+}
+
+static void conclude(fb_runner *runner, const fb_cell *cell, const pending_launch *pending,
+                     const fb_ending *ending, fb_launch_result *result)
+{
+    if (ending->code)
+        fb_log_other_output(result->path, pending->process.err);
+    if (ending->interrupted)
+        return;
+
+    fb_error unreadable; /* a log with an endless line is still a launch that ended */
+    fb_diagnose(&runner->signatures, result->log_path, &result->diagnosis, &unreadable);
+    result->outcome = classify(cell, ending, &result->diagnosis,
+                               lseek(pending->out, 0, SEEK_END) > pending->start);
+    fb_choice outcome = fb_outcome_name(result->outcome);
+    result->record = json_incref(pending->record);
+    json_object_update_new(result->record,
+                           json_pack("{ss,ss,ss,si,sf}", "type", "launch", "outcome", outcome.text,
+                                     "status",
+                                     result->outcome == FB_LAUNCH_HANG ? "timeout" : outcome.text,
+                                     "exit", ending->code, "seconds", ending->seconds));
+    if (result->outcome != FB_LAUNCH_OK)
+        describe_failure(result, &pending->words, ending->code);
+}
+
+/* Two of Open MPI 4's launchers that start at once may remove each other's session folder. */
+static fb_status give_own_session(const fb_cell *cell, pending_launch *pending, fb_error *error)
+{
+    fb_strings words = {0};
+    if (!fb_starts_with(fb_json_get(cell->build->stack, "mpi"), "Open MPI 4") ||
+        cell->build->kind != FB_OPEN_MPI || strchr(pending->words.items[0], '='))
+        return FB_OK;
+    FB_TRY(fb_scratch_open(&pending->session, error));
+    fb_strings_add(&words, "env");
+    fb_strings_add(&words, "OMPI_MCA_orte_top_session_dir=%s", pending->session.path);
+    fb_strings_add_all(&words, &pending->words);
+    fb_strings_free(&pending->words);
+    pending->words = words;
+    pending->process.argv = words.items;
+    return FB_OK;
+}
+
+fb_status fb_execute(fb_runner *runner, const fb_launch_order *orders, size_t count,
+                     fb_error *error)
+{
+    pending_launch pending[FB_MOST_SIDES] = {0};
+    fb_process processes[FB_MOST_SIDES] = {0};
+    fb_ending endings[FB_MOST_SIDES];
+    fb_status status = FB_OK;
+    for (size_t i = 0; !status && i < count; i++) {
+        orders[i].result->layout.shares_cores = count > 1;
+        status = prepare(runner, orders[i], &pending[i], error);
+        if (!status && count > 1)
+            status = give_own_session(orders[i].cell, &pending[i], error);
+        processes[i] = pending[i].process;
+    }
+    if (!status)
+        fb_run_processes(processes, count, endings);
+    for (size_t i = 0; i < count; i++) {
+        if (!status)
+            conclude(runner, orders[i].cell, &pending[i], &endings[i], orders[i].result);
+        pending_launch_free(&pending[i]);
+    }
+    return status;
+}
