@@ -141,9 +141,39 @@ static double surprise(double z, double skew)
 }
 
 typedef struct demands {
-    double noise, least, penalty;
+    double noise, scatter, least, penalty;
     tails tails;
+    const double *values; /* all of them, with the spikes */
+    size_t count;
 } demands;
+
+static double log_likelihood(double hits, double count)
+{
+    return (hits > 0 ? hits * log(hits / count) : 0) +
+           (hits < count ? (count - hits) * log(1 - hits / count) : 0);
+}
+
+/* A machine may have two states, and be in either by chance. If the levels lie far apart and yet
+ * have values in each other's place, only how often each state comes can show a step. */
+static double strength_among_states(const sequence *s, size_t level, const demands *d)
+{
+    double before = level_of(s, level - 1), after = level_of(s, level);
+    double counts[2] = {0}, like_after[2] = {0};
+    size_t first = level > 1 ? s->places[s->starts[level - 1]] : 0,
+           end = level + 1 < s->levels ? s->places[s->starts[level + 1]] : d->count;
+    for (size_t i = first; i < end; i++) {
+        bool is_after = i >= s->places[s->starts[level]];
+        counts[is_after]++;
+        like_after[is_after] += fabs(d->values[i] - after) < fabs(d->values[i] - before);
+    }
+    double strays = like_after[0] + counts[1] - like_after[1];
+    if (fabs(after - before) < 2 * SPIKE_DEVIATIONS * d->scatter || strays < FB_SHORTEST_LEVEL)
+        return INFINITY;
+    double ratio = log_likelihood(like_after[0], counts[0]) +
+                   log_likelihood(like_after[1], counts[1]) -
+                   log_likelihood(like_after[0] + like_after[1], counts[0] + counts[1]);
+    return sqrt(fmax(2 * ratio, 0) / d->penalty);
+}
 
 /* Under 1 for a step that may be chance. It must show in the medians, so that no spike that was
  * missed makes one. And timings stray far more to the slow side, so a few slow values in a row are
@@ -165,7 +195,7 @@ static void merge_like_levels(sequence *s, const demands *d)
         size_t weakest = 0;
         double lowest = 1;
         for (size_t i = 1; i < s->levels; i++) {
-            double strength = strength_of(s, i, d);
+            double strength = fmin(strength_of(s, i, d), strength_among_states(s, i, d));
             weakest = strength < lowest ? i : weakest;
             lowest = fmin(lowest, strength);
         }
@@ -217,8 +247,8 @@ fb_steps fb_find_steps(const double *values, size_t count, double least, size_t 
     if (s.levels > 1)
         partition(&s, penalty * pow(doubt * steps.noise, 2));
     merge_slopes(&s, scatter);
-    merge_like_levels(
-        &s, &(demands){steps.noise, least, penalty, measure_tails(&s, values, count, steps.noise)});
+    merge_like_levels(&s, &(demands){steps.noise, scatter, least, penalty,
+                                     measure_tails(&s, values, count, steps.noise), values, count});
     for (size_t level = 1; level < s.levels; level++)
         FB_PUSH(steps.items, steps.count, locate(&s, level, steps.noise));
     return steps;

@@ -140,6 +140,13 @@ static void promote_first_echo(fb_signature_match *seen, size_t count)
         first->role = FB_SYMPTOM;
 }
 
+/* A program may report an error, go on, and crash for another reason. */
+static bool is_other_crash(const fb_signature_match *match, const fb_signature_match *cause)
+{
+    return match->role == FB_SYMPTOM && match->signature->kind == FB_LAUNCH_CRASH &&
+           cause->signature->kind != FB_LAUNCH_CRASH;
+}
+
 /* A message settles why the job failed only if nothing failed before it, and nothing else failed
  * on its own. */
 static void doubt_causes(fb_diagnosis *diagnosis)
@@ -151,7 +158,7 @@ static void doubt_causes(fb_diagnosis *diagnosis)
             continue;
         bool doubted = stray->severity == FB_LOOKS_LIKE_ERROR && stray->line < seen[i].line;
         for (size_t k = 0; k < diagnosis->count; k++)
-            doubted |= k != i && (is_firm(&seen[k]) ||
+            doubted |= k != i && (is_firm(&seen[k]) || is_other_crash(&seen[k], &seen[i]) ||
                                   (is_failure(seen[k].role) && seen[k].line < seen[i].line));
         seen[i].is_doubted = doubted;
         seen[i].role = doubted ? FB_SYMPTOM : FB_CAUSE;

@@ -49,6 +49,7 @@ named() { printf '%s\n' "$@" | "$FB" doctor --log - --format json | exact; }
 @test "a cause is given only where nothing else failed first, or on its own" {
     files='[1.5] [n1:41:0] sock.c:1 UCX  ERROR socket create failed: Too many open files'
     [ "$(findings "$files" 'UCX  ERROR Endpoint timeout')" = "cause:open-files echo:link-timeout" ]
+    [[ "$(findings "$files" '[n1:29632] *** Process received signal ***')" != *cause:* ]]
     [ "$(findings 'solver: cannot read mesh.dat' "$files")" = symptom:open-files ]
     [ "$(findings "$files" 'solver: cannot read mesh.dat')" = cause:open-files ]
     [ "$(findings 'free(): invalid pointer' "$files")" = "symptom:open-files symptom:heap-corruption" ]

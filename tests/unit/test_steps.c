@@ -92,6 +92,29 @@ TEST(skewed_noise_makes_few_steps_and_hides_few)
     assert_true(sets_with_a_step(200, 1, 7, 1.05, &random) >= 196);
 }
 
+/* Of 60 nights, each is 30% slower by chance: with `before` in the first half, and `after` then. */
+static int two_states_with_a_step(double before, double after, uint64_t *random)
+{
+    double values[60];
+    int found = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        for (size_t i = 0; i < FB_COUNT(values); i++)
+            values[i] = 0.01 * simulate_noise(random) +
+                        (uniform(random) < (i < 30 ? before : after) ? log(1.3) : 0);
+        FB_AUTO(fb_steps) steps = fb_find_steps(values, FB_COUNT(values), log(1.02), 1);
+        found += steps.count > 0;
+    }
+    print_message("# slow by %g and then %g: a step in %d of %d\n", before, after, found, TRIALS);
+    return found;
+}
+
+TEST(a_machine_with_two_states_has_a_step_only_if_one_becomes_more_frequent)
+{
+    uint64_t random = 4;
+    assert_true(two_states_with_a_step(0.33, 0.33, &random) < 0.05 * TRIALS);
+    assert_true(two_states_with_a_step(0.1, 0.9, &random) > 0.95 * TRIALS);
+}
+
 TEST(a_large_change_takes_four_nights_and_is_dated_exactly)
 {
     for (size_t length = 1; length <= 5; length++) {
@@ -111,4 +134,5 @@ TEST(a_large_change_takes_four_nights_and_is_dated_exactly)
 RUN_TESTS(T(a_step_of_5_percent_is_dated_within_three_nights),
           T(flat_series_of_any_length_seldom_have_a_step),
           T(skewed_noise_makes_few_steps_and_hides_few),
+          T(a_machine_with_two_states_has_a_step_only_if_one_becomes_more_frequent),
           T(a_large_change_takes_four_nights_and_is_dated_exactly))
