@@ -2,9 +2,9 @@
 #include "cli/commands.h"
 #include "commands/run/rounds.h"
 #include "judge/diagnose/failures.h"
-#include "judge/diagnose/outcome.h"
 #include "launch/runner.h"
 #include "present/tables/overview.h"
+#include "results/model/outcome.h"
 #include "results/model/series_key.h"
 
 static void warn_of_idle_settings(const fb_results *results)

@@ -1,8 +1,8 @@
 #include "launch/launch_file.h"
 
 #include "base/lines.h"
-#include "judge/diagnose/outcome.h"
 #include "records/record.h"
+#include "results/model/outcome.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "judge/accept/checks.h"
-#include "results/model/curve_parts.h"
+#include "results/model/split_curve.h"
 
 /* Whether the sample is on the kind of path that the rule is about, if it names one. */
 bool fb_is_on_path(const fb_results *results, const fb_rule *rule, const fb_sample *sample);

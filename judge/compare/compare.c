@@ -1,7 +1,7 @@
 #include "judge/compare/compare.h"
 
 #include "base/alloc.h"
-#include "results/model/curve_parts.h"
+#include "results/model/split_curve.h"
 #include "stats/paired.h"
 
 #include <math.h>

@@ -4,8 +4,8 @@
  * fabric as a whole. It is evidence about a node or a link that moved while the rest did not. */
 #include "base/hosts.h"
 #include "judge/compare/compare.h"
-#include "results/model/curve_parts.h"
 #include "results/model/link_grid.h"
+#include "results/model/split_curve.h"
 #include "stats/shift.h"
 
 #include <math.h>

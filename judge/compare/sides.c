@@ -2,8 +2,8 @@
 #include "base/alloc.h"
 #include "judge/compare/compare.h"
 #include "judge/compare/nearest.h"
-#include "results/model/curve_parts.h"
 #include "results/model/series_key.h"
+#include "results/model/split_curve.h"
 
 #include <stdlib.h>
 #include <string.h>

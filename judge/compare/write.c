@@ -3,8 +3,8 @@
 #include "base/options.h"
 #include "base/units.h"
 #include "judge/compare/compare.h"
-#include "results/model/curve_parts.h"
 #include "results/model/series_key.h"
+#include "results/model/split_curve.h"
 
 #include <math.h>
 #include <string.h>

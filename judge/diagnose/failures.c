@@ -1,7 +1,7 @@
 #include "judge/diagnose/failures.h"
 
-#include "judge/diagnose/outcome.h"
 #include "judge/diagnose/signatures.h"
+#include "results/model/outcome.h"
 #include "stats/rates.h"
 
 #include <math.h>

@@ -3,8 +3,8 @@
 
 #include "formats/document.h"
 #include "judge/diagnose/key_lines.h"
-#include "judge/diagnose/outcome.h"
 #include "records/json.h"
+#include "results/model/outcome.h"
 
 #define FB_ROLES(X) \
     X(FB_CAUSE, "cause") X(FB_WARNING, "warning") X(FB_SYMPTOM, "symptom") X(FB_ECHO, "echo")

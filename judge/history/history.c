@@ -1,7 +1,7 @@
 #include "judge/history/history.h"
 
 #include "base/utc.h"
-#include "results/model/curve_parts.h"
+#include "results/model/split_curve.h"
 #include "stats/summary.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A history for people and for programs. */
 #include "base/utc.h"
 #include "judge/history/history.h"
-#include "results/model/curve_parts.h"
+#include "results/model/split_curve.h"
 
 #include <string.h>
 

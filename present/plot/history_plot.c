@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "present/tables/overview.h"
-#include "results/model/curve_parts.h"
+#include "results/model/split_curve.h"
 #include "stats/summary.h"
 
 static double greatest_step(const fb_track_row *row)

@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "present/tables/log_rows.h"
 #include "records/csv.h"
-#include "results/read/copies.h"
+#include "results/read/duplicate_runs.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "base/utc.h"
 #include "formats/prometheus.h"
-#include "results/model/curve_parts.h"
 #include "results/model/series_key.h"
+#include "results/model/split_curve.h"
 
 #include <inttypes.h>
 

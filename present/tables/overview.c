@@ -3,9 +3,9 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "records/header.h"
-#include "results/model/curve_parts.h"
 #include "results/model/quoted_points.h"
 #include "results/model/series_key.h"
+#include "results/model/split_curve.h"
 
 #include <stdlib.h>
 #include <string.h>

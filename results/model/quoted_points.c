@@ -1,6 +1,6 @@
 #include "results/model/quoted_points.h"
 
-#include "results/model/possible.h"
+#include "results/model/impossible_figures.h"
 #include "stats/summary.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
  * the figure at the size that would be quoted of that table alone. */
 #pragma once
 
-#include "results/read/copies.h"
+#include "results/read/duplicate_runs.h"
 
 /* Of two sizes, people quote the one with the higher rank. */
 double fb_quoting_rank(double size, const char *unit);

@@ -5,12 +5,12 @@
 #include "catalog/selection.h"
 #include "formats/figure_units.h"
 #include "results/logs/logs.h"
-#include "results/model/curve_parts.h"
-#include "results/model/possible.h"
+#include "results/model/impossible_figures.h"
 #include "results/model/quoted_points.h"
 #include "results/model/retests.h"
+#include "results/model/split_curve.h"
 #include "results/points/side_metrics.h"
-#include "results/read/copies.h"
+#include "results/read/duplicate_runs.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/map.h"
+#include "results/model/impossible_figures.h"
 #include "results/model/link_grid.h"
-#include "results/model/possible.h"
 
 /* Runs that agree in every field of their key. Fields are strings under "benchmark", "api",
  * "ranks", "transport", "labels.NAME" and "params.NAME", and the incidental ones "carrier",
@@ -51,7 +51,7 @@ typedef struct fb_curve {
     bool has_cores; /* a sample's `src` is a node, and its `dst` one of that node's cores */
     fb_row *rows;
     size_t row_count;
-    struct fb_curve *parts; /* see curve_parts.h */
+    struct fb_curve *parts; /* see split_curve.h */
     size_t part_count;
     int path; /* of a part: its kind of path between GPUs */
 } fb_curve;

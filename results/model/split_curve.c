@@ -1,4 +1,4 @@
-#include "results/model/curve_parts.h"
+#include "results/model/split_curve.h"
 
 #include "catalog/catalog.h"
 

@@ -1,4 +1,4 @@
-#include "results/model/possible.h"
+#include "results/model/impossible_figures.h"
 
 #include "catalog/catalog.h"
 #include "catalog/selection.h"

@@ -1,6 +1,6 @@
 /* A run with a time is known by its run record. Without one, ids may be reused, so it is a copy
  * only if the records that follow are the same too, as far as the shorter goes. */
-#include "results/read/copies.h"
+#include "results/read/duplicate_runs.h"
 
 #include "base/alloc.h"
 #include "base/map.h"
