@@ -1,6 +1,7 @@
 #include "present/tables/export.h"
 #include "cli/commands.h"
 #include "present/tables/export_metrics.h"
+#include "present/tables/left_out.h"
 #include "present/tables/overview.h"
 
 #define FORMATS(X) X(CSV, "csv") X(SUMMARY, "summary") X(PROMETHEUS, "prometheus")
@@ -22,12 +23,14 @@ static fb_status export(int argc, char **argv, fb_error *error)
     FB_TRY(fb_options_parse(options, 0, argc, argv, &format, &paths, NULL, error));
     if (format == CSV)
         return fb_export_csv(&paths, stdout, error);
-    FB_TRY(format == SUMMARY ? fb_results_load_quoted(&results, &paths, error)
-                             : fb_results_load(&results, &paths, error));
-    if (format == PROMETHEUS)
+    FB_TRY(fb_results_load(&results, &paths, error));
+    if (format == PROMETHEUS) {
+        fb_warn_of_left_out(&results);
         fb_export_metrics(&results, &doc.out);
-    else
+    } else {
         fb_write_headlines(&results, &doc);
+        fb_write_left_out(&results, &doc);
+    }
     fb_print_document(&doc);
     return FB_OK;
 }

@@ -2,6 +2,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "present/plot/chart.h"
+#include "present/tables/left_out.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -109,6 +110,7 @@ static fb_status plot(int argc, char **argv, fb_error *error)
     fb_image_format format;
     FB_TRY(fb_image_format_of(r.output, &format, error));
     FB_TRY(fb_results_load(&results, &paths, error));
+    fb_warn_of_left_out(&results);
     FB_TRY(check_benchmarks(&r.benchmarks, &results, error));
     return draw(&r, &results, format, error);
 }

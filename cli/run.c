@@ -23,61 +23,49 @@ static void repeat_warnings(const fb_results *results)
 {
     enum { MOST_SHOWN = 5 };
     FB_AUTO(fb_map) seen = {0};
-    for (size_t r = 0; r < results->run_count; r++) {
-        const json_t *warnings = json_object_get(results->runs[r].record, "warnings");
-        /* These have a report of their own. */
-        const json_t *idle = json_object_get(results->runs[r].record, "idle_settings");
-        FB_AUTO(fb_map) reported = {0};
-        for (size_t i = 0; i < json_array_size(idle); i++)
-            if (json_is_string(json_array_get(idle, i)))
-                fb_map_add(&reported, json_string_value(json_array_get(idle, i)));
-        for (size_t i = 0; i < json_array_size(warnings); i++) {
-            const char *text = json_string_value(json_array_get(warnings, i));
-            if (text && !fb_map_find(&reported, text) && fb_map_add(&seen, text) &&
+    FB_FOR_RUNS (run, results) {
+        for (size_t i = 0; i < run->setup->warnings.count; i++) {
+            const char *text = run->setup->warnings.items[i];
+            /* Idle settings have a report of their own. */
+            if (fb_strings_find(&run->setup->idle_settings, text) < 0 && fb_map_add(&seen, text) &&
                 seen.count <= MOST_SHOWN)
-                fb_warn("%s: %s", fb_json_get(results->runs[r].record, "benchmark"), text);
+                fb_warn("%s: %s", run->setup->benchmark, text);
         }
     }
     if (seen.count > MOST_SHOWN)
         fb_warn("%zu more warnings are in the launches' logs", seen.count - MOST_SHOWN);
 }
 
-static fb_status summarise_run(const fb_plan *plan, const fb_results *results, json_t *counts,
-                               fb_error *error)
+static fb_status summarise_run(const fb_plan *plan, const fb_results *results,
+                               const fb_failures *counts, fb_error *error)
 {
     fb_document doc = {0};
-    const json_t *first = json_array_get(json_object_get(counts, "signatures"), 0);
+
     repeat_warnings(results);
     if (results->sample_count)
         fb_write_headlines(results, &doc);
-    if (first)
+    if (counts->failed)
         fb_write_failures(counts, &doc);
     fb_print_document(&doc);
-    if (!first)
+    if (!counts->failed)
         return FB_OK;
-    return fb_fail(error, fb_exit_status(fb_outcome_named(fb_json_get(first, "outcome"))),
-                   "%d of %d launches did not end well; all are recorded in %s",
-                   (int)fb_json_get_count(counts, "failures"),
-                   (int)fb_json_get_count(counts, "launches"), plan->folder);
+    return fb_fail(error, fb_exit_status(counts->signatures->launches[0]->outcome),
+                   "%zu of %zu launches did not end well; all are recorded in %s", counts->failed,
+                   counts->launches, plan->folder);
 }
 
-static fb_status summarise_soak(const fb_plan *plan, json_t *counts, fb_error *error)
+static fb_status summarise_soak(const fb_plan *plan, const fb_failures *counts, fb_error *error)
 {
     fb_document doc = {0};
-    const json_t *signatures = json_object_get(counts, "signatures"), *config;
-    int64_t unavailable = 0;
-    size_t index;
-    json_array_foreach (json_object_get(counts, "cells"), index, config)
-        unavailable += fb_json_get_count(config, "unavailable");
     if (plan->format == FB_AS_JSON)
-        fb_print_json(json_incref(counts));
+        fb_print_json(fb_failures_json(counts));
     else
         fb_write_failures(counts, &doc);
     fb_print_document(&doc);
-    if (unavailable && unavailable == fb_json_get_count(counts, "launches"))
+    if (counts->unavailable && counts->unavailable == counts->launches)
         return fb_fail(error, FB_UNAVAILABLE, "nothing could be launched: %s",
-                       fb_json_get(json_array_get(signatures, 0), "message"));
-    return json_array_size(signatures) ? FB_VERDICT : FB_OK;
+                       counts->signatures->example->message);
+    return counts->failed ? FB_VERDICT : FB_OK;
 }
 
 static fb_status launch(unsigned purpose, int argc, char **argv, fb_error *error)
@@ -90,9 +78,9 @@ static fb_status launch(unsigned purpose, int argc, char **argv, fb_error *error
         return FB_OK;
     FB_TRY(fb_results_load(&results, &(fb_strings){(char **)&plan.folder, 1}, error));
     warn_of_idle_settings(&results);
-    json_auto_t *counts = fb_count_failures(&results);
-    return purpose == FB_FOR_SOAK ? summarise_soak(&plan, counts, error)
-                                  : summarise_run(&plan, &results, counts, error);
+    FB_AUTO(fb_failures) counts = fb_count_failures(&results);
+    return purpose == FB_FOR_SOAK ? summarise_soak(&plan, &counts, error)
+                                  : summarise_run(&plan, &results, &counts, error);
 }
 
 static fb_status run(int argc, char **argv, fb_error *error)

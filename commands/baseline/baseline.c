@@ -15,20 +15,24 @@
 /* Beyond this a launch is a fault and no scatter, and must not loosen the limit. */
 #define MOST_SCATTER 2.0
 
-/* The labels that tell series of these results apart. */
+static bool is_chosen(const char *field)
+{
+    return fb_role_of(field) == FB_LABEL || fb_role_of(field) == FB_SETTING;
+}
+
+/* The labels and settings that tell series of these results apart. */
 static fb_map varying_labels(const fb_results *results, bool per_node)
 {
     fb_map labels = {0};
-    const char *field;
-    json_t *value;
     for (size_t i = 0; i < results->series_count; i++) {
-        json_object_foreach (results->series[i].key, field, value) {
-            if (!fb_starts_with(field, "labels.") || !strcmp(field, "labels.node"))
+        FB_FOR_FIELDS (each, results->series[i].key) {
+            const char *field = each->name;
+            if (!is_chosen(field) || !strcmp(field, "labels.node"))
                 continue;
             if (fb_map_add(&labels, field))
-                fb_map_set(&labels, field, "%s", json_string_value(value));
+                fb_map_set(&labels, field, "%s", each->value);
             fb_map_at(&labels, field)->number |=
-                strcmp(fb_map_get(&labels, field), json_string_value(value)) != 0;
+                strcmp(fb_map_get(&labels, field), each->value) != 0;
         }
     }
     fb_map_at(&labels, "labels.node")->number = per_node;
@@ -38,22 +42,22 @@ static fb_map varying_labels(const fb_results *results, bool per_node)
 /* All that shapes the figure. A link's does not depend on the number of nodes, unless that is 1. */
 static void add_where(fb_text *yaml, const fb_map *labels, const fb_series *series)
 {
-    const char *field, *separator = "";
-    json_t *value;
+    const char *separator = "";
     fb_text_add(yaml, "    where: {");
-    json_object_foreach (series->key, field, value) {
+    FB_FOR_FIELDS (each, series->key) {
+        const char *field = each->name;
         const fb_entry *label = fb_map_find(labels, field);
-        bool scales =
-            fb_list_has("ranks,params.nodes,params.seed,params.rounds", field) &&
-            fb_reach_of(series->benchmark) == FB_ALL_LINKS &&
-            (strcmp(field, "params.nodes") != 0 || strcmp(json_string_value(value), "1") != 0);
-        bool idle_label = fb_starts_with(field, "labels.") && !(label && label->number);
-        if (scales || idle_label || fb_field_is_incidental(field) || !strcmp(field, "benchmark"))
+        bool scales = fb_list_has("ranks,params.nodes,params.seed,params.rounds", field) &&
+                      fb_reach_of(series->benchmark) == FB_ALL_LINKS &&
+                      (strcmp(field, "params.nodes") != 0 || strcmp(each->value, "1") != 0);
+        bool idle_label = is_chosen(field) && !(label && label->number);
+        if (scales || idle_label || fb_role_of(field) == FB_INCIDENTAL ||
+            !strcmp(field, "benchmark"))
             continue;
         fb_text_add(yaml, "%s", separator);
         fb_escape_yaml(yaml, fb_field_name(field));
         fb_text_add(yaml, ": ");
-        fb_escape_yaml(yaml, json_string_value(value));
+        fb_escape_yaml(yaml, each->value);
         separator = ", ";
     }
     fb_text_add(yaml, "}\n");
@@ -64,7 +68,7 @@ static fb_status refuse_bad_figures(const fb_evidence *evidence, fb_error *error
     const fb_results *results = evidence->results;
     for (size_t i = 0; i < results->sample_count; i++) {
         const fb_sample *s = &results->samples[i];
-        const char *fault = evidence->runs[s->run].set_aside ? NULL : fb_sample_fault(results, s);
+        const char *fault = evidence->runs[s->run].set_aside ? NULL : fb_sample_fault(s);
         if (!fault)
             continue;
         fb_text place = {0};
@@ -90,7 +94,7 @@ static double baseline_figure(const fb_evidence *evidence, const fb_curve *curve
 {
     double median = fb_row_spread(row).middle, figure = median;
     fb_figures judged = {0};
-    if (!curve->has_links && (per_node || !json_object_get(curve->series->key, "labels.node")))
+    if (!curve->has_links && (per_node || !fb_key_has(curve->series, "labels.node")))
         fb_add_figures(&judged, evidence, &(fb_rule){.statistic = -1}, curve, row);
     double slower = judged.count ? judged.items->value : median, ratio = slower / median;
     if (fabs(ratio - 1) > 0.99 * tolerance && fmax(ratio, 1 / ratio) <= MOST_SCATTER) {
@@ -124,7 +128,7 @@ static void add_rule(fb_text *rule, const fb_map *labels, const fb_curve *curve,
         fb_text_add(rule, "\n    size: %s", fb_size_word((uint64_t)size).text);
     if (path)
         fb_text_add(rule, "\n    path: %s", fb_path_name(path).text);
-    if (!fb_parse_selection(fb_json_get(curve->series->key, "carrier"), &proven, &unknown))
+    if (!fb_parse_selection(fb_key_value(curve->series, "carrier"), &proven, &unknown))
         fb_text_add(rule, "\n    transport: %s", proven.text);
     fb_text_add(rule, "\n");
     add_where(rule, labels, curve->series);
@@ -142,7 +146,7 @@ static fb_map collect_rules(const fb_evidence *evidence, double tolerance, bool 
     fb_map figures = {0}, labels = varying_labels(evidence->results, per_node);
     for (size_t c = 0; c < count; c++) {
         const fb_curve *curve = curves[c];
-        bool is_real = !json_object_get(curve->series->key, "stack.source");
+        bool is_real = !fb_key_has(curve->series, "stack.source");
         bool has_known_unit = fb_find_metric(NULL, NULL, curve->unit) != NULL;
         bool on_gpus = fb_has_gpu_paths(curve);
         left_out += !is_real;

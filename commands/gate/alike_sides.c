@@ -38,7 +38,7 @@ static void add_used(used *u, const fb_results *results)
 {
     for (const fb_series *s = results->series; s < results->series + results->series_count; s++) {
         const json_t *transport = json_object_get(s->record, "transport");
-        const char *carrier = fb_json_get(s->key, "carrier");
+        const char *carrier = fb_key_value(s, "carrier");
         fb_add_each_once(&u->families, carrier);
         fb_add_each_once(&u->components, fb_json_get(transport, "component"));
         u->devices |= json_object_get(transport, "devices") != NULL;

@@ -4,6 +4,7 @@
 #include "judge/accept/cores.h"
 #include "judge/accept/gpus.h"
 #include "results/model/retests.h"
+#include "results/model/series_key.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@ static bool has_peers(const fb_curve *curve)
 {
     enum { FEWEST_GPUS = 3 };
     const fb_series *series = curve->series;
-    bool on_each_node = json_object_get(series->key, "labels.node");
+    bool on_each_node = fb_key_has(series, "labels.node");
     if (curve->has_cores)
         return !strcmp(curve->metric, FB_NOISE_OF_PEERS);
     if (fb_is_fitted(series))

@@ -226,7 +226,7 @@ static void check_all_were_read(fb_acceptance *acceptance)
     const fb_results *results = acceptance->evidence.results;
     for (size_t run = 0; run < results->run_count; run++) {
         const fb_run *own = &results->runs[run];
-        const json_t *gpu = fb_gpu_run_counts(acceptance, run) && !strcmp(own->status, "ok")
+        const json_t *gpu = fb_gpu_run_counts(acceptance, run) && own->status == FB_RUN_OK
                                 ? unrecorded_gpu(own)
                                 : NULL;
         if (!gpu)

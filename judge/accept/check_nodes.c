@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "base/hosts.h"
 #include "judge/accept/checks.h"
+#include "results/model/series_key.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -195,7 +196,7 @@ static void compare_runs_on_each_node(fb_acceptance *acceptance, fb_check **chec
     const fb_series **series = NULL;
     size_t count = 0;
     for (size_t i = 0; i < results->series_count; i++)
-        if (results->series[i].good && *fb_json_get(results->series[i].key, "labels.node"))
+        if (results->series[i].good && *fb_key_value(&results->series[i], "labels.node"))
             FB_PUSH(series, count, &results->series[i]);
     fb_map groups = fb_group_series(series, count, "labels.node");
     for (size_t g = 0; g < groups.count; g++) {
@@ -205,11 +206,12 @@ static void compare_runs_on_each_node(fb_acceptance *acceptance, fb_check **chec
                       fb_json_get(json_object_get(peers[0]->record, "transport"), "requested"));
         fb_map by_host = {0};
         for (size_t i = 0; i < groups.entries[g]->number; i++) {
-            const json_t *key = peers[i]->key;
-            fb_map_set(&by_host,
-                       fb_node_name(&acceptance->evidence.cluster, fb_json_get(key, "labels.node")),
-                       "%s, UCX %s, %s", fb_json_get(key, "stack.mpi"),
-                       fb_json_get(key, "stack.ucx"), fb_json_get(key, "carrier"));
+
+            fb_map_set(
+                &by_host,
+                fb_node_name(&acceptance->evidence.cluster, fb_key_value(peers[i], "labels.node")),
+                "%s, UCX %s, %s", fb_key_value(peers[i], "stack.mpi"),
+                fb_key_value(peers[i], "stack.ucx"), fb_key_value(peers[i], "carrier"));
         }
         compare_hosts(acceptance, check, topic, &by_host);
         fb_map_free(&by_host);

@@ -338,8 +338,8 @@ static void note_idle_devices(fb_acceptance *acceptance)
     const fb_results *results = acceptance->evidence.results;
     fb_map said = {0};
     for (size_t r = 0; r < results->run_count; r++) {
-        for (size_t i = 0; i < json_array_size(results->runs[r].warnings); i++) {
-            const char *warning = json_string_value(json_array_get(results->runs[r].warnings, i));
+        for (size_t i = 0; i < results->runs[r].warnings.count; i++) {
+            const char *warning = results->runs[r].warnings.items[i];
             if (warning && fb_starts_with(warning, "device ") && fb_map_add(&said, warning))
                 fb_strings_add(&acceptance->notes, "%s", warning);
         }

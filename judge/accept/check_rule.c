@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "judge/accept/cores.h"
 #include "judge/accept/gpus.h"
+#include "results/model/series_key.h"
 #include "stats/summary.h"
 
 #include <math.h>
@@ -130,7 +131,7 @@ static char *describe(const row_check *r, const fb_figure *s)
     const fb_run *run = &results->runs[s->sample->run];
     const char *carrier = *s->sample->transport
                               ? s->sample->transport
-                              : fb_json_get(results->series[run->series].key, "carrier");
+                              : fb_key_value(&results->series[run->series], "carrier");
     fb_text text = {0};
     fb_add_place(&text, results, s);
     if (s->fault)
@@ -166,8 +167,7 @@ static void add_to_sheet(const row_check *r, const char *suspect, const fb_figur
     if (r->blame.nodes && s->dst) {
         hosts[s->ends.from] = hosts[s->ends.to] = true;
         rerun.hosts = hosts;
-    } else if (json_object_get(rerun.like->key, "labels.node") ||
-               evidence->runs[s->sample->run].imported) {
+    } else if (fb_key_has(rerun.like, "labels.node") || evidence->runs[s->sample->run].imported) {
         fb_mark_hosts(evidence, s->sample, hosts);
         rerun.hosts = hosts;
     }
@@ -188,7 +188,7 @@ static const char *node_of(const fb_evidence *evidence, const fb_figure *s)
     fb_link_ends hosts = fb_hosts_of_log(evidence, s->sample->run);
     return hosts.from != FB_NO_NODE && hosts.to == FB_NO_NODE
                ? evidence->cluster.nodes[hosts.from].name
-               : fb_json_get(evidence->results->series[s->sample->series].key, "labels.node");
+               : fb_key_value(&evidence->results->series[s->sample->series], "labels.node");
 }
 
 static void blame_figure(void *state, const fb_figure *s)
@@ -530,8 +530,8 @@ void fb_check_rule(fb_acceptance *acceptance, const fb_rule *rule)
             continue;
         unused = unused ? unused : why_unused(&acceptance->evidence, rule, series, unfit);
         bool is_log = acceptance->rules->imported && json_object_get(series->record, "imported");
-        if (!unfit && (is_log || (rule->takes_simulated && series->simulated) ||
-                       (!json_object_get(series->key, "stack.source") && !series->partial)))
+        if (!unfit && (is_log || (rule->takes_simulated && series->setup->origin == FB_SIMULATED) ||
+                       (!fb_key_has(series, "stack.source") && !series->partial)))
             FB_PUSH(covered, count, series);
     }
     fb_map groups = fb_group_series(covered, count, "labels.node");

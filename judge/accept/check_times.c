@@ -1,6 +1,7 @@
 /* The checks that the evidence is recent, and that the links were watched for long enough. */
 #include "base/utc.h"
 #include "judge/accept/checks.h"
+#include "results/model/series_key.h"
 
 #include <string.h>
 
@@ -33,7 +34,7 @@ static double share_watched(const fb_run *run)
 static void add_cautions(fb_acceptance *acceptance, const fb_run *run)
 {
     double planned = fb_json_get_real(json_object_get(run->record, "params"), "duration");
-    if (!strcmp(run->status, "stopped"))
+    if (run->status == FB_RUN_STOPPED)
         fb_strings_add(
             &acceptance->cautions,
             "The sweep in %s was stopped before its end, after %s%s%s. It has no retests and no "
@@ -72,8 +73,7 @@ static double *add_up(const fb_evidence *evidence, const char *rail, double cove
         if (evidence->runs[i].reach == FB_ALL_LINKS && evidence->runs[i].has_figures &&
             share_watched(&results->runs[i]) >= coverage &&
             (evidence->runs[i].scale > 1 || evidence->cluster.host_count == 1) &&
-            !strcmp(fb_json_get(results->series[results->runs[i].series].key, "params.device"),
-                    rail))
+            !strcmp(fb_key_value(&results->series[results->runs[i].series], "params.device"), rail))
             watches[count++] =
                 (watch){i, evidence->runs[i].start, seconds_watched(&results->runs[i])};
     fb_sort(watches, count, sizeof *watches, by_start);
@@ -107,7 +107,7 @@ void fb_check_duration(fb_acceptance *acceptance)
     double least = INFINITY;
     for (size_t r = 0; r < results->run_count; r++) {
         const fb_series *series = &results->series[results->runs[r].series];
-        const char *rail = fb_json_get(series->key, "params.device");
+        const char *rail = fb_key_value(series, "params.device");
         add_cautions(acceptance, &results->runs[r]);
         if (evidence->runs[r].reach != FB_ALL_LINKS || !evidence->runs[r].has_figures ||
             !fb_map_add(&rails, rail))
@@ -155,7 +155,7 @@ void fb_check_age(fb_acceptance *acceptance)
         if (!evidence->runs[r].has_figures)
             continue;
         if (start > 0) {
-            double seconds = fmax(seconds_watched(run), fb_json_get_real(run->launch, "seconds"));
+            double seconds = fmax(seconds_watched(run), run->launch ? run->launch->seconds : 0);
             acceptance->first_time =
                 acceptance->first_time > 0 ? fmin(acceptance->first_time, start) : start;
             acceptance->last_time = fmax(acceptance->last_time, start + fmin(seconds, 1e9));

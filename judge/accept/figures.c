@@ -7,6 +7,8 @@
 #include "base/units.h"
 #include "judge/accept/gpus.h"
 #include "judge/accept/rule_cases.h"
+#include "results/model/impossible_figures.h"
+#include "results/model/series_key.h"
 #include "stats/summary.h"
 
 #include <math.h>
@@ -50,7 +52,7 @@ static double cost_of(const tally *t, const fb_sample *sample, const char **faul
     const fb_rule *rule = t->rule;
     double usual = fb_median_or_mean(sample),
            figure = rule->statistic < 0 ? usual : sample->figures[rule->statistic];
-    const char *own = fb_sample_fault(t->evidence->results, sample);
+    const char *own = fb_sample_fault(sample);
     if (!own && isnan(figure))
         own = "lacks that statistic";
     if (!own && sample->size != 0 && !fb_figure_can_be(figure, sample->unit))
@@ -197,14 +199,14 @@ static bool is_judged(const fb_evidence *evidence, const fb_rule *rule, const fb
     if (rule->takes_simulated)
         return sample->good && sample->validated;
     if (run->failed)
-        return has_other_data && (sample->validated || run->imported) && !sample->impossible;
+        return has_other_data && !fb_sample_fault(sample);
     return rule->limit.kind == FB_OUTLIER ? fb_is_evidence(evidence, sample) : !run->set_aside;
 }
 
 void fb_add_figures(fb_figures *figures, const fb_evidence *evidence, const fb_rule *rule,
                     const fb_curve *curve, const fb_row *row)
 {
-    const char *label = fb_json_get(curve->series->key, "labels.node");
+    const char *label = fb_key_value(curve->series, "labels.node");
     tally t = {.evidence = evidence,
                .rule = rule,
                .curve = curve,
@@ -238,9 +240,10 @@ void fb_add_figures(fb_figures *figures, const fb_evidence *evidence, const fb_r
 void fb_add_place(fb_text *text, const fb_results *results, const fb_figure *figure)
 {
     const fb_sample *sample = figure->sample;
-    const json_t *key = results->series[sample->series].key;
-    const char *device = fb_json_get(key, "params.device"), *node = fb_json_get(key, "labels.node");
-    fb_text_add(text, "%s%s%s", figure->src ? figure->src : fb_json_get(key, "transport"),
+    const fb_series *series = &results->series[sample->series];
+    const char *device = fb_key_value(series, "params.device"),
+               *node = fb_key_value(series, "labels.node");
+    fb_text_add(text, "%s%s%s", figure->src ? figure->src : fb_key_value(series, "transport"),
                 figure->dst ? " to " : "", figure->dst ? figure->dst : "");
     if (figure->core)
         fb_text_add(text, " %s", figure->core);

@@ -95,9 +95,7 @@ static void add_readings(fabric *f, const fb_results *results, int side, reading
     FB_AUTO_FREE uint32_t *numbers = fb_alloc(results->strings.count, sizeof *numbers);
     side_reader reader = {f, results, (uint8_t)side, numbers, readings, count};
     for (const fb_sample *s = row->samples; s < row->samples + row->count; s++) {
-        const fb_run *run = &results->runs[s->run];
-        if (!s->good &&
-            !((s->attempt || run->compact) && !s->impossible && !strcmp(run->status, "ok")))
+        if (s->doubts)
             continue;
         if (*s->src)
             add_reading(&reader, s->ends,

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* What a difference in one field costs. All incidental ones together cost less than a label. */
-enum { INCIDENTAL = 1, LABEL = 8, PLACEMENT = 64, ROUTE = 512, UNLIKE = 1 << 20 };
+enum { INCIDENTAL = 1, LABEL = 1 << 8, PLACEMENT = 1 << 12, ROUTE = 1 << 16, UNLIKE = 1 << 24 };
 
 typedef struct shape {
     fb_series_list members;
@@ -24,7 +24,8 @@ static int field_cost(const char *side_field, const fb_series *series, const cha
 {
     if (side_field && !strcmp(field, side_field))
         return 0;
-    if (fb_field_is_incidental(field))
+    /* A setting keeps runs apart within a side, and is often the very thing that is compared. */
+    if (fb_role_of(field) >= FB_SETTING)
         return INCIDENTAL;
     /* Two sweeps of links are compared in the links that they share. */
     if (!strcmp(series->benchmark, "links") && fb_list_has("ranks,params.nodes", field))
@@ -33,7 +34,7 @@ static int field_cost(const char *side_field, const fb_series *series, const cha
         return !strcmp(side_field, "transport") && fb_list_has("ranks,params.nodes", field)
                    ? PLACEMENT
                    : UNLIKE;
-    return fb_starts_with(field, "labels.")      ? LABEL
+    return fb_role_of(field) == FB_LABEL         ? LABEL
            : fb_list_has("transport,api", field) ? ROUTE
                                                  : UNLIKE;
 }
@@ -46,29 +47,27 @@ static int absence_cost(const char *side_field, const char *field, const fb_seri
     static const char *const of_tools =
         "params.connection,params.link,params.queue_pairs,params.mtu,params.device,params.op";
     int cost = field_cost(side_field, has, field);
-    bool is_log = json_object_get(has->record, "imported");
-    if (is_log && (fb_list_has(of_tools, field) || !strcmp(fb_json_get(has->key, field), "false")))
+    bool is_log = has->setup->origin == FB_FROM_LOG;
+    if (is_log && (fb_list_has(of_tools, field) || !strcmp(fb_key_value(has, field), "false")))
         return FB_MIN(cost, INCIDENTAL);
     if (!lacks->partial)
         return cost;
-    return is_log && json_object_get(lacks->record, "imported") ? FB_MIN(cost, INCIDENTAL) : 0;
+    return is_log && lacks->setup->origin == FB_FROM_LOG ? FB_MIN(cost, INCIDENTAL) : 0;
 }
 
 static long distance(const char *side_field, const fb_series *a, const fb_series *b)
 {
-    const char *field;
-    json_t *value;
     long sum = 0;
-    json_object_foreach (a->key, field, value) {
-        const json_t *other = json_object_get(b->key, field);
+    FB_FOR_FIELDS (field, a->key) {
+        const char *other = fb_find_field(b->key, field->name);
         if (!other)
-            sum += absence_cost(side_field, field, a, b);
-        else if (!json_equal(value, other))
-            sum += field_cost(side_field, a, field);
+            sum += absence_cost(side_field, field->name, a, b);
+        else if (strcmp(field->value, other) != 0)
+            sum += field_cost(side_field, a, field->name);
     }
-    json_object_foreach (b->key, field, value)
-        if (!json_object_get(a->key, field))
-            sum += absence_cost(side_field, field, b, a);
+    FB_FOR_FIELDS (field, b->key)
+        if (!fb_key_has(a, field->name))
+            sum += absence_cost(side_field, field->name, b, a);
     return sum;
 }
 
@@ -77,7 +76,7 @@ static char *fields_text(const fb_series *series, char *const *fields, size_t co
 {
     fb_text text = {0};
     for (size_t i = 0; i < count; i++) {
-        const char *value = values ? fb_json_get(series->key, fields[i]) : "";
+        const char *value = values ? fb_key_value(series, fields[i]) : "";
         fb_text_add(&text, "%zu %s%zu %s", strlen(fields[i]), fields[i], strlen(value), value);
     }
     return fb_text_take(&text);
@@ -90,7 +89,10 @@ fb_series_index fb_index_series(const fb_series *const *series, size_t count,
     for (size_t i = 0; i < count; i++) {
         if (!series[i]->good)
             continue;
-        FB_AUTO(fb_strings) fields = fb_json_sorted_keys(series[i]->key);
+        FB_AUTO(fb_strings) fields = {0};
+        FB_FOR_FIELDS (field, series[i]->key)
+            fb_strings_add(&fields, "%s", field->name);
+        fb_strings_sort(&fields);
         FB_AUTO_FREE char *names = fields_text(series[i], fields.items, fields.count, false);
         FB_AUTO_FREE char *key = fb_format("%d %s", series[i]->partial, names);
         fb_entry *entry = fb_map_at(&index.shapes, key);
@@ -123,11 +125,10 @@ void fb_series_index_free(fb_series_index *index)
 static const fb_entry *agreeing(shape *s, const char *side_field, const fb_series *series, int cost)
 {
     FB_AUTO(fb_strings) fields = {0};
-    const char *field;
-    json_t *value;
-    json_object_foreach (s->members.items[0]->key, field, value) {
+    FB_FOR_FIELDS (each, s->members.items[0]->key) {
+        const char *field = each->name;
         FB_AUTO_FREE char *pair = fields_text(series, (char *const *)&field, 1, true);
-        int own = json_object_get(series->key, field) ? field_cost(side_field, series, field) : 0;
+        int own = fb_key_has(series, field) ? field_cost(side_field, series, field) : 0;
         if (own == UNLIKE || (own >= cost && fb_map_find(&s->values, pair)))
             fb_strings_add(&fields, "%s", field);
     }

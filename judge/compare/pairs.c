@@ -7,28 +7,6 @@
 
 #define STALLS 1.5 /* times further towards slower in the means than in the medians */
 
-void fb_find_pairs(fb_side *side)
-{
-    const fb_results *results = side->results;
-    for (size_t run = 0; run < results->run_count; run++) {
-        const json_t *record;
-        size_t index;
-        json_array_foreach (results->runs[run].others, index, record) {
-            if (!*fb_json_get(json_object_get(record, "pair"), "id"))
-                continue;
-            if (!side->launches)
-                side->launches = fb_alloc(results->run_count, sizeof(json_t *));
-            /* The record names the launch's last run, whose id ends in -2 if it is the second. */
-            const char *suffix = strrchr(fb_json_get(record, "run"), '-');
-            size_t runs = suffix ? strtoul(suffix + 1, NULL, 10) : 1;
-            for (size_t back = 0; back < runs && back <= run &&
-                                  results->runs[run - back].path == results->runs[run].path;
-                 back++)
-                side->launches[run - back] = record;
-        }
-    }
-}
-
 typedef struct pair {
     int64_t round;
     double figures[2];
@@ -39,10 +17,14 @@ static int by_round(const void *a, const void *b)
     return FB_ORDER(((const pair *)a)->round, ((const pair *)b)->round);
 }
 
+static const fb_launch *launch_of(const fb_side *side, const fb_sample *sample)
+{
+    return side->results->runs[sample->run].launch;
+}
+
 static const char *pair_id(const fb_side *side, const fb_sample *sample)
 {
-    return side->launches ? fb_json_get(json_object_get(side->launches[sample->run], "pair"), "id")
-                          : "";
+    return launch_of(side, sample) ? launch_of(side, sample)->pair : "";
 }
 
 /* In the order in which they were made. The caller frees them. */
@@ -63,7 +45,7 @@ static pair *pairs_of(const fb_side *base, const fb_side *new, const fb_change *
         if (!partner || !partner->number)
             continue;
         pair both = {
-            fb_json_get_count(new->launches[sample->run], "round"),
+            launch_of(new, sample)->round,
             {rows[0]->samples[partner->number - 1].figures[statistic], sample->figures[statistic]}};
         partner->number = 0;
         if (isfinite(log(both.figures[1] / both.figures[0])))
@@ -76,7 +58,8 @@ static pair *pairs_of(const fb_side *base, const fb_side *new, const fb_change *
 size_t fb_count_pairs(const fb_comparison *comparison, const fb_match *match)
 {
     size_t most = 0, launches = 0, count;
-    for (size_t i = 0; comparison->sides->launches && !match->base->has_links && i < match->count;
+    for (size_t i = 0;
+         comparison->sides->results->launch_count && !match->base->has_links && i < match->count;
          i++) {
         const fb_change *change = &match->changes[i];
         free(pairs_of(comparison->sides, match->side, change, &count));

@@ -27,8 +27,7 @@ static void add_sides(fb_comparison *comparison, const fb_results *results,
         FB_PUSH(comparison->sides, comparison->side_count,
                 (fb_side){.name = fb_copy(names.entries[i]->key), .results = results});
     for (size_t i = 0; i < results->series_count; i++) {
-        const char *name =
-            json_string_value(json_object_get(results->series[i].key, comparison->field));
+        const char *name = fb_find_field(results->series[i].key, comparison->field);
         fb_side *side = name ? &comparison->sides[fb_map_at(&names, name)->index] : NULL;
         if (side)
             FB_PUSH(side->series, side->count, &results->series[i]);
@@ -44,15 +43,14 @@ static bool varies(const fb_results *results, const char *field)
 char *fb_default_side_field(const fb_results *results)
 {
     FB_AUTO(fb_map) tried = {0};
-    const char *field;
-    json_t *value;
     if (varies(results, "labels.ucx"))
         return fb_copy("labels.ucx");
     for (size_t i = 0; i < results->series_count; i++)
-        json_object_foreach (results->series[i].key, field, value)
-            if (fb_starts_with(field, "labels.") && !fb_list_has("labels.ppn,labels.node", field) &&
-                fb_map_add(&tried, field) && varies(results, field))
-                return fb_copy(field);
+        FB_FOR_FIELDS (field, results->series[i].key)
+            if (fb_role_of(field->name) == FB_LABEL &&
+                !fb_list_has("labels.ppn,labels.node", field->name) &&
+                fb_map_add(&tried, field->name) && varies(results, field->name))
+                return fb_copy(field->name);
     return NULL;
 }
 
@@ -141,18 +139,21 @@ static void match_curves(fb_comparison *comparison, const fb_side *side, const f
 }
 
 /* By the place of a series among the base's results. A launch that died early has few fields, so it
- * counts against every series that it could belong to. */
+ * counts against every series that it could belong to. Those that could belong to none are in one
+ * more place at the end. */
 static failures *count_failures(const fb_series_index *base_index, const fb_results *base,
                                 const fb_side *side)
 {
-    failures *counts = fb_alloc(base->series_count, sizeof *counts);
+    failures *counts = fb_alloc(base->series_count + 1, sizeof *counts);
     for (size_t i = 0; i < side->count; i++) {
         if (!side->series[i]->failed)
             continue;
         fb_series_list like = fb_nearest_series(base_index, side->series[i], SIZE_MAX);
-        for (size_t k = 0; k < like.count; k++) {
-            counts[like.items[k] - base->series].count += side->series[i]->failed;
-            counts[like.items[k] - base->series].status = side->series[i]->failure;
+        for (size_t k = 0; k < FB_MAX(like.count, 1); k++) {
+            failures *own =
+                &counts[like.count ? (size_t)(like.items[k] - base->series) : base->series_count];
+            own->count += side->series[i]->failed;
+            own->status = side->series[i]->failure;
         }
         free(like.items);
     }
@@ -209,6 +210,20 @@ typedef struct base_side {
     bool *matched; /* by the place of a series among the results of the side at hand */
 } base_side;
 
+static void note_other_failures(fb_comparison *comparison, const fb_side *side, failures own,
+                                failures of_base)
+{
+    if (own.count && !of_base.count)
+        fb_strings_add(&comparison->failures,
+                       "%zu launches of %s did not end well (%s), and the base has none like them",
+                       own.count, side->name, own.status);
+    else if (of_base.count)
+        fb_strings_add(&comparison->warnings,
+                       "launches of other tests did not end well, and are left out: %zu of the "
+                       "base (%s), %zu of %s",
+                       of_base.count, of_base.status, own.count, side->name);
+}
+
 static void match_side(fb_comparison *comparison, const base_side *b, const fb_side *side)
 {
     const fb_side *base = comparison->sides;
@@ -227,11 +242,13 @@ static void match_side(fb_comparison *comparison, const base_side *b, const fb_s
         if (series->good)
             note_failures(comparison, side, new, b->names[i], failed[place], b->failed[place]);
     }
+    note_other_failures(comparison, side, failed[base->results->series_count],
+                        b->failed[base->results->series_count]);
     for (size_t i = 0; i < side->count; i++) {
         FB_AUTO(fb_text) fields = {0};
         if (!side->series[i]->good || b->matched[side->series[i] - side->results->series])
             continue;
-        fb_json_show(&fields, side->series[i]->key);
+        fb_show_fields(&fields, side->series[i]->key);
         fb_strings_add(&comparison->warnings, "%s has a series with no like in the base: %s",
                        side->name, fb_text_get(&fields));
     }

@@ -1,13 +1,11 @@
 #include "judge/history/history.h"
 
-#include "base/utc.h"
 #include "results/model/split_curve.h"
 #include "stats/summary.h"
 
 #include <string.h>
 
-/* Seconds between two launches of one night: in one folder of `run`, and by hand. */
-#define LONGEST_PAUSE 3600.0
+/* Seconds between two launches by hand that are of one night. */
 #define LONGEST_PAUSE_BY_HAND 600.0
 
 static int by_time(const void *first, const void *second)
@@ -28,13 +26,10 @@ static int by_metric_and_size(const void *first, const void *second)
 static bool share_a_night(const fb_results *results, const fb_night *a, const fb_night *b)
 {
     const fb_run *first = &results->runs[a->sample->run], *second = &results->runs[b->sample->run];
-    size_t folder = (size_t)(basename(first->path) - first->path);
-    if (!first->launch || !second->launch)
-        return b->time - a->time <= LONGEST_PAUSE_BY_HAND;
-    return b->time - a->time <=
-               LONGEST_PAUSE + fmax(0, fb_json_get_real(first->launch, "seconds")) &&
-           folder == (size_t)(basename(second->path) - second->path) &&
-           !strncmp(first->path, second->path, folder);
+    if (first->series != second->series)
+        return false;
+    return first->launch && second->launch ? first->occasion == second->occasion
+                                           : b->time - a->time <= LONGEST_PAUSE_BY_HAND;
 }
 
 /* Until now each launch has been an item of its own. */
@@ -55,7 +50,7 @@ static void join_nights(const fb_results *results, fb_track_row *row)
     row->count = kept;
 }
 
-static void add_launches(fb_track_row *row, const fb_row *from, const double *times)
+static void add_launches(const fb_results *results, fb_track_row *row, const fb_row *from)
 {
     FB_AUTO_FREE double *values = fb_alloc(from->good, sizeof *values);
     size_t launch = 0;
@@ -63,13 +58,14 @@ static void add_launches(fb_track_row *row, const fb_row *from, const double *ti
     for (const fb_sample *s = from->samples; s < from->samples + from->good; s++) {
         if (s > from->samples && s[-1].run == s->run)
             continue;
-        double value = values[launch++];
-        if (times[s->run] > 0 && value > 0)
-            FB_PUSH(row->nights, row->count, (fb_night){times[s->run], value, s});
+        double value = values[launch++], time = results->runs[s->run].start;
+        if (time > 0 && value > 0)
+            FB_PUSH(row->nights, row->count, (fb_night){time, value, s});
     }
 }
 
-static void add_rows(fb_track *track, fb_map *places, const fb_curve *curve, const double *times)
+static void add_rows(const fb_results *results, fb_track *track, fb_map *places,
+                     const fb_curve *curve)
 {
     for (const fb_row *row = curve->rows; row < curve->rows + curve->row_count; row++) {
         FB_AUTO_FREE char *key = fb_format("%s %s %d %lld", curve->metric, curve->unit, curve->path,
@@ -78,18 +74,18 @@ static void add_rows(fb_track *track, fb_map *places, const fb_curve *curve, con
         if (place >= track->row_count)
             FB_PUSH(track->rows, track->row_count,
                     (fb_track_row){.curve = curve, .size = row->size});
-        add_launches(&track->rows[place], row, times);
+        add_launches(results, &track->rows[place], row);
     }
 }
 
-static void collect_rows(const fb_results *results, fb_track *track, const double *times)
+static void collect_rows(const fb_results *results, fb_track *track)
 {
     FB_AUTO(fb_map) places = {0};
     for (size_t s = 0; s < track->series_count; s++) {
         for (size_t c = 0; c < track->series[s]->curve_count; c++) {
             const fb_curve *curve = &results->curves[track->series[s]->first_curve + c];
             FB_FOR_PARTS (part, curve)
-                add_rows(track, &places, part, times);
+                add_rows(results, track, &places, part);
         }
     }
     fb_sort(track->rows, track->row_count, sizeof *track->rows, by_metric_and_size);
@@ -112,23 +108,16 @@ static void find_steps(fb_history *history, fb_track_row *row, size_t tests)
 
 void fb_find_history(fb_history *history, const fb_results *results, double threshold)
 {
-    FB_AUTO_FREE double *times = fb_alloc(results->run_count, sizeof *times);
-    FB_AUTO_FREE bool *faulty = fb_alloc(results->run_count, sizeof *faulty);
     *history = (fb_history){.results = results, .threshold = threshold};
-    for (const fb_sample *s = results->samples; s && s < results->samples + results->sample_count;
-         s++)
-        faulty[s->run] |= !s->validated && fb_sample_fault(results, s);
-    for (size_t i = 0; i < results->run_count; i++) {
-        bool failed = faulty[i] || !fb_list_has("ok,stopped", results->runs[i].status);
-        times[i] = failed ? 0 : fb_parse_utc(results->runs[i].time);
-        history->latest = fmax(history->latest, fb_parse_utc(results->runs[i].time));
-        history->failed += failed;
-        history->undated += !failed && times[i] <= 0;
+    FB_FOR_RUNS (run, results) {
+        history->latest = fmax(history->latest, run->start);
+        history->failed += run->doubts != 0;
+        history->undated += !run->doubts && run->start <= 0;
     }
-    fb_group_tracks(history, times);
+    fb_group_tracks(history);
     for (fb_track *track = history->tracks; track && track < history->tracks + history->count;
          track++) {
-        collect_rows(results, track, times);
+        collect_rows(results, track);
         for (size_t r = 0; r < track->row_count; r++)
             find_steps(history, &track->rows[r], track->row_count);
     }
@@ -145,7 +134,7 @@ void fb_history_free(fb_history *history)
         free(track->rows);
         free(track->series);
         free(track->name);
-        json_decref(track->key);
+        free(track->key.items);
     }
     free(history->tracks);
 }

@@ -113,7 +113,7 @@ static fb_strings curve_names(const group *g, const char *except)
         FB_AUTO(fb_text) name = {0};
         fb_add_fields(&name, g->series[c], &fields);
         if (!name.length)
-            fb_text_add(&name, "%s", fb_json_get(g->series[c]->key, "transport"));
+            fb_text_add(&name, "%s", fb_key_value(g->series[c], "transport"));
         fb_add_caveats(&name, g->series[c]);
         fb_strings_add(&names, "%s", fb_text_get(&name));
     }
@@ -224,7 +224,7 @@ static void add_across(fb_chart *chart, const group *g, const char *field, const
         fb_map_add(&positions, values->items[v]);
     for (size_t c = 0; c < g->count; c++) {
         size_t line = fb_map_at(&lines, names.items[c])->index;
-        const fb_entry *value = fb_map_find(&positions, fb_json_get(g->series[c]->key, field));
+        const fb_entry *value = fb_map_find(&positions, fb_key_value(g->series[c], field));
         const fb_row *row = row_at(g->curves[c], size);
         if (value && row)
             places[count++] = (place){line, value->index, row};
@@ -251,7 +251,7 @@ static void add_trend(fb_chart *chart, const group *g, const fb_chart_request *r
     FB_AUTO(fb_strings) values = fb_field_values(request->results, field);
     fb_panel *panel = curve_panel(chart, title, scaling ? "count" : "category",
                                   fb_field_name(field), "log", y_name);
-    if (scaling || !request->results->plan)
+    if (scaling || !request->results->plans.count)
         fb_strings_sort(&values);
     if (!scaling)
         name_categories(panel, &values);

@@ -1,30 +1,18 @@
 #include "results/logs/log_words.h"
 
 #include "base/text.h"
-#include "base/units.h"
+#include "results/points/parsed_point.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Up to 15 digits and their power of ten are exact, so the quotient is what strtod would give. */
 static double figure_of(const char *word)
 {
-    double value = 0, scale = 1;
-    const char *at = word;
-    if (*at < '0' || *at > '9')
-        return NAN;
-    for (; *at >= '0' && *at <= '9'; at++)
-        value = 10 * value + (*at - '0');
-    if (*at == '.')
-        for (at++; *at >= '0' && *at <= '9'; at++) {
-            value = 10 * value + (*at - '0');
-            scale *= 10;
-        }
-    if (!*at && at - word <= 15)
-        return value / scale;
-    return fb_parse_number(word, &value) && value <= 1e15 ? value : NAN;
+    double value;
+    size_t length = fb_scan_figure(word, &value);
+    return length && !word[length] && value <= 1e15 ? value : NAN;
 }
 
 void fb_split_words(fb_words *words, const char *line, char separator)

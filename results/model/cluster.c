@@ -4,6 +4,7 @@
 #include "base/hosts.h"
 #include "catalog/catalog.h"
 #include "results/model/machines.h"
+#include "results/model/series_key.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -110,7 +111,7 @@ static void collect_names(naming *n, const fb_results *results)
     add_link_ends(n, results);
     for (size_t i = 0; i < results->run_count; i++) {
         const fb_run *run = &results->runs[i];
-        const char *label = fb_json_get(results->series[run->series].key, "labels.node");
+        const char *label = fb_key_value(&results->series[run->series], "labels.node");
         /* A node is called by the first of its names, which should hold from anywhere. */
         if (!fb_same_host(label, "localhost") && !fb_starts_with(label, "127."))
             add_name(n, label);

@@ -1,5 +1,6 @@
 #include "results/model/link_grid.h"
 
+#include "results/model/impossible_figures.h"
 #include "results/model/results.h"
 #include "stats/summary.h"
 

@@ -1,27 +1,29 @@
+/* Loads results: the one place that says which series a run is of, and how it ended. */
 #include "results/model/results.h"
 
-#include "base/alloc.h"
-#include "catalog/catalog.h"
-#include "catalog/selection.h"
+#include "base/utc.h"
 #include "formats/figure_units.h"
-#include "results/logs/logs.h"
+#include "results/model/group.h"
 #include "results/model/impossible_figures.h"
-#include "results/model/quoted_points.h"
 #include "results/model/retests.h"
-#include "results/model/split_curve.h"
+#include "results/model/series_key.h"
 #include "results/points/side_metrics.h"
 #include "results/read/duplicate_runs.h"
+#include "results/read/reader.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct loader {
     fb_results *results;
+    fb_take_point *take; /* or NULL */
+    void *taker;
+    fb_seen_runs seen;
     fb_line_rates *rates; /* of each run */
+    fb_map setups;        /* by their record's hash: a `pointer` to it, and its series' `number` */
+    fb_map series;        /* by their key's text */
     fb_map grids;         /* by run and route */
-    json_t *plan;         /* of the file being read; borrowed */
+    fb_stored_plan *plan; /* of the file being read */
 } loader;
 
 static const char *intern(fb_results *results, const char *string)
@@ -36,130 +38,51 @@ static const char *intern_end(fb_results *results, const char *name, uint32_t *p
     return entry ? entry->key : "";
 }
 
-static void put_shown(json_t *fields, const char *prefix, const char *name, const json_t *value)
+static size_t series_for(loader *l, const fb_run *run)
 {
-    fb_text text = {0};
-    char *key = fb_format("%s%s", prefix, name);
-    fb_json_show(&text, value);
-    if (text.length || json_is_string(value))
-        json_object_set_new(fields, key, fb_json_string(fb_text_get(&text)));
-    free(key);
-    fb_text_free(&text);
-}
-
-static char *families_used(const json_t *transport)
-{
-    fb_strings families = {0};
-    const json_t *used = json_object_get(transport, "used");
-    for (size_t i = 0; i < json_array_size(used); i++) {
-        const char *name = json_string_value(json_array_get(used, i));
-        if (name && !fb_list_has("none,unknown", name))
-            fb_strings_add_once(&families, fb_transport_family(name));
-    }
-    fb_strings_sort(&families);
-    char *list = fb_strings_join(&families, ",");
-    fb_strings_free(&families);
-    return list;
-}
-
-static json_t *series_key(const json_t *run)
-{
-    const json_t *transport = json_object_get(run, "transport"),
-                 *stack = json_object_get(run, "stack");
-    json_t *fields = json_object(), *value;
-    const char *name, *requested = fb_json_get(transport, "requested");
-    char *carrier = families_used(transport);
-    put_shown(fields, "", "benchmark", json_object_get(run, "benchmark"));
-    fb_json_put(fields, "transport", *requested ? requested : carrier);
-    put_shown(fields, "", "api", json_object_get(run, "api"));
-    if (fb_json_get_count(run, "ranks"))
-        put_shown(fields, "", "ranks", json_object_get(run, "ranks"));
-    json_object_foreach (json_object_get(run, "labels"), name, value)
-        put_shown(fields, "labels.", name, value);
-    json_object_foreach (json_object_get(run, "params"), name, value)
-        put_shown(fields, "params.", name, value);
-    fb_json_put(fields, "carrier", carrier);
-    fb_json_put(fields, "stack.ucx", fb_json_get(stack, "ucx"));
-    fb_json_put(fields, "stack.mpi", fb_json_get(stack, "mpi"));
-    fb_json_put(fields, "stack.source",
-                fb_json_get_flag(run, "simulated")       ? "simulated"
-                : fb_json_get_flag(run, "host_fallback") ? "host_fallback"
-                                                         : fb_json_get(run, "imported"));
-    free(carrier);
-    return fields;
-}
-
-char *fb_key_text(const json_t *fields)
-{
-    char *key = json_dumps(fields, JSON_COMPACT | JSON_SORT_KEYS);
-    return key ? key : fb_copy("");
-}
-
-static size_t series_for(fb_results *results, json_t *record)
-{
-    json_t *fields = series_key(record);
-    char *key = fb_key_text(fields);
-    const fb_entry *entry = fb_map_at(&results->series_index, key);
-    if (entry->index == results->series_count) {
+    fb_results *results = l->results;
+    fb_fields key = fb_series_key(&results->store, run);
+    FB_AUTO_FREE char *text = fb_key_text(key);
+    size_t index = fb_map_at(&l->series, text)->index;
+    if (index == results->series_count)
         FB_PUSH(results->series, results->series_count,
-                (fb_series){.key = json_incref(fields),
-                            .key_text = entry->key,
-                            .record = record,
-                            .benchmark = intern(results, fb_json_get(record, "benchmark")),
-                            .simulated = fb_json_get_flag(record, "simulated"),
+                (fb_series){.key = key,
+                            .key_text = fb_intern(&results->store, text),
+                            .benchmark = run->setup->benchmark,
                             .partial = true});
-    }
-    json_decref(fields);
-    free(key);
-    return entry->index;
-}
-
-static bool drop_run(void *state, size_t run)
-{
-    ((loader *)state)->results->runs[run].removed = true;
-    return true;
-}
-
-/* A log can have very many like runs, and a series' key is slow to work out. */
-static bool is_like_a_recent_run(const fb_results *results, const json_t *record, fb_run *run)
-{
-    for (size_t back = 1; back <= FB_MIN(results->run_count, 8); back++) {
-        const fb_run *recent = &results->runs[results->run_count - back];
-        if (fb_same_but_for_id(recent->record, record)) {
-            run->series = recent->series;
-            run->record = json_incref(recent->record);
-            return true;
-        }
-    }
-    return false;
-}
-
-static void place_run(fb_results *results, json_t *original, fb_run *run)
-{
-    json_auto_t *record = json_copy(original);
-    json_object_del(record, "run");
-    json_object_del(record, "time");
-    run->series = series_for(results, record);
-    fb_series *series = &results->series[run->series];
-    series->partial &= json_object_get(record, "imported") || json_object_get(record, "stand_in");
-    if (!json_equal(series->record, record))
-        series->record = record;
-    run->record = json_incref(series->record);
+    results->series[index].partial &= run->setup->origin == FB_FROM_LOG || run->setup->stand_in;
+    return index;
 }
 
 static size_t on_run(void *state, json_t *record, const char *path)
 {
     loader *l = state;
     fb_results *results = l->results;
-    fb_run run = {.status = "incomplete",
-                  .time = intern(results, fb_json_get(record, "time")),
-                  .path = intern(results, path)};
-    if (!is_like_a_recent_run(results, record, &run))
-        place_run(results, record, &run);
+    fb_run run = {.id = fb_intern(&results->store, fb_json_get(record, "run")),
+                  .path = fb_intern(&results->store, path),
+                  .time = fb_intern(&results->store, fb_json_get(record, "time")),
+                  .number = results->run_count,
+                  .status_word = "incomplete",
+                  .error = ""};
+    char likeness[24];
+    snprintf(likeness, sizeof likeness, "%" PRIx64, fb_see_run(&l->seen, record, run.path));
+    fb_entry *like = fb_map_at(&l->setups, likeness);
+    run.setup = like->pointer ? like->pointer : fb_store_setup(&results->store, record);
+    if (!like->pointer || fb_why_apart(run.setup))
+        like->number = series_for(l, &run);
+    like->pointer = (void *)run.setup;
+    run.series = like->number;
+    run.record = run.setup->record;
+    run.start = *run.time ? fb_parse_utc(run.time) : 0;
     l->rates = fb_grow(l->rates, results->run_count, sizeof *l->rates);
-    fb_line_rates_open(&l->rates[results->run_count], run.record);
+    fb_line_rates_open(&l->rates[run.number], run.record);
     FB_PUSH(results->runs, results->run_count, run);
-    return results->run_count - 1;
+    return run.number;
+}
+
+static bool is_unvalidated(const fb_run *run, const fb_parsed_point *point)
+{
+    return !point->validated && run->setup->origin != FB_FROM_LOG;
 }
 
 static void add_sample(loader *l, size_t run, const fb_parsed_point *point, bool side)
@@ -195,25 +118,32 @@ static void add_sample(loader *l, size_t run, const fb_parsed_point *point, bool
     sample.src = intern_end(results, point->strings[FB_SRC], &sample.ends[0]);
     sample.dst = *sample.src ? intern_end(results, point->strings[FB_DST], &sample.ends[1]) : "";
     sample.src = *sample.dst ? sample.src : "";
+    sample.doubts = is_unvalidated(&results->runs[run], point) ? FB_UNVALIDATED : 0;
     fb_check_possible(&sample, numbers[FB_MEDIAN] * factor, &l->rates[run]);
     FB_PUSH(results->samples, results->sample_count, sample);
 }
 
-static void on_point(void *state, size_t run, const fb_parsed_point *point,
-                     FB_UNUSED json_t *record)
-{
-    fb_parsed_point side;
-    add_sample(state, run, point, false);
-    for (const fb_metric *const *metric = fb_side_metrics; *metric; metric++)
-        if (fb_side_point(point, *metric, &side))
-            add_sample(state, run, &side, true);
-}
-
-static bool higher_is_better(const char *benchmark, const fb_sample *sample);
-
-static void on_round(void *state, size_t run, fb_parsed_round *round)
+static void on_point(void *state, size_t run, const fb_parsed_point *point)
 {
     loader *l = state;
+    fb_run *owner = &l->results->runs[run];
+    fb_parsed_point side;
+    fb_see_point(&l->seen, run, point);
+    /* Wrong data on one link or path says nothing of the others. */
+    if (is_unvalidated(owner, point) && !*point->strings[FB_SRC])
+        owner->doubts |= FB_TAINTED_RUN;
+    if (l->take) {
+        l->take(l->taker, owner, point);
+        return;
+    }
+    add_sample(l, run, point, false);
+    for (const fb_metric *const *metric = fb_side_metrics; *metric; metric++)
+        if (fb_side_point(point, *metric, &side))
+            add_sample(l, run, &side, true);
+}
+
+static void add_round(loader *l, size_t run, fb_parsed_round *round)
+{
     fb_results *results = l->results;
     const fb_parsed_point *like = &round->like;
     const fb_unit *unit = fb_find_unit(like->strings[FB_UNIT]);
@@ -235,7 +165,7 @@ static void on_round(void *state, size_t run, fb_parsed_round *round)
         fb_sample *sample = &results->samples[results->sample_count - 1];
         sample->src = sample->dst = "";
         grid->pointer = sample->grid = fb_link_grid_new(
-            round, names, higher_is_better(results->series[sample->series].benchmark, sample));
+            round, names, fb_is_higher_better(results->series[sample->series].benchmark, sample));
         sample->grid->index = results->grid_count;
         FB_PUSH(results->grids, results->grid_count, sample->grid);
         results->runs[run].compact = true;
@@ -243,333 +173,174 @@ static void on_round(void *state, size_t run, fb_parsed_round *round)
     fb_link_grid_add(grid->pointer, round);
 }
 
+static void on_round(void *state, size_t run, fb_parsed_round *round)
+{
+    loader *l = state;
+    fb_see_round(&l->seen, run, round);
+    if (!l->take)
+        add_round(l, run, round);
+    for (int place = 0; l->take && place < round->ends; place++)
+        if (fb_choose_link(round, place))
+            l->take(l->taker, &l->results->runs[run], &round->like);
+}
+
 static void on_file(void *state, const char *path)
 {
     loader *l = state;
-    FB_AUTO_FREE char *folder = fb_format("%.*s", (int)(basename(path) - path), path);
+    FB_AUTO_FREE char *folder = fb_format("%.*s", (int)fb_folder_length(path), path);
     fb_strings_add(&l->results->files, "%s", path);
     if (l->plan)
-        json_object_set_nocheck(l->results->plans, folder, l->plan);
+        fb_map_at(&l->results->plans, folder)->pointer = l->plan;
     l->plan = NULL;
 }
 
 /* A crash afterwards does not hide wrong data or a missing transport, and nothing undoes a failure.
  */
-static bool replaces(const char *status, const char *earlier)
+static void set_status(fb_store *store, fb_run *run, const char *word)
 {
-    return !strcmp(earlier, "incomplete") ||
-           (strcmp(status, "ok") != 0 && !fb_list_has("corrupt,unavailable", earlier));
+    word = strcmp(word, "hang") ? word : "timeout";
+    int known = fb_choice_index(FB_CHOICES(FB_RUN_STATUSES), word);
+    fb_run_status status = known < 0 ? FB_RUN_ERROR : (fb_run_status)known;
+    if (run->status == FB_RUN_INCOMPLETE ||
+        (status > FB_RUN_STOPPED && run->status < FB_RUN_CORRUPT)) {
+        run->status = status;
+        run->status_word = fb_intern(store, word);
+    }
+}
+
+static void take_end(loader *l, fb_run *run, const json_t *record)
+{
+    fb_store *store = &l->results->store;
+    set_status(store, run, fb_json_get(record, "status"));
+    if (run->ports || run->warnings.items)
+        return;
+    run->ports = fb_keep_record(store, json_incref(json_object_get(record, "ports")));
+    run->warnings = fb_store_names(store, json_object_get(record, "warnings"));
+    run->error = fb_intern(store, fb_json_get(record, "error"));
+    run->complete = fb_json_get_flag(record, "complete");
+    fb_line_rates_free(&l->rates[run->number]);
+}
+
+/* The record follows the last of its runs, and can fail that one after it has ended well. */
+static void take_launch(fb_results *results, fb_run *last, json_t *record)
+{
+    const fb_launch *launch = fb_store_launch(&results->store, record);
+    const char *status = fb_json_get(record, "status");
+    if (!last) {
+        FB_PUSH(results->launches, results->runless_count, launch);
+        return;
+    }
+    if (launch->stopped)
+        set_status(&results->store, last, "stopped");
+    else if (*status && strcmp(status, "ok") != 0)
+        set_status(&results->store, last, status);
+    else if (launch->outcome > FB_LAUNCH_OK)
+        set_status(&results->store, last, fb_outcome_name(launch->outcome).text);
+    last->ends_launch = true;
+    last->launch = launch;
+    for (fb_run *run = last; run-- > results->runs && run->path == last->path && !run->launch;)
+        run->launch = launch;
 }
 
 static void on_other(void *state, size_t run, json_t *record)
 {
     loader *l = state;
     fb_results *results = l->results;
-    const char *type = fb_json_get(record, "type"), *status = fb_json_get(record, "status");
-    fb_run *owner = run < results->run_count ? &results->runs[run] : NULL;
-    if (!strcmp(type, "plan") && !results->plan)
-        results->plan = json_incref(record);
-    if (!strcmp(type, "plan") && !owner)
-        l->plan = record;
-    if (owner && fb_sets_status(record) && replaces(status, owner->status))
-        owner->status = intern(results, status);
-    if (owner && !owner->ports && !owner->warnings && !strcmp(type, "end")) {
-        owner->ports = json_incref(json_object_get(record, "ports"));
-        owner->warnings = json_incref(json_object_get(record, "warnings"));
-        owner->error = intern(results, fb_json_get(record, "error"));
-        owner->complete = fb_json_get_flag(record, "complete");
-        fb_line_rates_free(&l->rates[run]);
-    }
-    if (owner && !strcmp(type, "ports"))
-        fb_line_rates_add(&l->rates[run], record);
-    if (owner && !strcmp(type, "stopped") && !strcmp(owner->status, "incomplete"))
-        owner->status = "stopped";
-    if (!fb_list_has("plan,retest,unread,launch,stopped,node,link,interval,ports,gpu", type))
+    const char *type = fb_json_get(record, "type");
+    fb_run *owner = run == FB_NO_RUN ? NULL : &results->runs[run];
+    if (owner)
+        fb_see_record(&l->seen, run, record);
+    if (owner && !strcmp(type, "end")) {
+        take_end(l, owner, record);
         return;
+    }
+    if (fb_list_has("launch,stopped", type)) {
+        take_launch(results, owner, record);
+    } else if (!strcmp(type, "plan")) {
+        l->plan = fb_store_plan(&results->store, record);
+        results->plan = results->plan ? results->plan : l->plan;
+    } else if (!strcmp(type, "unread")) {
+        FB_PUSH(results->losses, results->loss_count,
+                (fb_loss){fb_json_get(record, "detail"), fb_json_get_flag(record, "imported")});
+    } else if (owner && !strcmp(type, "ports")) {
+        fb_line_rates_add(&l->rates[run], record);
+    } else if (!fb_list_has("retest,node,link,interval,ports,gpu", type)) {
+        return;
+    }
     if (owner && !owner->others)
-        owner->others = json_array();
+        owner->others = fb_keep_record(&results->store, json_array());
     json_array_append(owner ? owner->others : results->others, record);
 }
 
-static void free_run(fb_run *run)
+/* Once for each benchmark that has several such tables. */
+static void warn_of_tables_apart(const fb_results *results)
 {
-    json_decref(run->record);
-    json_decref(run->ports);
-    json_decref(run->warnings);
-    json_decref(run->others);
-}
-
-static void remove_runs(fb_results *results)
-{
-    uint32_t *places = fb_alloc(results->run_count, sizeof *places), runs = 0;
-    size_t samples = 0;
-    for (size_t i = 0; i < results->run_count; i++) {
-        places[i] = results->runs[i].removed ? FB_NO_SAMPLE_RUN : runs;
-        if (results->runs[i].removed)
-            free_run(&results->runs[i]);
-        else
-            results->runs[runs++] = results->runs[i];
-    }
-    for (size_t i = 0; i < results->sample_count; i++) {
-        uint32_t *run = &results->samples[i].run;
-        *run = *run == FB_NO_SAMPLE_RUN ? *run : places[*run];
-        if (*run != FB_NO_SAMPLE_RUN)
-            results->samples[samples++] = results->samples[i];
-    }
-    results->run_count = runs;
-    results->sample_count = samples;
-    free(places);
-}
-
-static int by_curve(const fb_sample *a, const fb_sample *b)
-{
-    if (a->side != b->side)
-        return a->side - b->side;
-    if (a->series != b->series)
-        return FB_ORDER(a->series, b->series);
-    return a->metric != b->metric ? strcmp(a->metric, b->metric)
-           : a->unit != b->unit   ? strcmp(a->unit, b->unit)
-                                  : 0;
-}
-
-static int in_order(const void *first, const void *second)
-{
-    const fb_sample *a = first, *b = second;
-    int order = by_curve(a, b);
-    if (order || a->size != b->size)
-        return order ? order : FB_ORDER(a->size, b->size);
-    return a->good != b->good ? b->good - a->good : FB_ORDER(a->run, b->run);
-}
-
-/* A record from another tool or a later release may have a metric that no benchmark here has. Then
- * a rate is taken as better when higher. */
-static bool higher_is_better(const char *benchmark, const fb_sample *sample)
-{
-    const fb_metric *metric = fb_find_result_metric(benchmark, sample->metric, NULL);
-    return metric ? metric->higher_is_better : fb_ends_with(sample->unit, "/s");
-}
-
-static fb_columns columns_of(const fb_series *series)
-{
-    const fb_benchmark *benchmark;
-    fb_error unknown;
-    return fb_find_benchmark(series->benchmark, &benchmark, &unknown) ? (fb_columns){0}
-                                                                      : benchmark->columns;
-}
-
-bool fb_is_fitted(const fb_series *series)
-{
-    return columns_of(series).fitted;
-}
-
-static void build_curves(fb_results *results)
-{
-    for (size_t i = 0; i < results->sample_count; i++) {
-        const fb_sample *sample = &results->samples[i];
-        fb_series *series = &results->series[sample->series];
-        if (!i || by_curve(sample - 1, sample)) {
-            size_t *first = sample->side ? &series->first_side_curve : &series->first_curve,
-                   *count = sample->side ? &series->side_curve_count : &series->curve_count;
-            *first = (*count)++ ? *first : results->curve_count;
-            results->side_curve_count += sample->side;
-            FB_PUSH(results->curves, results->curve_count,
-                    (fb_curve){.series = series,
-                               .metric = sample->metric,
-                               .unit = sample->unit,
-                               .has_cores = columns_of(series).cores,
-                               .higher_is_better = higher_is_better(series->benchmark, sample)});
-        }
-        fb_curve *curve = &results->curves[results->curve_count - 1];
-        if (!curve->row_count || curve->rows[curve->row_count - 1].size != sample->size)
-            FB_PUSH(curve->rows, curve->row_count,
-                    (fb_row){.size = sample->size, .samples = sample});
-        curve->rows[curve->row_count - 1].good += sample->good;
-        curve->rows[curve->row_count - 1].count++;
-        curve->has_links |= (*sample->src && !curve->has_cores) || sample->grid;
-        series->unvalidated |= !sample->validated;
-        results->side_sample_count += sample->side;
-    }
-    results->sample_count -= results->side_sample_count;
-    results->curve_count -= results->side_curve_count;
-    for (size_t i = 0; i < results->curve_count; i++)
-        fb_split_curve(&results->curves[i]);
-}
-
-const fb_curve *fb_find_curve(const fb_results *results, const fb_series *series,
-                              const char *metric, const char *unit)
-{
-    for (size_t i = 0; i < series->curve_count + series->side_curve_count; i++) {
-        const fb_curve *curve =
-            &results->curves[i < series->curve_count
-                                 ? series->first_curve + i
-                                 : series->first_side_curve + i - series->curve_count];
-        if (!strcmp(curve->metric, metric) && (!unit || !strcmp(curve->unit, unit)))
-            return curve;
-    }
-    return NULL;
-}
-
-/* Tables of a log may be unlike in what the log does not say. */
-static void warn_of_blind_pools(const fb_results *results)
-{
-    bool *warned = fb_alloc(results->series_count, sizeof *warned);
-    for (size_t i = 0; i < results->run_count; i++) {
-        const fb_run *run = &results->runs[i];
-        const fb_series *series = &results->series[run->series];
-        bool unnamed = !strcmp(series->benchmark, FB_UNNAMED);
-        if (series->good < 2 || warned[run->series] || !json_object_get(run->record, "imported") ||
-            (!unnamed && json_object_get(series->key, "ranks")))
+    FB_AUTO(fb_map) counts = {0};
+    FB_FOR_RUNS (run, results) {
+        if (run->doubts || !fb_why_apart(run->setup))
             continue;
-        warned[run->series] = true;
-        fb_warn("%zu tables of %s are pooled, though their %s is unknown; give it for each log, as "
-                "in %s@%s",
-                series->good, unnamed ? fb_json_get(run->record, "imported") : series->benchmark,
-                unnamed ? "benchmark" : "rank count", run->path,
-                unnamed ? "benchmark=allreduce" : "ranks=16");
+        FB_AUTO_FREE char *test = fb_test_of(&results->series[run->series], "table");
+        fb_entry *entry = fb_map_at(&counts, test);
+        entry->pointer = entry->number++ ? entry->pointer : (void *)run;
     }
-    free(warned);
-}
-
-static void remove_empty_series(fb_results *results)
-{
-    FB_AUTO_FREE size_t *places = fb_alloc(results->series_count, sizeof *places);
-    size_t kept = 0;
-    for (size_t i = 0; i < results->run_count; i++)
-        places[results->runs[i].series] = 1;
-    for (size_t i = 0; i < results->series_count; i++) {
-        fb_series series = results->series[i];
-        series.good = series.failed = series.curve_count = series.side_curve_count = 0;
-        series.unvalidated = false;
-        if (places[i])
-            results->series[places[i] = kept++] = series;
-        else
-            json_decref(series.key);
-    }
-    results->series_count = kept;
-    for (size_t i = 0; i < results->run_count; i++)
-        results->runs[i].series = places[results->runs[i].series];
-}
-
-/* A launch's record follows the last of its runs. */
-static void find_launches(fb_results *results)
-{
-    json_t *launch = NULL;
-    for (size_t i = results->run_count; i-- > 0;) {
-        fb_run *run = &results->runs[i];
-        json_t *last = json_array_get(run->others, json_array_size(run->others) - 1);
-        if (fb_list_has("launch,stopped", fb_json_get(last, "type")))
-            launch = last;
-        else if (i + 1 == results->run_count || run[1].path != run->path)
-            launch = NULL;
-        run->launch = launch;
+    for (size_t i = 0; i < counts.count; i++) {
+        const fb_run *run = counts.entries[i]->pointer;
+        if (counts.entries[i]->number > 1)
+            fb_warn("%s: %zu tables of %s are kept apart, since %s", run->path,
+                    counts.entries[i]->number, run->setup->benchmark, fb_why_apart(run->setup));
     }
 }
 
-static bool ended_well(const fb_run *run)
+fb_status fb_results_list(fb_results *results, const fb_strings *paths, fb_take_point *take,
+                          void *state, fb_error *error)
 {
-    return fb_list_has("ok,stopped", run->status);
-}
-
-static void free_curves(fb_results *results)
-{
-    results->curve_count += results->side_curve_count;
-    results->sample_count += results->side_sample_count;
-    results->side_curve_count = results->side_sample_count = 0;
-    while (results->curve_count) {
-        fb_curve *curve = &results->curves[--results->curve_count];
-        fb_free_parts(curve);
-        free(curve->rows);
-    }
-}
-
-void fb_results_regroup(fb_results *results)
-{
-    free_curves(results);
-    remove_runs(results);
-    remove_empty_series(results);
-    find_launches(results);
-    fb_settle_grids(results);
-    while (json_array_size(results->others) > results->loose_count)
-        json_array_remove(results->others, json_array_size(results->others) - 1);
-    for (const fb_run *run = results->runs; run < results->runs + results->run_count; run++) {
-        fb_series *series = &results->series[run->series];
-        json_array_extend(results->others, run->others);
-        ++*(ended_well(run) ? &series->good : &series->failed);
-        series->failure = ended_well(run) ? series->failure : run->status;
-        series->record = run->record;
-    }
-    for (size_t i = 0; i < results->sample_count; i++) {
-        fb_sample *sample = &results->samples[i];
-        const fb_run *run = &results->runs[sample->run];
-        sample->series = (uint32_t)run->series;
-        sample->good = ended_well(run) && !sample->impossible && !sample->attempt &&
-                       !(run->compact && *sample->src);
-    }
-    fb_sort(results->samples, results->sample_count, sizeof *results->samples, in_order);
-    build_curves(results);
-}
-
-static fb_status load(fb_results *results, const fb_strings *paths, bool only_quoted,
-                      fb_error *error)
-{
-    loader l = {.results = results};
-    fb_sink sink = {&l, on_run, on_point, on_other, false, on_round, on_file};
-    *results = (fb_results){.plans = json_object(), .others = json_array()};
-    fb_status status = only_quoted ? fb_read_quoted_points(paths, &sink, drop_run, error)
-                                   : fb_read_without_copies(paths, &sink, drop_run, error);
+    static const fb_stored_plan no_plan;
+    loader l = {.results = results, .take = take, .taker = state};
+    *results = (fb_results){.others = json_array()};
+    fb_status status =
+        fb_read_paths(paths, &(fb_sink){&l, on_run, on_point, on_round, on_other, on_file}, error);
+    FB_AUTO_FREE bool *duplicates = fb_find_duplicates(&l.seen);
     for (size_t i = 0; i < results->run_count; i++)
         fb_line_rates_free(&l.rates[i]);
     free(l.rates);
+    fb_map_free(&l.setups);
+    fb_map_free(&l.series);
     fb_map_free(&l.grids);
     FB_TRY(status);
+    results->plan = results->plan ? results->plan : &no_plan;
     results->loose_count = json_array_size(results->others);
-    fb_results_regroup(results);
+    fb_group_results(results, duplicates);
     fb_apply_retests(results);
-    for (const fb_run *run = results->runs; run < results->runs + results->run_count; run++)
-        if (!strcmp(run->status, "stopped"))
+    FB_FOR_RUNS (run, results)
+        if (run->status == FB_RUN_STOPPED)
             fb_warn("%s is of a sweep that was stopped before its end, or is still going; what it "
                     "has measured counts",
                     run->path);
-    warn_of_blind_pools(results);
+    warn_of_tables_apart(results);
     return FB_OK;
 }
 
 fb_status fb_results_load(fb_results *results, const fb_strings *paths, fb_error *error)
 {
-    return load(results, paths, false, error);
-}
-
-fb_status fb_results_load_quoted(fb_results *results, const fb_strings *paths, fb_error *error)
-{
-    return load(results, paths, true, error);
+    return fb_results_list(results, paths, NULL, NULL, error);
 }
 
 void fb_results_free(fb_results *results)
 {
-    for (size_t i = 0; i < results->series_count; i++)
-        json_decref(results->series[i].key);
-    for (size_t i = 0; i < results->run_count; i++)
-        free_run(&results->runs[i]);
     for (size_t i = 0; i < results->grid_count; i++)
         fb_link_grid_free(results->grids[i]);
-    free_curves(results);
+    fb_free_curves(results);
     free(results->grids);
-    fb_strings_free(&results->files);
     free(results->series);
     free(results->runs);
+    free(results->superseded);
+    free(results->launches);
+    free(results->losses);
     free(results->samples);
     free(results->curves);
-    json_decref(results->plan);
-    json_decref(results->plans);
     json_decref(results->others);
+    fb_strings_free(&results->files);
+    fb_map_free(&results->plans);
     fb_map_free(&results->strings);
-    fb_map_free(&results->series_index);
-}
-
-const json_t *fb_record_of(const fb_run *run, const char *type)
-{
-    for (size_t i = json_array_size(run->others); i-- > 0;)
-        if (!strcmp(fb_json_get(json_array_get(run->others, i), "type"), type))
-            return json_array_get(run->others, i);
-    return NULL;
+    fb_store_free(&results->store);
 }

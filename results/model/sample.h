@@ -3,6 +3,16 @@
 
 #include "results/points/parsed_point.h"
 
+/* The reasons not to believe a figure. Loading decides them, and every command goes by them. */
+enum {
+    FB_FAILED_RUN = 1,  /* though a sweep that met a faulty link still measured all the others */
+    FB_TAINTED_RUN = 2, /* some other size of its run was not validated */
+    FB_SUPERSEDED = 4,  /* by a retest */
+    FB_UNVALIDATED = 8, /* never of a log, where that is usual */
+    FB_IMPOSSIBLE = 16, /* zero, infinite, or over 105% of line rate */
+};
+typedef uint8_t fb_doubts;
+
 /* Strings are interned: equal ones are the same pointer. Units are us, MB/s, or as written. */
 typedef struct fb_sample {
     double figures[FB_STATISTIC_COUNT];
@@ -14,8 +24,11 @@ typedef struct fb_sample {
     uint32_t run, series;
     uint8_t attempt; /* 0, or the number of a link's retest */
     bool validated, loopback, unsteady, disturbed;
-    bool side;       /* of a metric that was written beside the point's own; see side_metrics.h */
-    bool impossible; /* zero, infinite, or over 105% of line rate */
-    bool good; /* a possible figure of a run that ended well; not a retest, nor a link that was
-                * picked out of a compact sweep */
+    bool side; /* of a metric that was written beside the point's own; see side_metrics.h */
+    fb_doubts doubts;
+    bool good; /* it stands for its launch: it has no doubt, and is no link's retest, nor a link
+                * that was picked out of a compact sweep */
 } fb_sample;
+
+/* In words, what is wrong with the figure itself, whatever became of its run; or NULL. */
+const char *fb_sample_fault(const fb_sample *sample);

@@ -1,10 +1,33 @@
-/* The fields of a series' key, and names made from them; see fb_series. */
+/* What makes runs one series, and series one test; and names made from their keys. */
 #pragma once
 
 #include "results/model/results.h"
 
-/* Those that follow from the others, and so may differ between the sides of a comparison. */
-bool fb_field_is_incidental(const char *field);
+/* A key has those of these fields that are known. */
+typedef enum fb_role {
+    FB_MEASURED, /* benchmark, transport, api, ranks, params.NAME */
+    FB_LABEL,    /* labels.NAME */
+    /* settings.NAME, a log's `command`, and for a table that is like no other its place, `table` */
+    FB_SETTING,
+    /* What follows from the others, or from the node or launcher: carrier, stack.ucx, stack.mpi,
+     * stack.source, and the MPI's own settings.NAME */
+    FB_INCIDENTAL
+} fb_role;
+fb_role fb_role_of(const char *field);
+
+fb_fields fb_series_key(fb_store *store, const fb_run *run);
+/* Why a log's table is not known to be set up like any other, and the way out; or NULL. */
+const char *fb_why_apart(const fb_run_setup *setup);
+
+/* "" or false if its key lacks the field. */
+const char *fb_key_value(const fb_series *series, const char *field);
+bool fb_key_has(const fb_series *series, const char *field);
+/* Whether each node has a series of its own. */
+bool fb_is_per_node(const fb_series *series);
+/* The same text for series that are one test, but for the `ignored` fields (a,b). Their figures may
+ * be held against each other. The caller frees it. */
+char *fb_test_of(const fb_series *series, const char *ignored);
+
 /* The field that a user means by "ucx" or "window", or NULL. The caller frees it. */
 char *fb_resolve_field(const fb_results *results, const char *name);
 /* "window" for "params.window". */

@@ -3,21 +3,52 @@
 #include "base/alloc.h"
 
 #include <math.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const number_keys[FB_NUMBER_COUNT] = {
+static const char *const number_keys[FB_LOW] = {
     "mean",  "median",          "p50",  "p90",     "p99",        "worst",         "min",    "max",
     "floor", "line_rate_share", "size", "attempt", "iterations", "bus_bandwidth", "overlap"};
 static const char *const string_keys[FB_STRING_COUNT] = {
     "type", "run", "metric", "unit", "transport", "protocol", "src", "dst", "devices", "sent_as"};
 
+#define FLAG(name) \
+    { \
+#name, offsetof(fb_parsed_point, name) \
+    }
+static const struct {
+    const char *key;
+    size_t offset;
+} flags[] = {FLAG(validated), FLAG(converged), FLAG(loopback),
+             FLAG(staged),    FLAG(unsteady),  FLAG(disturbed)};
+
+/* Up to 15 digits and their power of ten are exact, so the quotient is what strtod would give. */
+size_t fb_scan_figure(const char *text, double *value)
+{
+    double digits = 0, scale = 1;
+    char *at = (char *)text;
+    for (; *at >= '0' && *at <= '9'; at++)
+        digits = 10 * digits + (*at - '0');
+    if (at == text)
+        return 0;
+    if (*at == '.')
+        for (at++; *at >= '0' && *at <= '9'; at++, scale *= 10)
+            digits = 10 * digits + (*at - '0');
+    *value = *at == 'e' || *at == 'E' || at - text > 15 ? strtod(text, &at) : digits / scale;
+    return (size_t)(at - text);
+}
+
 void fb_parsed_point_from_json(fb_parsed_point *point, const json_t *record)
 {
     fb_text text = {0};
     const json_t *size = json_object_get(record, "size");
-    for (int i = 0; i < FB_NUMBER_COUNT; i++)
+    for (int i = 0; i < FB_LOW; i++)
         point->numbers[i] = fb_json_get_real(record, number_keys[i]);
+    for (size_t i = 0; i < 2; i++) {
+        const json_t *end = json_array_get(json_object_get(record, "interval"), i);
+        point->numbers[FB_LOW + i] = json_is_number(end) ? json_number_value(end) : NAN;
+    }
     if (json_is_object(json_object_get(record, "overlap")))
         point->numbers[FB_OVERLAP] =
             fb_json_get_real(json_object_get(record, "overlap"), "percent");
@@ -26,10 +57,9 @@ void fb_parsed_point_from_json(fb_parsed_point *point, const json_t *record)
         fb_json_show(&text, json_object_get(record, string_keys[i]));
         FB_SET_TEXT(point->strings[i], fb_text_get(&text));
     }
-    point->validated = fb_json_get_flag(record, "validated");
-    point->loopback = fb_json_get_flag(record, "loopback");
-    point->unsteady = fb_json_get_flag(record, "unsteady");
-    point->disturbed = fb_json_get_flag(record, "disturbed");
+    for (size_t i = 0; i < FB_COUNT(flags); i++)
+        *((bool *)point + flags[i].offset) = fb_json_get_flag(record, flags[i].key);
+    point->has_converged = json_is_boolean(json_object_get(record, "converged"));
     point->has_size = json_is_null(size) || json_is_number(size);
     fb_text_free(&text);
 }
@@ -73,7 +103,7 @@ static const char *scan_number(const char *start, double *value)
     if (at && *at == 'e')
         at = scan_digits(at + 1 + (at[1] == '-' || at[1] == '+'), 2);
     if (at && value)
-        *value = strtod(start, NULL);
+        fb_scan_figure(start, value);
     return at;
 }
 
@@ -98,19 +128,17 @@ static int key_index(const char *const *keys, int count, const char *key)
     return -1;
 }
 
-int fb_point_number_named(const char *key)
+static const char *scan_interval(const char *at, fb_parsed_point *point)
 {
-    return key_index(number_keys, FB_NUMBER_COUNT, key);
-}
-
-int fb_point_string_named(const char *key)
-{
-    return key_index(string_keys, FB_STRING_COUNT, key);
+    for (int i = 0; at && i < 2; i++)
+        at = *at == "[,"[i] ? scan_number(skip_blank(at + 1), &point->numbers[FB_LOW + i]) : NULL;
+    return at && *at == ']' ? at + 1 : NULL;
 }
 
 static const char *scan_value(const char *at, const char *key, fb_parsed_point *point)
 {
-    int number = fb_point_number_named(key), string = fb_point_string_named(key);
+    int number = key_index(number_keys, FB_LOW, key),
+        string = key_index(string_keys, FB_STRING_COUNT, key);
     char unwanted[sizeof point->strings[0]];
     if (string >= 0)
         return (*at == '[' ? scan_array : scan_string)(at, point->strings[string], sizeof unwanted);
@@ -122,14 +150,13 @@ static const char *scan_value(const char *at, const char *key, fb_parsed_point *
     }
     if (number >= 0)
         return scan_number(at, &point->numbers[number]);
-    if (!strcmp(key, "loopback"))
-        point->loopback = *at == 't';
-    if (!strcmp(key, "validated"))
-        point->validated = *at == 't';
-    if (!strcmp(key, "unsteady"))
-        point->unsteady = *at == 't';
-    if (!strcmp(key, "disturbed"))
-        point->disturbed = *at == 't';
+    if (!strcmp(key, "interval"))
+        return scan_interval(at, point);
+    for (size_t i = 0; i < FB_COUNT(flags); i++)
+        if (*flags[i].key == *key && !strcmp(flags[i].key, key))
+            *((bool *)point + flags[i].offset) = *at == 't';
+    if (!strcmp(key, "converged"))
+        point->has_converged = *at == 't' || *at == 'f';
     if (*at == 't' || *at == 'f')
         return fb_starts_with(at, "true") ? at + 4 : fb_starts_with(at, "false") ? at + 5 : NULL;
     return *at == '"'   ? scan_string(at, unwanted, sizeof unwanted)
@@ -143,7 +170,7 @@ void fb_parsed_point_clear(fb_parsed_point *point)
         point->numbers[i] = NAN;
     for (int i = 0; i < FB_STRING_COUNT; i++)
         point->strings[i][0] = '\0';
-    point->loopback = false;
+    point->loopback = point->staged = point->converged = point->has_converged = false;
     point->validated = point->unsteady = point->disturbed = point->has_size = false;
 }
 

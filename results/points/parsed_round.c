@@ -14,23 +14,12 @@ static char *skip_blanks(char *at)
     return at;
 }
 
-/* A large cluster has 200 million of these, and strtod would take most of the time. */
 static char *scan_figure(char *start, float *value)
 {
-    double digits = 0, scale = 1;
-    char *at = start;
-    for (; *at >= '0' && *at <= '9'; at++)
-        digits = 10 * digits + (*at - '0');
-    if (at == start) {
-        *value = NAN;
-        return fb_starts_with(at, "null") ? at + 4 : NULL;
-    }
-    if (*at == '.')
-        for (at++; *at >= '0' && *at <= '9'; at++, scale *= 10)
-            digits = 10 * digits + (*at - '0');
-    digits = *at == 'e' || *at == 'E' || at - start > 18 ? strtod(start, &at) : digits / scale;
-    *value = (float)fmin(digits, 1e30);
-    return at;
+    double figure;
+    size_t length = fb_scan_figure(start, &figure);
+    *value = length ? (float)fmin(figure, 1e30) : NAN;
+    return length ? start + length : fb_starts_with(start, "null") ? start + 4 : NULL;
 }
 
 static void take_array(char *line, const char *key, float **values, size_t *count)
@@ -100,22 +89,21 @@ fb_status fb_place_round(fb_parsed_round *round, json_t *record, const json_t *n
     return FB_OK;
 }
 
-json_t *fb_round_point(const fb_parsed_round *round, int place)
+bool fb_choose_link(fb_parsed_round *round, int place)
 {
-    static const char *const statistics[FB_ROUND_ARRAYS] = {"median", "p99"};
+    static const int statistics[FB_ROUND_ARRAYS] = {FB_MEDIAN, FB_P99};
     if (isnan(round->arrays[FB_ROUND_MEDIANS][place]))
-        return NULL;
-    json_t *point = json_copy(round->record);
-    json_object_set(point, "src", json_array_get(round->names, (size_t)place));
-    json_object_set(
-        point, "dst",
-        json_array_get(round->names, (size_t)fb_partner(round->ends, round->number, place)));
+        return false;
+    const int ends[2] = {place, fb_partner(round->ends, round->number, place)};
+    for (int side = 0; side < 2; side++)
+        FB_SET_TEXT(round->like.strings[side ? FB_DST : FB_SRC],
+                    json_string_value(json_array_get(round->names, (size_t)ends[side])));
     for (int i = 0; i < FB_ROUND_ARRAYS && round->arrays[i]; i++) {
         /* With no more digits than a float holds. */
         FB_AUTO_FREE char *digits = fb_format("%.7g", round->arrays[i][place]);
-        fb_json_put_real(point, statistics[i], strtod(digits, NULL));
+        round->like.numbers[statistics[i]] = strtod(digits, NULL);
     }
-    return point;
+    return true;
 }
 
 void fb_parsed_round_free(fb_parsed_round *round)

@@ -21,6 +21,6 @@ void fb_take_round_arrays(fb_parsed_round *round, char *line);
 /* Checks the record against `names`, from its run's `ends` record, and fills in the rest. */
 fb_status fb_place_round(fb_parsed_round *round, json_t *record, const json_t *names,
                          fb_error *error);
-/* The link from this place as a point record, which has no mean; NULL if it has no figure. */
-json_t *fb_round_point(const fb_parsed_round *round, int place);
+/* Makes `like` the link from this place, which has no mean. False if it has no figure. */
+bool fb_choose_link(fb_parsed_round *round, int place);
 void fb_parsed_round_free(fb_parsed_round *round);

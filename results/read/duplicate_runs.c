@@ -14,30 +14,29 @@
 /* Other tools print two decimals, so short logs of different launches can be the same. */
 enum { FEWEST_IMPORTED_RECORDS = 12 };
 
-typedef struct seen_run {
-    size_t number; /* the sink's */
+typedef struct fb_seen_run {
     const char *path;
     char *id;
+    char *ends; /* of perftest: its own queue pair, a line ending, and the other end's; or NULL */
     uint64_t identity, digest;
     uint32_t *digests; /* for a run with no time: the digest after each record */
     size_t records;
-    bool timed, imported;
-    size_t next; /* 1 + the place of an earlier run with this identity, or 0 */
+    bool timed, imported, ended_well;
+    struct fb_seen_run *next; /* an earlier run with this identity */
 } seen_run;
-
-typedef struct copy_filter {
-    const fb_sink *sink;
-    fb_drop_run *drop;
-    seen_run *runs;
-    size_t count, settled;
-    fb_map paths, identities;
-} copy_filter;
 
 static uint64_t combine(uint64_t a, uint64_t b)
 {
     /* A word at a time, since it is done for every number of every point. */
     uint64_t mixed = ((a + 0x9e3779b97f4a7c15U) ^ b) * 0xbf58476d1ce4e5b9U;
     return mixed ^ mixed >> 29;
+}
+
+static uint64_t hash_record(json_t *value);
+
+static uint64_t hash_member(const char *key, json_t *member)
+{
+    return combine(fb_hash(key, strlen(key)), combine(0, hash_record(member)));
 }
 
 /* The order of an object's members makes no difference. */
@@ -54,7 +53,7 @@ static uint64_t hash_record(json_t *value)
     for (size_t i = 0; i < json_array_size(value); i++)
         hash = combine(hash, hash_record(json_array_get(value, i)));
     json_object_foreach (value, key, member)
-        hash += combine(fb_hash(key, strlen(key)), combine(0, hash_record(member)));
+        hash += hash_member(key, member);
     return hash;
 }
 
@@ -81,117 +80,123 @@ static bool are_copies(const seen_run *a, const seen_run *b)
     return !a->digests || !b->digests || a->digests[shared - 1] == b->digests[shared - 1];
 }
 
-/* Where the earlier copy of `run` is kept, or else the empty place at the end of its list. */
-static size_t *find_copy(copy_filter *filter, const seen_run *run)
+uint64_t fb_see_run(fb_seen_runs *seen, json_t *record, const char *path)
 {
-    char key[24];
-    /* The first of an identity is kept apart, so that a copy with no further record finds it. */
-    snprintf(key, sizeof key, "%" PRIx64, run->identity);
-    size_t *link = &fb_map_at(&filter->identities, key)->number;
-    if (!*link || are_copies(&filter->runs[*link - 1], run))
-        return link;
-    snprintf(key, sizeof key, "%" PRIx64,
-             combine(run->identity, run->digests ? run->digests[0] : 0));
-    link = &fb_map_at(&filter->identities, key)->number;
-    while (*link && !are_copies(&filter->runs[*link - 1], run))
-        link = &filter->runs[*link - 1].next;
-    return link;
+    bool imported = json_object_get(record, "imported");
+    const char *key, *ends = fb_json_get(record, "queue_pairs");
+    uint64_t hashes[2] = {0};
+    json_t *member;
+    json_object_foreach (record, key, member)
+        hashes[!strcmp(key, "run") || !strcmp(key, "time") || !strcmp(key, "queue_pairs")] +=
+            hash_member(key, member);
+    FB_PUSH(seen->runs, seen->count,
+            (seen_run){.path = path,
+                       .id = fb_copy(fb_json_get(record, "run")),
+                       .ends = strchr(ends, '\n') ? fb_copy(ends) : NULL,
+                       .identity = hashes[0] + hashes[1],
+                       .timed = *fb_json_get(record, "time") && !imported,
+                       .imported = imported});
+    return hashes[0];
 }
 
-static void settle(copy_filter *filter, seen_run *run)
+void fb_see_point(fb_seen_runs *seen, size_t run, const fb_parsed_point *point)
 {
-    if (run->imported && run->records < FEWEST_IMPORTED_RECORDS)
-        return;
-    size_t *link = find_copy(filter, run);
-    const seen_run *earlier = *link ? &filter->runs[*link - 1] : NULL;
-    if (earlier && run->records > earlier->records &&
-        filter->drop(filter->sink->state, earlier->number)) {
-        fb_warn("%s: run %s is a partial copy of that in %s, which counts in its place",
-                earlier->path, run->id, run->path);
-        run->next = earlier->next;
-    } else if (earlier) {
-        fb_warn("%s: run %s has been read already; it counts once", run->path, run->id);
-        filter->drop(filter->sink->state, run->number);
-        return;
-    }
-    *link = (size_t)(run - filter->runs) + 1;
-}
-
-static void settle_all(copy_filter *filter)
-{
-    while (filter->settled < filter->count)
-        settle(filter, &filter->runs[filter->settled++]);
-}
-
-static size_t on_run(void *state, json_t *record, const char *path)
-{
-    copy_filter *filter = state;
-    seen_run run = {.path = fb_map_at(&filter->paths, path)->key,
-                    .id = fb_copy(fb_json_get(record, "run")),
-                    .identity = hash_record(record),
-                    .timed = *fb_json_get(record, "time") && !json_object_get(record, "imported"),
-                    .imported = json_object_get(record, "imported")};
-    if (filter->count && filter->runs[filter->count - 1].path != run.path)
-        settle_all(filter);
-    run.number = filter->sink->run(filter->sink->state, record, path);
-    FB_PUSH(filter->runs, filter->count, run);
-    return filter->count - 1;
-}
-
-static void on_point(void *state, size_t run, const fb_parsed_point *point, json_t *record)
-{
-    copy_filter *filter = state;
     uint64_t words[FB_NUMBER_COUNT], hash = point->validated;
     memcpy(words, point->numbers, sizeof words);
     for (int i = 0; i < FB_NUMBER_COUNT; i++)
         if (!isnan(point->numbers[i]))
             hash = combine(hash + (uint64_t)i, words[i]);
-    add_record(&filter->runs[run], hash);
-    filter->sink->point(filter->sink->state, filter->runs[run].number, point, record);
+    add_record(&seen->runs[run], hash);
 }
 
-static void on_other(void *state, size_t run, json_t *record)
+void fb_see_round(fb_seen_runs *seen, size_t run, const fb_parsed_round *round)
 {
-    copy_filter *filter = state;
-    if (run != FB_NO_RUN)
-        add_record(&filter->runs[run], hash_record(record));
-    filter->sink->other(filter->sink->state, run == FB_NO_RUN ? run : filter->runs[run].number,
-                        record);
-}
-
-static void on_round(void *state, size_t run, fb_parsed_round *round)
-{
-    copy_filter *filter = state;
-    add_record(&filter->runs[run],
+    add_record(&seen->runs[run],
                fb_hash(round->arrays[FB_ROUND_MEDIANS], (size_t)round->ends * sizeof(float)));
-    if (filter->sink->round)
-        filter->sink->round(filter->sink->state, filter->runs[run].number, round);
-    else
-        fb_pass_round_as_points(filter->sink, filter->runs[run].number, round);
 }
 
-static void on_file(void *state, const char *path)
+void fb_see_record(fb_seen_runs *seen, size_t run, json_t *record)
 {
-    const fb_sink *sink = ((copy_filter *)state)->sink;
-    if (sink->file)
-        sink->file(sink->state, path);
+    seen->runs[run].ended_well |= !strcmp(fb_json_get(record, "status"), "ok");
+    add_record(&seen->runs[run], hash_record(record));
 }
 
-fb_status fb_read_without_copies(const fb_strings *paths, const fb_sink *sink, fb_drop_run *drop,
-                                 fb_error *error)
+static seen_run **list_of(fb_map *identities, uint64_t identity)
 {
-    copy_filter filter = {.sink = sink, .drop = drop};
-    fb_status status = fb_read_paths(
-        paths,
-        &(fb_sink){&filter, on_run, on_point, on_other, sink->wants_records, on_round, on_file},
-        error);
-    settle_all(&filter);
-    for (size_t i = 0; i < filter.count; i++) {
-        free(filter.runs[i].id);
-        free(filter.runs[i].digests);
+    char key[24];
+    snprintf(key, sizeof key, "%" PRIx64, identity);
+    return (seen_run **)&fb_map_at(identities, key)->pointer;
+}
+
+/* Where the earlier copy of `run` is kept, or else the empty place at the end of its list. */
+static seen_run **find_copy(fb_map *identities, const seen_run *run)
+{
+    /* The first of an identity is kept apart, so that a copy with no further record finds it. */
+    seen_run **link = list_of(identities, run->identity);
+    if (!*link || are_copies(*link, run))
+        return link;
+    link = list_of(identities, combine(run->identity, run->digests ? run->digests[0] : 0));
+    while (*link && !are_copies(*link, run))
+        link = &(*link)->next;
+    return link;
+}
+
+/* The one of `run` and an earlier copy that gives way, or NULL. */
+static seen_run *settle_copies(fb_map *identities, seen_run *run)
+{
+    if (run->imported && run->records < FEWEST_IMPORTED_RECORDS)
+        return NULL;
+    seen_run **link = find_copy(identities, run), *earlier = *link;
+    if (earlier && run->records <= earlier->records) {
+        fb_warn("%s: run %s has been read already; it counts once", run->path, run->id);
+        return run;
     }
-    free(filter.runs);
-    fb_map_free(&filter.paths);
-    fb_map_free(&filter.identities);
-    return status;
+    if (earlier) {
+        fb_warn("%s: run %s is a partial copy of that in %s, which counts in its place",
+                earlier->path, run->id, run->path);
+        run->next = earlier->next;
+    }
+    *link = run;
+    return earlier;
+}
+
+/* The same for a server and its client, which print one launch. A failure at either end counts. */
+static seen_run *settle_ends(fb_map *waiting, seen_run *run)
+{
+    const char *far = strchr(run->ends, '\n') + 1;
+    FB_AUTO_FREE char *mirrored = fb_format("%s\n%.*s", far, (int)(far - 1 - run->ends), run->ends);
+    fb_entry *entry = fb_map_at(waiting, mirrored);
+    seen_run *other = entry->pointer;
+    entry->pointer = NULL;
+    if (!other) {
+        fb_map_at(waiting, run->ends)->pointer = run;
+        return NULL;
+    }
+    bool gives_way =
+        run->ended_well != other->ended_well ? run->ended_well : run->records <= other->records;
+    seen_run *dropped = gives_way ? run : other, *kept = gives_way ? other : run;
+    fb_warn("%s: run %s is the other end of %s in %s; the launch counts once", dropped->path,
+            dropped->id, kept->id, kept->path);
+    return dropped;
+}
+
+bool *fb_find_duplicates(fb_seen_runs *seen)
+{
+    FB_AUTO(fb_map) identities = {0}, waiting = {0};
+    bool *duplicates = fb_alloc(seen->count, sizeof *duplicates);
+    for (size_t i = 0; i < seen->count; i++) {
+        const seen_run *dropped = settle_copies(&identities, &seen->runs[i]);
+        if (!dropped && seen->runs[i].ends)
+            dropped = settle_ends(&waiting, &seen->runs[i]);
+        if (dropped)
+            duplicates[dropped - seen->runs] = true;
+    }
+    for (size_t i = 0; i < seen->count; i++) {
+        free(seen->runs[i].id);
+        free(seen->runs[i].ends);
+        free(seen->runs[i].digests);
+    }
+    free(seen->runs);
+    *seen = (fb_seen_runs){0};
+    return duplicates;
 }

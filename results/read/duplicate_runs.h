@@ -1,15 +1,21 @@
-/* Reads results so that a run counts once, however many copies of it there are. */
+/* Finds the copies of a run, so that it counts once. */
 #pragma once
 
-#include "results/read/reader.h"
+#include "results/points/parsed_round.h"
 
-/* Tells a sink to forget a run, by the sink's own number. False if it is too late for that. */
-typedef bool fb_drop_run(void *state, size_t run);
+/* What has been read of each run. They are numbered from 0. A zeroed one is empty. */
+typedef struct fb_seen_runs {
+    struct fb_seen_run *runs;
+    size_t count;
+} fb_seen_runs;
 
-/* As fb_read_paths, but of the copies of a run all but the fullest are dropped, with a warning.
- *
- * A run is dropped after its own file and before the first run of the next file, or later if a
- * fuller copy turns up. So a sink that streams can print a file's runs when the next file begins,
- * and needs to hold back only those that have no `end` record. */
-fb_status fb_read_without_copies(const fb_strings *paths, const fb_sink *sink, fb_drop_run *drop,
-                                 fb_error *error);
+/* Returns a hash of how it was set up: of the record, less what names this one run. `path` must
+ * last. */
+uint64_t fb_see_run(fb_seen_runs *seen, json_t *record, const char *path);
+void fb_see_point(fb_seen_runs *seen, size_t run, const fb_parsed_point *point);
+void fb_see_round(fb_seen_runs *seen, size_t run, const fb_parsed_round *round);
+void fb_see_record(fb_seen_runs *seen, size_t run, json_t *record);
+
+/* For each run, whether another counts in its place, with a warning. It empties `seen`, and the
+ * caller frees the array. */
+bool *fb_find_duplicates(fb_seen_runs *seen);

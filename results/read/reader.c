@@ -30,18 +30,16 @@ static size_t find_run(const file_reader *reader, const char *id)
     return run ? run->number : FB_NO_RUN;
 }
 
-static void pass_point(file_reader *reader, size_t run, const fb_parsed_point *point,
-                       json_t *record)
+static void pass_point(void *state, size_t run, const fb_parsed_point *point)
 {
+    file_reader *reader = state;
     fb_parsed_point side;
-    if (!reader->only || !strcmp(point->strings[FB_METRIC], reader->only->name)) {
-        reader->sink->point(reader->sink->state, run, point, record);
-    } else if (fb_side_point(point, reader->only, &side)) {
-        json_auto_t *side_record = record ? fb_side_record(record, &side) : NULL;
-        reader->sink->point(reader->sink->state, run, &side, side_record);
-    } else {
-        return;
+    if (reader->only && strcmp(point->strings[FB_METRIC], reader->only->name) != 0) {
+        if (!fb_side_point(point, reader->only, &side))
+            return;
+        point = &side;
     }
+    reader->sink->point(reader->sink->state, run, point);
     reader->source->has_metric = true;
 }
 
@@ -50,11 +48,6 @@ static size_t take_log_run(void *state, json_t *record)
     file_reader *reader = state;
     reader->source->found++;
     return reader->sink->run(reader->sink->state, record, reader->lines->path);
-}
-
-static void take_log_point(void *state, size_t run, const fb_parsed_point *point)
-{
-    pass_point(state, run, point, NULL);
 }
 
 static void take_log_end(void *state, size_t run, json_t *record)
@@ -81,22 +74,12 @@ static fb_status check_point(size_t run, const fb_parsed_point *point, double me
     return FB_OK;
 }
 
-static fb_status take_point(file_reader *reader, const fb_parsed_point *point, json_t *record,
-                            fb_error *error)
+static fb_status take_point(file_reader *reader, const fb_parsed_point *point, fb_error *error)
 {
     size_t run = find_run(reader, point->strings[FB_RUN]);
     FB_TRY(check_point(run, point, point->numbers[FB_MEAN], error));
-    pass_point(reader, run, point, record);
+    pass_point(reader, run, point);
     return FB_OK;
-}
-
-void fb_pass_round_as_points(const fb_sink *sink, size_t run, const fb_parsed_round *round)
-{
-    for (int place = 0; place < round->ends; place++) {
-        json_auto_t *record = fb_round_point(round, place);
-        if (record)
-            sink->point(sink->state, run, &round->like, record);
-    }
 }
 
 static fb_status take_round(file_reader *reader, fb_parsed_round *round, json_t *record,
@@ -109,10 +92,7 @@ static fb_status take_round(file_reader *reader, fb_parsed_round *round, json_t 
     if (reader->only && strcmp(round->like.strings[FB_METRIC], reader->only->name) != 0)
         return FB_OK;
     reader->source->has_metric = true;
-    if (reader->sink->round)
-        reader->sink->round(reader->sink->state, run, round);
-    else
-        fb_pass_round_as_points(reader->sink, run, round);
+    reader->sink->round(reader->sink->state, run, round);
     return FB_OK;
 }
 
@@ -168,7 +148,7 @@ static fb_status take_record(file_reader *reader, json_t *record, fb_error *erro
     if (!strcmp(type, "run"))
         return take_run(reader, record, id, error);
     if (!strcmp(type, "point"))
-        return take_point(reader, &point, record, error);
+        return take_point(reader, &point, error);
     if (!strcmp(type, "ends"))
         FB_TRY(take_ends(reader, record, id, error));
     if (!strcmp(type, "started") && !reader->started) {
@@ -208,9 +188,8 @@ static fb_status take_json(file_reader *reader, char *line, fb_error *error)
 {
     fb_parsed_point point;
     json_error_t problem;
-    if (!reader->cut_line && !reader->sink->wants_records &&
-        fb_parsed_point_from_line(&point, line))
-        return take_point(reader, &point, NULL, error);
+    if (!reader->cut_line && fb_parsed_point_from_line(&point, line))
+        return take_point(reader, &point, error);
     FB_AUTO(fb_parsed_round) round = {0};
     fb_take_round_arrays(&round, line);
     json_auto_t *record = json_loads(line, 0, &problem);
@@ -259,7 +238,7 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
     json_auto_t *facts = json_copy(source->facts);
     fb_log_file logs = {.output = {.reader = &reader,
                                    .take_run = take_log_run,
-                                   .take_point = take_log_point,
+                                   .take_point = pass_point,
                                    .take_end = take_log_end},
                         .first = {.lines = &lines, .given = facts, .output = &logs.output}};
     bool only_records = fb_ends_with(path, ".jsonl");
@@ -293,7 +272,7 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
         fb_warn("%s is empty, as when a job dies before its first record", path);
         pass_unread(&reader, 0, "the file is empty", false);
     }
-    if (sink->file && (reader.runs.count || logs.output.runs || reader.in_records))
+    if (logs.output.runs || reader.in_records)
         sink->file(sink->state, path);
     json_decref(reader.started);
     json_decref(reader.ends);
@@ -334,24 +313,4 @@ fb_status fb_refuse_results(const char *path, fb_error *error)
                        "%s holds results, so it is not overwritten; name another file to write to",
                        path);
     return FB_OK;
-}
-
-bool fb_sets_status(const json_t *record)
-{
-    const char *type = fb_json_get(record, "type"), *status = fb_json_get(record, "status");
-    return *status &&
-           (!strcmp(type, "end") || (!strcmp(type, "launch") && strcmp(status, "ok") != 0));
-}
-
-bool fb_same_but_for_id(json_t *earlier, const json_t *run)
-{
-    const char *key;
-    json_t *value;
-    if (json_object_size(earlier) + 1 != json_object_size(run) ||
-        !json_equal(json_object_get(earlier, "params"), json_object_get(run, "params")))
-        return false;
-    json_object_foreach (earlier, key, value)
-        if (!json_equal(value, json_object_get(run, key)))
-            return false;
-    return true;
 }

@@ -21,7 +21,9 @@ static void check_scanner(const char *line)
     json_t *record = json_loads(line, 0, NULL);
     fb_parsed_point_from_json(&full, record);
     bool same = record && quick.validated == full.validated && quick.unsteady == full.unsteady &&
-                quick.disturbed == full.disturbed && quick.has_size == full.has_size;
+                quick.disturbed == full.disturbed && quick.has_size == full.has_size &&
+                quick.staged == full.staged && quick.converged == full.converged &&
+                quick.has_converged == full.has_converged;
     for (int i = 0; i < FB_NUMBER_COUNT; i++)
         same &= !(quick.numbers[i] < full.numbers[i]) && !(quick.numbers[i] > full.numbers[i]);
     for (int i = 0; i < FB_STRING_COUNT; i++)
@@ -52,7 +54,8 @@ static void analyse(const fb_results *results)
     fb_write_provenance(results, &doc);
     fb_write_baseline(results, 0.1, true, &yaml, &error);
     fb_add_panels(&chart, &(fb_chart_request){FB_RATIO, results, &comparison, FB_NO_SIZE});
-    json_decref(json_pack("[o?o?o?]", fb_count_failures(results), fb_comparison_json(&comparison),
+    FB_AUTO(fb_failures) failures = fb_count_failures(results);
+    json_decref(json_pack("[o?o?o?]", fb_failures_json(&failures), fb_comparison_json(&comparison),
                           fb_acceptance_json(&acceptance)));
     fb_chart_free(&chart);
     fb_text_free(&yaml);
@@ -72,8 +75,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!fb_results_load(&results, &(fb_strings){&path, 1}, &error))
         analyse(&results);
     fb_results_free(&results);
-    fb_results_load_quoted(&results, &(fb_strings){&path, 1}, &error);
-    fb_results_free(&results);
+
     fb_export_csv(&(fb_strings){&path, 1}, stdout, &error);
 
     fb_strings_free(&lines);
