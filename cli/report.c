@@ -36,8 +36,8 @@ static fb_status write_report(const request *r, const fb_accept_input *input, fb
     const fb_results *results = &input->results;
     fb_report report = {.title = r->title, .results = results};
     FB_AUTO_FREE char *natural = fb_default_side_field(results);
-    bool soak = !strcmp(fb_json_get(results->plan, "purpose"), "soak");
-    if (r->by || r->base || (natural && !soak)) {
+
+    if (r->by || r->base || (natural && !results->plan->is_soak)) {
         FB_TRY(fb_sides_by(&comparison, results, r->by, r->base, error));
         fb_compare(&comparison, r->threshold);
         report.comparison = &comparison;

@@ -43,15 +43,12 @@ static void used_free(used *u)
 static void add_used(used *u, const fb_results *results)
 {
     for (const fb_series *s = results->series; s < results->series + results->series_count; s++) {
-        const json_t *transport = json_object_get(s->record, "transport");
-        const char *carrier = fb_json_get(s->key, "carrier");
-        FB_AUTO(fb_text) names = {0};
-        fb_json_show(&names, json_object_get(transport, "used"));
-        fb_add_each_once(&u->families, fb_text_get(&names));
+        const char *carrier = fb_key_value(s, "carrier");
+        fb_add_each_once(&u->families, s->setup->transport.used);
         fb_add_each_once(&u->families, carrier);
-        u->all_raw &= !strcmp(fb_json_get(s->key, "api"), "raw");
-        fb_add_each_once(&u->components, fb_json_get(transport, "component"));
-        u->devices |= json_object_get(transport, "devices") != NULL;
+        fb_add_each_once(&u->components, s->setup->transport.component);
+        u->all_raw &= !strcmp(s->setup->api, "raw");
+        u->devices |= *s->setup->transport.devices;
         u->all_known &= *carrier && !fb_list_has(carrier, "offloaded");
     }
 }
@@ -113,9 +110,13 @@ static char *idle_setting(const char *axis, const fb_results *results)
     return NULL;
 }
 
-static const char *ucx_folder(const fb_results *results)
+/* The path of the libucp that it loaded, or "". */
+static const char *ucp_of(const fb_results *results)
 {
-    return fb_json_get(json_object_get(results->series->record, "stack"), "ucx_path");
+    FB_FOR_FIELDS (library, results->series->setup->stack.libraries)
+        if (fb_starts_with(basename(library->name), "libucp."))
+            return library->name;
+    return "";
 }
 
 char *fb_why_setting_did_nothing(const char *name, const fb_results *results)
@@ -131,9 +132,9 @@ char *fb_why_axis_did_nothing(const char *axis, const fb_results *base, const fb
     char *why = idle_setting(axis, own);
     if (why || base == own || !base->sample_count || !own->sample_count)
         return why;
-    if (!strcmp(axis, "ucx") && *ucx_folder(own) && !strcmp(ucx_folder(base), ucx_folder(own)))
-        return fb_format("--ucx did nothing: both sides loaded UCX from %s; give two installations",
-                         ucx_folder(own));
+    if (!strcmp(axis, "ucx") && *ucp_of(own) && !strcmp(ucp_of(base), ucp_of(own)))
+        return fb_format("--ucx did nothing: both sides loaded %s; give two installations",
+                         ucp_of(own));
     FB_AUTO(used) u = {.all_known = true, .all_raw = true};
     add_used(&u, base);
     add_used(&u, own);

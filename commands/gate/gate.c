@@ -174,7 +174,7 @@ static bool lacks_figures(const fb_gate *gate, size_t s, size_t rows)
     for (size_t c = 0; c < base->curve_count; c++)
         wanted += base->curves[c].row_count;
     for (size_t i = 0; i < own->sample_count; i++)
-        faulty |= fb_sample_fault(own, &own->samples[i]) != NULL;
+        faulty |= fb_sample_fault(&own->samples[i]) != NULL;
     return faulty || !rows || rows < wanted;
 }
 

@@ -114,10 +114,15 @@ static fb_map read_history(const fb_results *results)
 {
     fb_map cells = {0};
     for (const fb_run *run = results->runs; run < results->runs + results->run_count; run++) {
-        cell_history *stored = history_of(&cells, fb_json_get(run->launch, "cell"));
-        int64_t launches = FB_MAX(fb_json_get_count(run->launch, "rounds"),
-                                  fb_json_get_count(run->launch, "round"));
-        stored->axes = stored->axes ? stored->axes : json_object_get(run->launch, "axes");
+        if (!run->launch)
+            continue;
+        cell_history *stored = history_of(&cells, run->launch->cell);
+        int64_t launches = FB_MAX(run->launch->rounds, run->launch->round);
+        stored->axes =
+            stored->axes
+                ? stored->axes
+                : json_object_get(fb_record_of(run, run->launch->stopped ? "stopped" : "launch"),
+                                  "axes");
         stored->launches = FB_MAX(stored->launches, (size_t)FB_CLAMP(launches, 0, 1000000));
         stored->swept |=
             (run->complete || fb_json_get_count(fb_record_of(run, "interval"), "passes") > 0) &&

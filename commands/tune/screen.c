@@ -57,8 +57,8 @@ static char *load(const fb_launch_result *launch, fb_results *results)
     if (fb_results_load(results, &(fb_strings){(char **)&launch->path, 1}, &error))
         return fb_copy(error.text);
     for (size_t i = 0; i < results->sample_count; i++)
-        if (fb_sample_fault(results, &results->samples[i]))
-            return fb_format("a figure %s", fb_sample_fault(results, &results->samples[i]));
+        if (fb_sample_fault(&results->samples[i]))
+            return fb_format("a figure %s", fb_sample_fault(&results->samples[i]));
     return NULL;
 }
 

@@ -26,13 +26,27 @@ static double median_of(const double *values, size_t count)
     return fb_median(memcpy(copy, values, count * sizeof *copy), count);
 }
 
+static double *differences_of(const double *values, size_t count)
+{
+    double *differences = fb_alloc(count, sizeof *differences);
+    for (size_t i = 1; i < count; i++)
+        differences[i - 1] = fabs(values[i] - values[i - 1]);
+    return differences;
+}
+
 /* From the differences between neighbours, which steps hardly touch. */
 static double robust_noise(const double *values, size_t count)
 {
-    FB_AUTO_FREE double *differences = fb_alloc(count, sizeof *differences);
-    for (size_t i = 1; i < count; i++)
-        differences[i - 1] = fabs(values[i] - values[i - 1]);
+    FB_AUTO_FREE double *differences = differences_of(values, count);
     return fmax(1.4826 * fb_median(differences, count - 1) / M_SQRT2, LEAST_NOISE);
+}
+
+/* The same from the smallest quarter of them, which leaves out the jumps between two states. */
+static double noise_within_states(const double *values, size_t count)
+{
+    FB_AUTO_FREE double *differences = differences_of(values, count);
+    fb_sort_values(differences, count - 1);
+    return fmax(fb_percentile(differences, count - 1, 25) / 0.3186 / M_SQRT2, LEAST_NOISE);
 }
 
 static void leave_out_spikes(sequence *s, const double *values, size_t count, fb_steps *steps,
@@ -141,7 +155,7 @@ static double surprise(double z, double skew)
 }
 
 typedef struct demands {
-    double noise, scatter, least, penalty;
+    double noise, state_noise, least, penalty;
     tails tails;
     const double *values; /* all of them, with the spikes */
     size_t count;
@@ -167,7 +181,7 @@ static double strength_among_states(const sequence *s, size_t level, const deman
         like_after[is_after] += fabs(d->values[i] - after) < fabs(d->values[i] - before);
     }
     double strays = like_after[0] + counts[1] - like_after[1];
-    if (fabs(after - before) < 2 * SPIKE_DEVIATIONS * d->scatter || strays < FB_SHORTEST_LEVEL)
+    if (fabs(after - before) < 2 * SPIKE_DEVIATIONS * d->state_noise || strays < FB_SHORTEST_LEVEL)
         return INFINITY;
     double ratio = log_likelihood(like_after[0], counts[0]) +
                    log_likelihood(like_after[1], counts[1]) -
@@ -247,8 +261,9 @@ fb_steps fb_find_steps(const double *values, size_t count, double least, size_t 
     if (s.levels > 1)
         partition(&s, penalty * pow(doubt * steps.noise, 2));
     merge_slopes(&s, scatter);
-    merge_like_levels(&s, &(demands){steps.noise, scatter, least, penalty,
-                                     measure_tails(&s, values, count, steps.noise), values, count});
+    merge_like_levels(&s,
+                      &(demands){steps.noise, noise_within_states(values, count), least, penalty,
+                                 measure_tails(&s, values, count, steps.noise), values, count});
     for (size_t level = 1; level < s.levels; level++)
         FB_PUSH(steps.items, steps.count, locate(&s, level, steps.noise));
     return steps;

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "judge/accept/gpus.h"
 #include "judge/accept/rule_cases.h"
+#include "results/model/series_key.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,7 +116,7 @@ static void require_nodes(requirement *r, const fb_series *like)
     for (size_t i = 0; !own_scale && i < cluster->count; i++)
         r->hosts[i] = cluster->nodes[i].required;
     for (size_t i = 0; !own_scale && each_node && i < results->series_count; i++) {
-        uint32_t node = fb_node_number(cluster, fb_json_get(results->series[i].key, "labels.node"));
+        uint32_t node = fb_node_number(cluster, fb_key_value(&results->series[i], "labels.node"));
         if (node != FB_NO_NODE)
             r->hosts[cluster->nodes[node].host] = true;
     }
@@ -164,7 +165,7 @@ static void check_nodes(const requirement *r, shown *s, const char *where, fb_re
 static void check_rail(const requirement *r, const fb_series *const *series, size_t count)
 {
     const fb_evidence *evidence = &r->acceptance->evidence;
-    const char *device = fb_json_get(series[0]->key, "params.device");
+    const char *device = fb_key_value(series[0], "params.device");
     fb_text all = {0}, absent = {0};
     for (size_t i = 0; i < r->sizes.count; i++)
         if (r->sizes.items[i] >= 0)

@@ -1,6 +1,7 @@
 /* The checks that every launch ended well, and that every figure can be believed. */
 #include "base/alloc.h"
 #include "judge/accept/gpus.h"
+#include "results/model/series_key.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,7 +55,7 @@ static void check_failed_nodes(fb_acceptance *acceptance)
     for (size_t i = 0; i < results->run_count; i++) {
         const fb_run *run = &results->runs[i];
         const fb_series *series = &results->series[run->series];
-        if (strcmp(run->status, "corrupt") != 0)
+        if (run->status != FB_RUN_CORRUPT)
             continue;
         fb_fail_check(check, "%s ended as 'corrupt' (%s)", series->benchmark, run->path);
         fb_remedy_by_repeating(acceptance, check, READ_LOGS, (fb_rerun){.like = series});
@@ -90,9 +91,9 @@ static launch_count count_launches(const fb_results *results)
         const fb_run *run = &results->runs[i];
         const char *outcome = outcome_of(fb_record_of(run, "launch"));
         bool overrides = *outcome && strcmp(outcome, "ok") != 0 &&
-                         !fb_list_has("corrupt,unavailable", run->status);
+                         !fb_list_has("corrupt,unavailable", run->status_word);
         count_launch(&count, (failed_launch){results->series[run->series].benchmark,
-                                             overrides ? outcome : run->status, run});
+                                             overrides ? outcome : run->status_word, run});
     }
     for (size_t i = 0; i < results->loose_count; i++) {
         const json_t *record = json_array_get(results->others, i);
@@ -108,8 +109,8 @@ static const char *message_of(const failed_launch *launch)
 {
     const fb_run *run = launch->run;
     return run->error && *run->error ? run->error
-           : fb_list_has("unavailable,corrupt,error,usage", launch->outcome)
-               ? fb_json_get(run->launch, "message")
+           : run->launch && fb_list_has("unavailable,corrupt,error,usage", launch->outcome)
+               ? run->launch->message
                : "";
 }
 
@@ -117,7 +118,7 @@ static void fail_for_launch(fb_acceptance *acceptance, fb_check *check, const fa
 {
     const fb_series *series =
         launch->run ? &acceptance->evidence.results->series[launch->run->series] : NULL;
-    const char *node = series ? fb_json_get(series->key, "labels.node") : "";
+    const char *node = series ? fb_key_value(series, "labels.node") : "";
     const fb_evidence *evidence = &acceptance->evidence;
     if (series && !*node) {
         fb_link_ends hosts =
@@ -255,7 +256,7 @@ static void fail_for_sample(fb_acceptance *acceptance, fb_check *check, const fb
 {
     const fb_results *results = acceptance->evidence.results;
     const fb_series *series = &results->series[sample->series];
-    const char *node = fb_json_get(series->key, "labels.node");
+    const char *node = fb_key_value(series, "labels.node");
     fb_figure figure = {.src = *sample->src ? sample->src
                                : *node      ? node
                                             : NULL,
@@ -267,7 +268,7 @@ static void fail_for_sample(fb_acceptance *acceptance, fb_check *check, const fb
                   fb_text_get(&place), fault, results->runs[sample->run].path);
     bool on_gpus = *sample->src && fb_reach_of(series->benchmark) != FB_ALL_LINKS &&
                    fb_gpu_run_counts(acceptance, sample->run);
-    if (on_gpus && !strcmp(results->runs[sample->run].status, "corrupt") && !sample->validated)
+    if (on_gpus && results->runs[sample->run].status == FB_RUN_CORRUPT && !sample->validated)
         fb_suspect_gpu_path(acceptance, (fb_gpu_place){sample->run, sample->src, sample->dst},
                             FB_BY_FIGURES, "its data arrived wrong", fb_text_get(&place));
     if (!check->remedies.count)
@@ -290,10 +291,10 @@ void fb_check_figures_are_valid(fb_acceptance *acceptance)
         /* A crash does not excuse the wrong data before it. */
         bool is_ours = evidence->runs[sample->run].imported ||
                        (acceptance->simulated_gpus && fb_gpu_run_counts(acceptance, sample->run)) ||
-                       !json_object_get(results->series[sample->series].key, "stack.source");
+                       !fb_key_has(&results->series[sample->series], "stack.source");
         const char *fault = is_ours && !sample->grid &&
                                     (!sample->validated || !evidence->runs[sample->run].set_aside)
-                                ? fb_sample_fault(results, sample)
+                                ? fb_sample_fault(sample)
                                 : NULL;
         if (fault)
             fail_for_sample(acceptance, check, sample, fault);
@@ -305,7 +306,7 @@ void fb_check_figures_are_valid(fb_acceptance *acceptance)
             continue;
         fb_fail_check(check, "%s found no GPU and ran on host memory (host_fallback, in %s)",
                       series->benchmark, run->path);
-        fb_suspect_node(acceptance, fb_json_get(series->key, "labels.node"), "it showed no GPU");
+        fb_suspect_node(acceptance, fb_key_value(series, "labels.node"), "it showed no GPU");
         fb_remedy_by_repeating(acceptance, check, "Check the GPUs with 'fabricbench doctor'",
                                (fb_rerun){.like = series});
     }

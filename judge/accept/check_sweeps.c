@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "judge/accept/checks.h"
+#include "results/model/series_key.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -112,7 +113,7 @@ static void check_row(const sweep *s, const fb_curve *curve, const fb_row *row)
         else if (sample->run == s->index && *sample->src && !sample->attempt)
             fb_link_set_add(&found, fb_ends_of(evidence, sample));
     /* One that was stopped in its first pass may end in the middle of a link. */
-    if (!found.count || (!strcmp(s->run->status, "stopped") && !met_all(s->run)))
+    if (!found.count || (s->run->status == FB_RUN_STOPPED && !met_all(s->run)))
         return;
     bool both_ways = curve->higher_is_better && (met_all(s->run) || mostly_both_ways(&found));
     FB_FOR_LINKS (forth, &s->pairs) {
@@ -243,8 +244,7 @@ static void check_coverage(fb_acceptance *acceptance, const fb_map *rails)
 
 static fb_link_set *rail_of(fb_map *rails, const fb_results *results, const fb_run *run)
 {
-    fb_entry *rail =
-        fb_map_at(rails, fb_json_get(results->series[run->series].key, "params.device"));
+    fb_entry *rail = fb_map_at(rails, fb_key_value(&results->series[run->series], "params.device"));
     rail->pointer = rail->pointer ? rail->pointer : fb_alloc(1, sizeof(fb_link_set));
     rail->number = run->series;
     return rail->pointer;

@@ -155,9 +155,9 @@ static void add_hosts(fb_strings *words, const fb_cluster *cluster, const fb_rer
 }
 
 /* The key that a series would have if it met the rule, as far as that says. */
-static json_t *key_of_where(const fb_rule *rule, const fb_benchmark *benchmark)
+static fb_fields key_of_where(fb_store *store, const fb_rule *rule, const fb_benchmark *benchmark)
 {
-    json_t *key = json_object();
+    fb_fields key = {0};
     for (size_t i = 0; rule && i < rule->where.count; i++) {
         FB_AUTO_FREE char *name = fb_pair_name(rule->where.items[i]),
                           *field = fb_format("%s%s",
@@ -165,22 +165,23 @@ static json_t *key_of_where(const fb_rule *rule, const fb_benchmark *benchmark)
                                              : fb_is_parameter(benchmark, name) ? "params."
                                                                                 : "labels.",
                                              name);
-        fb_json_put(key, field, fb_pair_value(rule->where.items[i]));
+        FB_PUSH(key.items, key.count,
+                (fb_field){fb_intern(store, field), fb_pair_value(rule->where.items[i])});
     }
+    fb_keep(store, key.items);
     return key;
 }
 
 /* `ignored` lists parameters that the new run is not to have. */
-static void add_benchmark_flags(fb_strings *words, const json_t *key, fb_recorded test,
+static void add_benchmark_flags(fb_strings *words, fb_fields key, fb_recorded test,
                                 const char *sizes, const fb_rerun *rerun, const char *ignored)
 {
     FB_AUTO(fb_strings) flags = {0};
-    const char *field;
-    json_t *value;
-    json_object_foreach ((json_t *)key, field, value)
-        if (fb_starts_with(field, "params.") && !fb_list_has(ignored, fb_field_name(field)))
-            fb_strings_add(&test.params, "%s=%s", fb_field_name(field), json_string_value(value));
-    if (!strcmp(fb_json_get(key, "stack.source"), "host_fallback"))
+    FB_FOR_FIELDS (field, key)
+        if (fb_starts_with(field->name, "params.") &&
+            !fb_list_has(ignored, fb_field_name(field->name)))
+            fb_strings_add(&test.params, "%s=%s", fb_field_name(field->name), field->value);
+    if (!strcmp(fb_field_value(key, "stack.source"), "host_fallback"))
         fb_strings_add(&test.params, "memory=cuda");
     if (rerun->duration > 0)
         fb_strings_add(&test.params, "duration=%.0f", ceil(rerun->duration));
@@ -193,12 +194,11 @@ static void add_benchmark_flags(fb_strings *words, const json_t *key, fb_recorde
 }
 
 /* Labels stand for builds and settings, whose values the results do not hold. */
-static bool has_own_labels(const json_t *key)
+static bool has_own_labels(fb_fields key)
 {
-    const char *field;
-    json_t *value;
-    json_object_foreach ((json_t *)key, field, value)
-        if (fb_starts_with(field, "labels.") && !fb_list_has("labels.node,labels.ppn", field))
+    FB_FOR_FIELDS (field, key)
+        if (fb_starts_with(field->name, "labels.") &&
+            !fb_list_has("labels.node,labels.ppn", field->name))
             return true;
     return false;
 }
@@ -246,7 +246,7 @@ static fb_word ranks_per_node(const fb_series *series)
     int64_t gpus = (int64_t)json_array_size(json_object_get(series->record, "gpus")),
             ranks = fb_json_get_count(series->record, "ranks"),
             nodes = fb_json_get_count(json_object_get(series->record, "params"), "nodes");
-    FB_SET_TEXT(word.text, fb_json_get(series->key, "labels.ppn"));
+    FB_SET_TEXT(word.text, fb_key_value(series, "labels.ppn"));
     if (!*word.text && gpus == ranks && nodes && ranks > FB_MAX(nodes, 2) && ranks % nodes == 0)
         snprintf(word.text, sizeof word.text, "%d", (int)(ranks / nodes));
     return word;
@@ -270,29 +270,31 @@ char *fb_rerun_command(const fb_acceptance *acceptance, fb_rerun rerun, const ch
         rerun.benchmark = rerun.like ? rerun.like->benchmark : "links";
     if (fb_find_benchmark(rerun.benchmark, &benchmark, &unknown))
         return advise_other_tool(&acceptance->evidence.cluster, &rerun);
-    json_auto_t *asked = rerun.like ? NULL : key_of_where(rerun.rule, benchmark);
-    const json_t *key = rerun.like ? rerun.like->key : asked;
-    const char *api = fb_json_get(key, "api");
+    FB_AUTO(fb_store) store = {0};
+    fb_fields asked = key_of_where(&store, rerun.like ? NULL : rerun.rule, benchmark),
+              key = rerun.like ? rerun.like->key : asked;
+    const char *api = fb_field_value(key, "api");
     /* The sizes of a fit are those at which its ranges begin, not those to ask for. */
     if (benchmark->columns.fitted && sizes)
         *sizes = '\0';
     fb_strings words = fb_split("fabricbench run", " ");
-    rerun.each_node |= json_object_get(key, "labels.node") != NULL;
+    rerun.each_node |= fb_find_field(key, "labels.node") != NULL;
     fb_strings_add(&words, "%s", rerun.benchmark);
     add_hosts(&words, &acceptance->evidence.cluster, &rerun);
     add_option(&words, "--transport", *requested || !rerun.transport ? requested : rerun.transport);
-    add_option(&words, "--device", rerun.device ? rerun.device : fb_json_get(key, "params.device"));
+    add_option(&words, "--device",
+               rerun.device ? rerun.device : fb_field_value(key, "params.device"));
     add_option(&words, "--ppn",
-               asked ? fb_json_get(asked, "labels.ppn") : ranks_per_node(rerun.like).text);
+               !rerun.like ? fb_field_value(asked, "labels.ppn") : ranks_per_node(rerun.like).text);
     if (!rerun.each_node && fb_strings_find(&words, "--nodes") < 0)
-        add_option(&words, "--nodes", fb_json_get(asked, "params.nodes"));
-    if (benchmark->ranks->fewest != benchmark->ranks->most && !json_object_get(asked, "labels.ppn"))
-        add_option(&words, "--ranks", fb_json_get(asked, "ranks"));
+        add_option(&words, "--nodes", fb_field_value(asked, "params.nodes"));
+    if (benchmark->ranks->fewest != benchmark->ranks->most && !fb_find_field(asked, "labels.ppn"))
+        add_option(&words, "--ranks", fb_field_value(asked, "ranks"));
     add_option(&words, "--api", fb_choice_index(FB_APIS, api) > 0 && !benchmark->api ? api : NULL);
     add_option(&words, "-o", folder);
     add_benchmark_flags(&words, key,
                         (fb_recorded){benchmark, api, requested,
-                                      .ranks = (int)strtol(fb_json_get(key, "ranks"), NULL, 10)},
+                                      .ranks = (int)strtol(fb_field_value(key, "ranks"), NULL, 10)},
                         sizes, &rerun, ignored);
     FB_AUTO_FREE char *line = fb_shell_line(&words);
     fb_strings_free(&words);

@@ -118,7 +118,7 @@ const fb_curve *fb_curve_for(const fb_results *results, const fb_rule *rule,
 const char *fb_route_fault(const fb_evidence *evidence, const fb_rule *rule,
                            const fb_sample *sample);
 /* Whether each of its runs speaks for one node, so that a rule needs one on every node. */
-bool fb_is_per_node(const fb_series *series);
+
 /* Whether its figures are sums over both directions, which the rule does not ask for. */
 bool fb_is_unwanted_sum(const fb_rule *rule, const fb_series *series);
 /* Groups series by their key without `ignored` (a,b) and the incidental fields. Each entry's

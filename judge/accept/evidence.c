@@ -1,36 +1,21 @@
 #include "judge/accept/evidence.h"
 
-#include "base/utc.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A run that resumes after this long measures the cluster anew. */
-#define LONGEST_PAUSE_SECONDS 3600
-
 static const char incomplete[] = "incomplete";
 
-/* A record made by hand may say 1 or "true". */
-static bool is_set(const json_t *record, const char *key)
+static const char *why_set_aside(const fb_run *run, bool takes_logs)
 {
-    const json_t *value = json_object_get(record, key);
-    return value && !json_is_false(value) && !json_is_null(value);
-}
-
-static const char *why_set_aside(const fb_run *run, fb_reach reach, bool takes_logs)
-{
-    if (is_set(run->record, "simulated"))
+    if (run->setup->origin == FB_SIMULATED)
         return "simulated";
-    if (json_object_get(run->record, "imported") && !takes_logs)
+    if (run->setup->origin == FB_FROM_LOG && !takes_logs)
         return "another tool's log, and so unvalidated ('imported: true' in the rules takes it all "
                "the same)";
-    if (is_set(run->record, "host_fallback"))
+    if (run->setup->origin == FB_HOST_FALLBACK)
         return "from host memory in place of a GPU (host_fallback)";
-    /* A sweep that met a faulty link still measured all the others. */
-    bool swept = reach == FB_ALL_LINKS && (fb_list_has("corrupt,unavailable", run->status) ||
-                                           (run->complete && !strcmp(run->status, "error")));
-    return swept || fb_list_has("ok,stopped", run->status) ? NULL : incomplete;
+    return run->doubts & FB_FAILED_RUN ? incomplete : NULL;
 }
 
 /* `last_run` has, for each node, 1 + the latest run that named it. */
@@ -55,72 +40,6 @@ static void find_nodes(fb_evidence *evidence, size_t index, size_t *last_run)
         fb_json_get_count(json_object_get(run->record, "params"), "nodes"), 0, 1 << 24);
     own->scale = stated && own->node_count ? FB_MIN(stated, own->node_count)
                                            : FB_MAX(stated, own->node_count);
-}
-
-typedef struct timed_run {
-    const char *place; /* the folder of a launch by `fabricbench run`; otherwise the file */
-    double start, seconds;
-    bool planned;
-    uint32_t index, trial;
-    int64_t round;
-} timed_run;
-
-static int by_place_and_time(const void *first, const void *second)
-{
-    const timed_run *a = first, *b = second;
-    if (a->place != b->place)
-        return strcmp(a->place, b->place);
-    return a->start != b->start ? FB_ORDER(a->start, b->start) : FB_ORDER(a->index, b->index);
-}
-
-/* A runner's rounds say which launch was last, even if the clock was set back between them. */
-static int by_trial_and_round(const void *first, const void *second)
-{
-    const timed_run *a = first, *b = second;
-    if (a->trial != b->trial)
-        return FB_ORDER(a->trial, b->trial);
-    return a->round != b->round ? FB_ORDER(a->round, b->round) : by_place_and_time(a, b);
-}
-
-static timed_run time_run(const fb_run *run, fb_map *folders)
-{
-    const json_t *launch = run->launch;
-    const char *slash = strrchr(run->path, '/');
-    char *folder = fb_format("%.*s/", slash ? (int)(slash - run->path) : 0, run->path);
-    timed_run timed = {.place = launch ? fb_map_at(folders, folder)->key : run->path,
-                       .start = fb_parse_utc(run->time),
-                       .seconds = fmax(0, fb_json_get_real(launch, "seconds")),
-                       .round = fb_json_get_count(launch, "round"),
-                       .planned = launch != NULL};
-    free(folder);
-    return timed;
-}
-
-/* A launch by hand stands alone, or someone could repeat it until it passes. Those that one file
- * gives the same time cannot be told apart, but the tables of a log may be of different peers. */
-static void find_trials(fb_evidence *evidence)
-{
-    const fb_results *results = evidence->results;
-    timed_run *runs = fb_alloc(results->run_count, sizeof *runs);
-    fb_map folders = {0};
-    for (size_t i = 0; i < results->run_count; i++) {
-        runs[i] = time_run(&results->runs[i], &folders);
-        evidence->runs[i].start = runs[i].start;
-        runs[i].index = (uint32_t)i;
-    }
-    fb_sort(runs, results->run_count, sizeof *runs, by_place_and_time);
-    for (uint32_t i = 0, trial = 0; i < results->run_count; i++) {
-        double pause = i && runs[i].planned ? runs[i - 1].seconds + LONGEST_PAUSE_SECONDS : 0;
-        trial +=
-            i && (evidence->runs[runs[i].index].imported || runs[i].place != runs[i - 1].place ||
-                  runs[i].start > runs[i - 1].start + pause);
-        evidence->runs[runs[i].index].trial = runs[i].trial = trial;
-    }
-    fb_sort(runs, results->run_count, sizeof *runs, by_trial_and_round);
-    for (uint32_t i = 0; i < results->run_count; i++)
-        evidence->runs[runs[i].index].order = i;
-    fb_map_free(&folders);
-    free(runs);
 }
 
 fb_link_ends fb_ends_of_cell(const fb_evidence *evidence, const fb_link_grid *grid,
@@ -151,7 +70,10 @@ void fb_evidence_open(fb_evidence *evidence, const fb_results *results, const fb
     for (size_t i = 0; i < results->run_count; i++) {
         fb_run_evidence *own = &evidence->runs[i];
         own->reach = fb_reach_of(results->series[results->runs[i].series].benchmark);
-        own->set_aside = why_set_aside(&results->runs[i], own->reach, takes_logs);
+        own->set_aside = why_set_aside(&results->runs[i], takes_logs);
+        own->trial = results->runs[i].occasion;
+        own->order = results->runs[i].order;
+        own->start = results->runs[i].start;
         own->imported = takes_logs && json_object_get(results->runs[i].record, "imported");
         own->failed = own->set_aside == incomplete;
         evidence->has_sweeps |= own->reach == FB_ALL_LINKS && !own->set_aside;
@@ -165,7 +87,6 @@ void fb_evidence_open(fb_evidence *evidence, const fb_results *results, const fb
     for (size_t i = 0; i < results->sample_count; i++)
         if (fb_is_grid(evidence, &results->samples[i]))
             list_grid_links(evidence, results->samples[i].grid);
-    find_trials(evidence);
 }
 
 void fb_evidence_free(fb_evidence *evidence)
@@ -184,8 +105,7 @@ void fb_evidence_free(fb_evidence *evidence)
 
 bool fb_is_evidence(const fb_evidence *evidence, const fb_sample *sample)
 {
-    const fb_run_evidence *run = &evidence->runs[sample->run];
-    return !run->set_aside && (sample->validated || run->imported) && !sample->impossible;
+    return !evidence->runs[sample->run].set_aside && !sample->doubts;
 }
 
 fb_link_ends fb_hosts_of_log(const fb_evidence *evidence, size_t run)

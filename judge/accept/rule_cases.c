@@ -17,15 +17,14 @@ static const fb_benchmark *benchmark_named(const char *name)
 bool fb_series_has(const fb_series *series, const char *pair)
 {
     const fb_benchmark *benchmark = benchmark_named(series->benchmark);
-    const char *value = fb_pair_value(pair), *field;
+    const char *value = fb_pair_value(pair);
     FB_AUTO_FREE char *name = fb_pair_name(pair);
     bool recorded = false;
-    json_t *own;
-    json_object_foreach (series->key, field, own) {
-        if (strcmp(fb_field_name(field), name) != 0)
+    FB_FOR_FIELDS (field, series->key) {
+        if (strcmp(fb_field_name(field->name), name) != 0)
             continue;
         recorded = true;
-        if (fb_parameter_is(benchmark, name, json_string_value(own), value))
+        if (fb_parameter_is(benchmark, name, field->value, value))
             return true;
     }
     return !recorded && fb_parameter_is(benchmark, name, NULL, value);
@@ -34,13 +33,14 @@ bool fb_series_has(const fb_series *series, const char *pair)
 const char *fb_other_case(const fb_rule *rule, const fb_series *series)
 {
     const fb_benchmark *benchmark = benchmark_named(series->benchmark);
-    const char *field;
-    json_t *value;
+
     /* Outliers are sought within every case. */
-    json_object_foreach (rule->limit.kind == FB_OUTLIER ? NULL : series->key, field, value) {
-        const char *name = fb_field_name(field);
-        const char *what = fb_starts_with(field, "params.") && !fb_rule_where(rule, name)
-                               ? fb_other_case_of(benchmark, name, json_string_value(value))
+    if (rule->limit.kind == FB_OUTLIER)
+        return NULL;
+    FB_FOR_FIELDS (field, series->key) {
+        const char *name = fb_field_name(field->name);
+        const char *what = fb_starts_with(field->name, "params.") && !fb_rule_where(rule, name)
+                               ? fb_other_case_of(benchmark, name, field->value)
                                : NULL;
         if (what)
             return what;
@@ -63,5 +63,5 @@ void fb_add_case(fb_text *text, const fb_series *series)
     FB_AUTO(fb_strings) fields = fb_split(fb_text_get(&list), ",");
     for (size_t i = 0; i < fields.count; i++)
         fb_text_join(text, " ", "%s%s=%s", i ? "" : "with ", fb_field_name(fields.items[i]),
-                     fb_json_get(series->key, fields.items[i]));
+                     fb_key_value(series, fields.items[i]));
 }

@@ -45,7 +45,7 @@ static bool ran_on_one_node(const json_t *run)
 bool fb_is_unwanted_sum(const fb_rule *rule, const fb_series *series)
 {
     return !strcmp(series->benchmark, rule->benchmark) && rule->limit.kind != FB_OUTLIER &&
-           !strcmp(fb_json_get(series->key, "params.direction"), "both") &&
+           !strcmp(fb_key_value(series, "params.direction"), "both") &&
            !fb_rule_where(rule, "direction");
 }
 
@@ -62,7 +62,7 @@ bool fb_rule_covers(const fb_rule *rule, const fb_series *series, const char **u
     *unfit = ran_on_one_node(series->record) && is_about_the_network(rule) && !allows_local(rule)
                  ? "loopback: it never left one node " TAKES_LOOPBACK
                  : fb_other_case(rule, series);
-    if (json_object_get(series->key, "params.same_gpu") && !fb_rule_where(rule, "same_gpu"))
+    if (fb_key_has(series, "params.same_gpu") && !fb_rule_where(rule, "same_gpu"))
         *unfit = "from ranks that share a GPU ('where: {same_gpu: true}' takes it all the same)";
     /* A run that was meant for another transport is not this rule's. One that was free to take this
      * one must have. */
@@ -118,35 +118,16 @@ const char *fb_route_fault(const fb_evidence *evidence, const fb_rule *rule,
                : "is loopback, which never left the node";
 }
 
-bool fb_is_per_node(const fb_series *series)
-{
-    return json_object_get(series->key, "labels.node") || fb_stays_in_node(series->benchmark);
-}
-
 fb_map fb_group_series(const fb_series *const *series, size_t count, const char *ignored)
 {
     fb_map groups = {0};
     for (size_t i = 0; i < count; i++) {
-        json_t *fields = json_copy(series[i]->key), *value;
-        const char *field;
-        json_object_foreach (series[i]->key, field, value)
-            if (fb_field_is_incidental(field) || fb_list_has(ignored, field))
-                json_object_del(fields, field);
-        /* Where none was asked for, the transport is one more thing that may differ. */
-        if (!*fb_json_get(json_object_get(series[i]->record, "transport"), "requested") &&
-            fb_is_per_node(series[i]))
-            json_object_del(fields, "transport");
-        /* A node with another GPU is one of the same test. "The nodes are alike" fails it. */
-        if (json_object_get(series[i]->record, "imported"))
-            json_object_del(fields, "labels.gpu_model");
-        fb_json_put_flag(fields, "each_node", fb_is_per_node(series[i]));
-        char *key = fb_key_text(fields);
+        char *key = fb_test_of(series[i], ignored);
         fb_entry *group = fb_map_at(&groups, key);
         const fb_series **members = group->pointer;
         FB_PUSH(members, group->number, series[i]);
         group->pointer = members;
         free(key);
-        json_decref(fields);
     }
     return groups;
 }

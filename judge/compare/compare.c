@@ -1,7 +1,7 @@
 #include "judge/compare/compare.h"
 
 #include "base/alloc.h"
-#include "results/model/curve_parts.h"
+#include "results/model/split_curve.h"
 #include "stats/paired.h"
 
 #include <math.h>
@@ -139,12 +139,10 @@ void fb_compare(fb_comparison *comparison, double threshold)
     for (size_t s = 0; s < comparison->side_count; s++) {
         fb_side *side = &comparison->sides[s];
         fb_note_bad_figures(comparison, side);
-        if (s && side->results == comparison->sides->results) {
-            side->launches = comparison->sides->launches;
-        } else {
-            fb_find_pairs(side);
-            fb_note_mixed_settings(comparison, side->results);
-        }
+        if (s && side->results == comparison->sides->results)
+            continue;
+        fb_note_losses(comparison, side->results);
+        fb_note_mixed_hosts(comparison, side->results);
     }
     if (comparison->side_count)
         fb_match_sides(comparison);
@@ -206,8 +204,6 @@ void fb_comparison_free(fb_comparison *comparison)
     for (size_t s = 0; s < comparison->side_count; s++) {
         free(comparison->sides[s].name);
         free(comparison->sides[s].series);
-        if (!s || comparison->sides[s].results != comparison->sides->results)
-            free(comparison->sides[s].launches);
     }
     for (size_t m = 0; m < comparison->match_count; m++) {
         for (size_t i = 0; i < comparison->matches[m].count; i++)

@@ -14,7 +14,6 @@ typedef struct fb_side {
     const fb_results *results;
     const fb_series **series;
     size_t count;
-    const json_t **launches; /* by run: its launch record if that is of a pair, or NULL */
 } fb_side;
 
 /* A node, or one link, that changed where the rest of the fabric did not. */
@@ -102,13 +101,15 @@ json_t *fb_comparison_json(const fb_comparison *comparison);
 void fb_match_sides(fb_comparison *comparison);
 /* A figure that cannot be, or wrong data, fails the comparison, on whichever side it is. */
 void fb_note_bad_figures(fb_comparison *comparison, const fb_side *side);
+/* So do results that were lost, since the slow figure may have been among them. */
+void fb_note_losses(fb_comparison *comparison, const fb_results *results);
 /* These fill in a change that has its rows. */
 void fb_measure_apart(fb_change *change, double threshold);
 void fb_measure_pairs(const fb_comparison *comparison, const fb_match *match, fb_change *change);
 void fb_measure_links(fb_comparison *comparison, const fb_match *match, fb_change *change);
 /* Whether a sample of a row is among those that fb_measure_apart used. */
 bool fb_change_uses(const fb_change *change, const fb_sample *sample);
-void fb_find_pairs(fb_side *side);
+
 /* The most that any row has, or 0 where most launches have no partner. */
 size_t fb_count_pairs(const fb_comparison *comparison, const fb_match *match);
 /* Sets `adjusted_p` and `too_few`, and warns of the second. */
@@ -123,5 +124,5 @@ void fb_note_switches(fb_comparison *comparison, const fb_match *match);
 void fb_note_differences(fb_comparison *comparison, const fb_match *match);
 void fb_note_unsteady(fb_comparison *comparison, const fb_match *match);
 void fb_note_stalls(fb_comparison *comparison, const fb_match *match);
-void fb_note_mixed_settings(fb_comparison *comparison, const fb_results *results);
+void fb_note_mixed_hosts(fb_comparison *comparison, const fb_results *results);
 void fb_note_cliffs(fb_comparison *comparison, const fb_match *match);

@@ -4,8 +4,8 @@
  * fabric as a whole. It is evidence about a node or a link that moved while the rest did not. */
 #include "base/hosts.h"
 #include "judge/compare/compare.h"
-#include "results/model/curve_parts.h"
 #include "results/model/link_grid.h"
+#include "results/model/split_curve.h"
 #include "stats/shift.h"
 
 #include <math.h>
@@ -95,9 +95,7 @@ static void add_readings(fabric *f, const fb_results *results, int side, reading
     FB_AUTO_FREE uint32_t *numbers = fb_alloc(results->strings.count, sizeof *numbers);
     side_reader reader = {f, results, (uint8_t)side, numbers, readings, count};
     for (const fb_sample *s = row->samples; s < row->samples + row->count; s++) {
-        const fb_run *run = &results->runs[s->run];
-        if (!s->good &&
-            !((s->attempt || run->compact) && !s->impossible && !strcmp(run->status, "ok")))
+        if (s->doubts)
             continue;
         if (*s->src)
             add_reading(&reader, s->ends,

@@ -24,14 +24,14 @@ static void note_bad_figures(fb_comparison *comparison, const fb_side *side, con
     const fb_sample *first = NULL;
     size_t count = 0;
     for (const fb_sample *s = curve->rows->samples; s < last->samples + last->count; s++)
-        if (fb_sample_fault(side->results, s) && !strcmp(side->results->runs[s->run].status, "ok"))
+        if (fb_sample_fault(s) && !(s->doubts & FB_FAILED_RUN))
             first = count++ ? first : s;
     if (first)
         fb_strings_add(&comparison->failures, "%s: %zu bad figure%s in %s: the %s%s%s %s (%s)",
                        curve->series->benchmark, count, count == 1 ? "" : "s", side->name,
                        curve->metric, first->size < 0 ? "" : " at ",
                        first->size < 0 ? "" : fb_size_word((uint64_t)first->size).text,
-                       fb_sample_fault(side->results, first), side->results->runs[first->run].path);
+                       fb_sample_fault(first), side->results->runs[first->run].path);
 }
 
 void fb_note_bad_figures(fb_comparison *comparison, const fb_side *side)
@@ -42,40 +42,38 @@ void fb_note_bad_figures(fb_comparison *comparison, const fb_side *side)
                              &side->results->curves[side->series[i]->first_curve + c]);
 }
 
-static void note_value(fb_comparison *comparison, const fb_match *match, const char *what,
-                       const json_t *base, const json_t *new)
+void fb_note_losses(fb_comparison *comparison, const fb_results *results)
 {
-    fb_text before = {0}, after = {0};
-    fb_json_show(&before, base);
-    fb_json_show(&after, new);
-    bool is_the_name = !strcmp(fb_text_get(&before), comparison->sides->name) &&
-                       !strcmp(fb_text_get(&after), match->side->name);
-    if (!is_the_name && strcmp(fb_text_get(&before), fb_text_get(&after)) != 0)
-        add_once(comparison, &comparison->differences,
-                 fb_format("%s: %.200s in %s, %.200s in %s", what,
-                           before.length ? before.data : "unset", comparison->sides->name,
-                           after.length ? after.data : "unset", match->side->name));
-    fb_text_free(&before);
-    fb_text_free(&after);
+    for (size_t i = 0; i < results->loss_count; i++)
+        add_once(comparison, &comparison->failures,
+                 fb_format("results are lost: %s; mend or remove that, and measure it again",
+                           results->losses[i].detail));
 }
 
-static void note_members(fb_comparison *comparison, const fb_match *match, const char *key)
+static void note_value(fb_comparison *comparison, const fb_match *match, const char *what,
+                       const char *base, const char *new)
 {
-    json_t *base = json_object_get(match->base->series->record, key),
-           *new = json_object_get(match->new->series->record, key), *value;
-    const char *name;
-    json_object_foreach (base, name, value)
-        note_value(comparison, match, name, value, json_object_get(new, name));
-    json_object_foreach (new, name, value)
-        note_value(comparison, match, name, json_object_get(base, name), value);
+    bool is_the_name = !strcmp(base, comparison->sides->name) && !strcmp(new, match->side->name);
+    if (!is_the_name && strcmp(base, new) != 0)
+        add_once(comparison, &comparison->differences,
+                 fb_format("%s: %.200s in %s, %.200s in %s", what, *base ? base : "unset",
+                           comparison->sides->name, *new ? new : "unset", match->side->name));
+}
+
+static void note_fields(fb_comparison *comparison, const fb_match *match, fb_fields base,
+                        fb_fields new)
+{
+    FB_FOR_FIELDS (field, base)
+        note_value(comparison, match, field->name, field->value, fb_field_value(new, field->name));
+    FB_FOR_FIELDS (field, new)
+        note_value(comparison, match, field->name, fb_field_value(base, field->name), field->value);
 }
 
 /* Without their paths, which differ between any two builds. */
 static fb_strings configure_flags(const fb_side *side, const fb_series *series)
 {
-    fb_strings flags = fb_split(fb_json_get(json_object_get(side->results->plan, "configure"),
-                                            fb_json_get(series->key, "labels.ucx")),
-                                " ");
+    fb_strings flags = fb_split(
+        fb_field_value(side->results->plan->configure, fb_key_value(series, "labels.ucx")), " ");
     for (size_t i = 0; i < flags.count; i++) {
         char *path = strstr(flags.items[i], "=/");
         if (path)
@@ -112,46 +110,38 @@ static void note_caveats(fb_comparison *comparison, const char *side, const fb_s
     if (caveats.length)
         add_once(comparison, &comparison->warnings, fb_format("%s %s", side, caveats.data));
     fb_text_free(&caveats);
-    const json_t *warning;
-    size_t index;
-    json_array_foreach (json_object_get(series->record, "warnings"), index, warning)
-        if (json_is_string(warning) && fb_starts_with(json_string_value(warning), FB_LEFT_OUT))
+    if (series->setup->origin == FB_FROM_LOG && !series->setup->ranks)
+        add_once(comparison, &comparison->warnings,
+                 fb_format("%s: the rank count of %s is unknown; give it, as in LOG@ranks=16",
+                           series->benchmark, side));
+    const fb_strings *warnings = &series->setup->warnings;
+    for (size_t i = 0; i < warnings->count; i++)
+        if (fb_starts_with(warnings->items[i], FB_LEFT_OUT))
             add_once(comparison, &comparison->warnings,
-                     fb_format("%s: %s", series->benchmark, json_string_value(warning)));
+                     fb_format("%s: %s", series->benchmark, warnings->items[i]));
     FB_AUTO(fb_strings) idle = fb_idle_settings(series);
     for (size_t i = 0; i < idle.count; i++)
         add_once(comparison, &comparison->warnings, fb_format("%s: %s", side, idle.items[i]));
 }
 
-/* Logs are often one for each node, and their median hides a slow one. */
-static void note_mixed_hosts(fb_comparison *comparison, const fb_run *run, const fb_series *series)
+static bool have_other_hosts(const fb_run_setup *a, const fb_run_setup *b)
 {
-    const json_t *own = json_object_get(run->record, "hosts"),
-                 *other = json_object_get(series->record, "hosts");
-    if (json_object_get(run->record, "imported") && own && other && !json_equal(own, other))
-        add_once(comparison, &comparison->warnings,
-                 fb_format("%s: logs of different hosts are pooled, which hides a slow one; "
-                           "compare one host's logs at a time, or use accept",
-                           series->benchmark));
+    bool differ = a->hosts.count != b->hosts.count;
+    for (size_t i = 0; a != b && !differ && i < a->hosts.count; i++)
+        differ = strcmp(a->hosts.items[i], b->hosts.items[i]) != 0;
+    return differ && a->hosts.count && b->hosts.count;
 }
 
-void fb_note_mixed_settings(fb_comparison *comparison, const fb_results *results)
+/* Logs are often one for each node, and their median hides a slow one. */
+void fb_note_mixed_hosts(fb_comparison *comparison, const fb_results *results)
 {
-    for (const fb_run *run = results->runs; run && run < results->runs + results->run_count;
-         run++) {
-        if (run->removed || strcmp(run->status, "ok") != 0)
-            continue;
-        const fb_series *series = &results->series[run->series];
-        note_mixed_hosts(comparison, run, series);
-        const char *name = fb_json_first_difference(json_object_get(run->record, "settings"),
-                                                    json_object_get(series->record, "settings"));
-        if (name)
-            add_once(
-                comparison, &comparison->warnings,
-                fb_format(
-                    "%s: launches that differ in %.100s are pooled; give each kind its own --label",
-                    series->benchmark, name));
-    }
+    FB_FOR_RUNS (run, results)
+        if (!run->doubts && run->setup->origin == FB_FROM_LOG &&
+            have_other_hosts(run->setup, results->series[run->series].setup))
+            add_once(comparison, &comparison->warnings,
+                     fb_format("%s: logs of different hosts are pooled, which hides a slow one; "
+                               "compare one host's logs at a time, or use accept",
+                               run->setup->benchmark));
 }
 
 static fb_word switch_word(int64_t size)
@@ -170,19 +160,15 @@ static fb_word rendezvous_word(const fb_curve *curve)
 static char *ucx_ids(const fb_series *series)
 {
     FB_AUTO(fb_strings) ids = {0};
-    const char *path;
-    json_t *id;
-    json_object_foreach (json_object_get(json_object_get(series->record, "stack"), "libraries"),
-                         path, id)
-        if (json_is_string(id))
-            fb_strings_add(&ids, "%s", json_string_value(id));
+    FB_FOR_FIELDS (library, series->setup->stack.libraries)
+        fb_strings_add(&ids, "%s", library->value);
     fb_strings_sort(&ids);
     return fb_strings_join(&ids, ",");
 }
 
 static const char *component_of(const fb_series *series)
 {
-    return fb_json_get(json_object_get(series->record, "transport"), "component");
+    return series->setup->transport.component;
 }
 
 /* What a reader must know to understand the verdict at all. */
@@ -191,7 +177,7 @@ static void note_what_ran(fb_comparison *comparison, const fb_match *match)
     const fb_series *base = match->base->series, *new = match->new->series;
     FB_AUTO_FREE char *ids = ucx_ids(base), *new_ids = ucx_ids(new);
     if (*ids && !strcmp(ids, new_ids) &&
-        strcmp(fb_json_get(base->key, "labels.ucx"), fb_json_get(new->key, "labels.ucx")) != 0)
+        strcmp(fb_key_value(base, "labels.ucx"), fb_key_value(new, "labels.ucx")) != 0)
         add_once(comparison, &comparison->what_ran,
                  fb_format("%s and %s are the same build of UCX: their libraries have the same ids",
                            comparison->sides->name, match->side->name));
@@ -202,17 +188,29 @@ static void note_what_ran(fb_comparison *comparison, const fb_match *match)
                            match->side->name, component_of(base), component_of(new)));
 }
 
+static void note_setups(fb_comparison *comparison, const fb_match *match)
+{
+    const fb_run_setup *base = match->base->series->setup, *new = match->new->series->setup;
+    FB_AUTO_FREE char *hosts = fb_strings_join(&base->hosts, ","),
+                      *new_hosts = fb_strings_join(&new->hosts, ",");
+    note_value(comparison, match, "transport", base->transport.used, new->transport.used);
+    note_value(comparison, match, "devices", base->transport.devices, new->transport.devices);
+    note_value(comparison, match, "MPI", base->stack.mpi, new->stack.mpi);
+    note_value(comparison, match, "UCX", base->stack.ucx, new->stack.ucx);
+    note_value(comparison, match, "api", base->api, new->api);
+    note_value(comparison, match, "ranks", fb_key_value(match->base->series, "ranks"),
+               fb_key_value(match->new->series, "ranks"));
+    note_value(comparison, match, "hosts", hosts, new_hosts);
+    note_value(comparison, match, "binding", base->binding, new->binding);
+    note_fields(comparison, match, base->settings, new->settings);
+    note_fields(comparison, match, base->params, new->params);
+    if (!comparison->field)
+        note_fields(comparison, match, base->labels, new->labels);
+}
+
 void fb_note_differences(fb_comparison *comparison, const fb_match *match)
 {
-    static const char *const fields[][3] = {{"transport", "transport", "used"},
-                                            {"devices", "transport", "devices"},
-                                            {"MPI", "stack", "mpi"},
-                                            {"UCX", "stack", "ucx"},
-                                            {"api", NULL, "api"},
-                                            {"ranks", NULL, "ranks"},
-                                            {"hosts", NULL, "hosts"},
-                                            {"binding", NULL, "binding"}};
-    const json_t *base = match->base->series->record, *new = match->new->series->record;
+    const fb_run_setup *base = match->base->series->setup, *new = match->new->series->setup;
     int64_t switches[2] = {fb_protocol_switch(match->base), fb_protocol_switch(match->new)};
     note_caveats(comparison, comparison->sides->name, match->base->series);
     note_caveats(comparison, match->side->name, match->new->series);
@@ -224,19 +222,14 @@ void fb_note_differences(fb_comparison *comparison, const fb_match *match)
         fb_strings_add_once(&comparison->warnings,
                             "the ranges of a fit differ between launches, so rows of one first "
                             "size may cover other sizes; compare latency for a verdict");
+    if (base->origin == FB_FROM_LOG && new->origin == FB_FROM_LOG) {
+        note_value(comparison, match, "command", base->command, new->command);
+        note_fields(comparison, match, base->settings, new->settings);
+    }
     if (match->base->series->partial || match->new->series->partial)
         return;
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-        note_value(
-            comparison, match, fields[i][0],
-            json_object_get(fields[i][1] ? json_object_get(base, fields[i][1]) : base,
-                            fields[i][2]),
-            json_object_get(fields[i][1] ? json_object_get(new, fields[i][1]) : new, fields[i][2]));
+    note_setups(comparison, match);
     note_what_ran(comparison, match);
-    note_members(comparison, match, "settings");
-    note_members(comparison, match, "params");
-    if (!comparison->field)
-        note_members(comparison, match, "labels");
     note_configure_flags(comparison, match);
     fb_note_switches(comparison, match);
     if (switches[0] != switches[1])

@@ -25,24 +25,11 @@ void fb_reason_for(const fb_change *change, const char *sent_as[2])
         sent_as[0] = sent_as[1] = "";
 }
 
-static char *switches_of(const fb_series *series)
-{
-    const json_t *each;
-    size_t index;
-    fb_text list = {0};
-    json_array_foreach (json_object_get(series->record, "switches"), index, each)
-        fb_text_join(&list, "; ", "at %lld to %s", (long long)fb_json_get_count(each, "size"),
-                     fb_json_get(each, "to"));
-    return fb_text_take(&list);
-}
-
 void fb_note_switches(fb_comparison *comparison, const fb_match *match)
 {
-    FB_AUTO_FREE char *base = switches_of(match->base->series),
-                      *new = switches_of(match->new->series);
-    bool known = json_object_get(match->base->series->record, "switches") &&
-                 json_object_get(match->new->series->record, "switches");
-    if (!known || !strcmp(base, new) ||
+    const char *base = match->base->series->setup->switches,
+               *new = match->new->series->setup->switches;
+    if (!base || !new || !strcmp(base, new) ||
         match->base != comparison->sides->results->curves + match->base->series->first_curve)
         return;
     for (int s = 0; s < 2; s++) {

@@ -3,8 +3,8 @@
 #include "base/options.h"
 #include "base/units.h"
 #include "judge/compare/compare.h"
-#include "results/model/curve_parts.h"
 #include "results/model/series_key.h"
+#include "results/model/split_curve.h"
 
 #include <math.h>
 #include <string.h>
@@ -274,7 +274,7 @@ static json_t *row_json(const fb_comparison *comparison, const fb_match *match,
         change->size < 0 ? json_null() : json_integer(change->size), "ratio",
         real_or_null(change->ratio), "verdict", verdict_word(comparison, change).text, "series",
         fb_json_string(match->name), "side", fb_json_string(match->side->name), "transport",
-        fb_json_get(match->base->series->key, "transport"), "unit", match->base->unit, "statistic",
+        fb_key_value(match->base->series, "transport"), "unit", match->base->unit, "statistic",
         change->used_medians ? "median" : "mean", "base", real_or_null(change->base), "new",
         real_or_null(change->new), "low", real_or_null(change->interval.low), "high",
         real_or_null(change->interval.high), "p", change->p, "adjusted_p", change->adjusted_p,

@@ -1,43 +1,79 @@
 #include "judge/diagnose/failures.h"
 
-#include "judge/diagnose/outcome.h"
 #include "judge/diagnose/signatures.h"
 #include "stats/rates.h"
 
-#include <math.h>
+#include <string.h>
 
 #define SIGNIFICANT 0.05
 
-static void count_in(json_t *counts, const char *key)
-{
-    fb_json_put_count(counts, key, fb_json_get_count(counts, key) + 1);
-}
-
 /* Counts a launch under each "NAME=VALUE" of its cell. */
-static void count_settings(fb_map *counts, const json_t *launch)
+static void count_settings(fb_map *counts, const fb_launch *launch)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach (json_object_get(launch, "axes"), name, value) {
-        FB_AUTO_FREE char *key =
-            fb_format("%s=%s", name, json_is_string(value) ? json_string_value(value) : "");
+    FB_FOR_FIELDS (axis, launch->axes) {
+        FB_AUTO_FREE char *key = fb_format("%s=%s", axis->name, axis->value);
         fb_map_at(counts, key)->number++;
     }
 }
 
-/* Every launch, by its settings. */
-typedef struct totals {
-    size_t launches;
-    fb_map settings;
-} totals;
+static void add_to_group(fb_launch_group **groups, size_t *count, fb_map *places, const char *name,
+                         const fb_launch *launch)
+{
+    size_t place = fb_map_at(places, name)->index;
+    if (place >= *count)
+        FB_PUSH(*groups, *count, (fb_launch_group){.name = name});
+    fb_launch_group *group = &(*groups)[place];
+    FB_PUSH(group->launches, group->count, launch);
+    group->outcomes[launch->outcome]++;
+    group->example = group->example && *group->example->log ? group->example : launch;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strverscmp(((const fb_launch_group *)a)->name, ((const fb_launch_group *)b)->name);
+}
+
+fb_failures fb_count_failures(const fb_results *results)
+{
+    FB_AUTO(fb_map) cells = {0}, signatures = {0};
+    fb_failures all = {0};
+    for (size_t i = 0; i < results->launch_count; i++) {
+        const fb_launch *launch = results->launches[i];
+        if (launch->outcome == FB_NO_OUTCOME)
+            continue;
+        all.launches++;
+        all.failed += launch->outcome != FB_LAUNCH_OK;
+        all.unavailable += launch->outcome == FB_LAUNCH_UNAVAILABLE;
+        count_settings(&all.settings, launch);
+        add_to_group(&all.cells, &all.cell_count, &cells, launch->cell, launch);
+        if (launch->outcome != FB_LAUNCH_OK)
+            add_to_group(&all.signatures, &all.signature_count, &signatures, launch->signature,
+                         launch);
+    }
+    fb_sort(all.cells, all.cell_count, sizeof *all.cells, by_name);
+    fb_sort(all.signatures, all.signature_count, sizeof *all.signatures, by_name);
+    return all;
+}
+
+void fb_failures_free(fb_failures *failures)
+{
+    for (size_t i = 0; i < failures->cell_count; i++)
+        free(failures->cells[i].launches);
+    for (size_t i = 0; i < failures->signature_count; i++)
+        free(failures->signatures[i].launches);
+    free(failures->cells);
+    free(failures->signatures);
+    fb_map_free(&failures->settings);
+}
 
 /* Each setting is one test, so the level is divided among them. */
-static void attribute_to_settings(json_t *found, const json_t *failed, const totals *all)
+static void attribute_to_settings(fb_strings *found, const fb_launch_group *failed,
+                                  const fb_failures *all)
 {
     FB_AUTO(fb_map) settings = {0};
-    size_t failures = json_array_size(failed), tests = 0;
+    size_t failures = failed->count, tests = 0;
     for (size_t i = 0; i < failures; i++)
-        count_settings(&settings, json_array_get(failed, i));
+        count_settings(&settings, failed->launches[i]);
     for (size_t i = 0; i < all->settings.count; i++)
         tests += all->settings.entries[i]->number < all->launches;
     for (size_t i = 0; i < settings.count; i++) {
@@ -46,166 +82,124 @@ static void attribute_to_settings(json_t *found, const json_t *failed, const tot
                trials = fb_map_find(&all->settings, key)->number;
         if (trials < all->launches &&
             fb_excess_p(with, trials, failures, all->launches) * (double)tests <= SIGNIFICANT)
-            json_array_append_new(
-                found, json_sprintf("%s (%zu of %zu launches with it, %zu of %zu without)", key,
-                                    with, trials, failures - with, all->launches - trials));
+            fb_strings_add(found, "%s (%zu of %zu launches with it, %zu of %zu without)", key, with,
+                           trials, failures - with, all->launches - trials);
     }
 }
 
-/* So is each host. */
-static void attribute_to_hosts(json_t *found, json_t *hosts, size_t failures, int64_t nodes)
+/* So is each host. `hosts` gets the `number` of failures that began on each. */
+static fb_strings goes_with(const fb_launch_group *failed, const fb_failures *all, fb_map *hosts)
 {
-    const char *host;
-    json_t *count;
-    json_object_foreach (hosts, host, count) {
+    fb_strings found = {0};
+    double nodes = 0;
+    attribute_to_settings(&found, failed, all);
+    for (size_t i = 0; i < failed->count; i++) {
+        nodes = fmax(nodes, (double)failed->launches[i]->nodes);
+        if (*failed->launches[i]->host)
+            fb_map_at(hosts, failed->launches[i]->host)->number++;
+    }
+    for (size_t i = 0; nodes > 1 && i < hosts->count; i++) {
+        const fb_entry *host = hosts->entries[i];
         double p = 0;
-        for (size_t k = (size_t)json_integer_value(count); nodes > 1 && k <= failures; k++)
-            p += fb_binomial(k, failures, 1.0 / (double)nodes);
-        if (nodes > 1 && p * (double)nodes <= SIGNIFICANT)
-            json_array_append_new(found,
-                                  json_sprintf("host %s (%d of the %zu failures began there)", host,
-                                               (int)json_integer_value(count), failures));
+        for (size_t k = host->number; k <= failed->count; k++)
+            p += fb_binomial(k, failed->count, 1 / nodes);
+        if (p * nodes <= SIGNIFICANT)
+            fb_strings_add(&found, "host %s (%zu of the %zu failures began there)", host->key,
+                           host->number, failed->count);
     }
+    return found;
 }
 
-static void describe_signature(json_t *entry, const json_t *failed, const totals *all)
+static void write_cell(const fb_launch_group *cell, fb_document *doc)
 {
-    static const char *const copied[] = {"log",     "command",  "message", "cause",
-                                         "symptom", "possible", "remedy"};
-    json_t *hosts = json_object(), *goes_with = json_array(), *launch;
-    int64_t nodes = 0;
-    size_t index;
-    fb_json_put(entry, "outcome", fb_json_get(json_array_get(failed, 0), "outcome"));
-    fb_json_put_count(entry, "count", (int64_t)json_array_size(failed));
-    json_object_set_new(entry, "hosts", hosts);
-    json_array_foreach (failed, index, launch) {
-        bool has_log = json_object_get(entry, "log");
-        /* All from one launch, so that a cause never stands beside another launch's symptom. */
-        for (size_t i = 0; !has_log && i < FB_COUNT(copied); i++) {
-            json_t *value = json_object_get(launch, copied[i]);
-            if (value)
-                json_object_set(entry, copied[i], value);
-            else
-                json_object_del(entry, copied[i]);
-        }
-        if (*fb_json_get(launch, "host"))
-            count_in(hosts, fb_json_get(launch, "host"));
-        nodes = FB_MAX(nodes, fb_json_get_count(launch, "nodes"));
-    }
-    attribute_to_settings(goes_with, failed, all);
-    attribute_to_hosts(goes_with, hosts, json_array_size(failed), nodes);
-    json_object_set_new(entry, "goes_with", goes_with);
+    size_t failed = cell->count - cell->outcomes[FB_LAUNCH_OK];
+    fb_interval rate = fb_rate_interval(failed, cell->count);
+    double high = ceil(1000 * rate.high) / 10;
+    fb_doc_cell(doc, "%s", cell->name);
+    for (fb_outcome outcome = 0; outcome < FB_OUTCOME_COUNT; outcome++)
+        fb_doc_cell(doc, "%zu", cell->outcomes[outcome]);
+    if (failed)
+        fb_doc_cell(doc, "%zu of %zu: %.1f%% (%.1f%% to %.1f%%)", failed, cell->count,
+                    100.0 * (double)failed / (double)cell->count, floor(1000 * rate.low) / 10,
+                    high);
+    else
+        fb_doc_cell(doc, "0 of %zu: under %.1f%%", cell->count, high);
 }
 
-static void describe_cell(json_t *entry, const json_t *launches, FB_UNUSED const totals *all)
+/* All is from one launch, so that a cause never stands beside another launch's symptom. */
+static void write_signature(const fb_failures *all, size_t index, fb_document *doc)
 {
-    size_t trials = json_array_size(launches);
-    fb_json_put_count(entry, "launches", (int64_t)trials);
-    for (size_t i = 0; i < trials; i++)
-        count_in(entry, fb_json_get(json_array_get(launches, i), "outcome"));
-    size_t failed = trials - (size_t)fb_json_get_count(entry, "ok");
-    fb_interval rate = fb_rate_interval(failed, trials);
-    json_object_update_new(entry, json_pack("{sI,sf,sf}", "failures", (json_int_t)failed, "low",
-                                            rate.low, "high", rate.high));
-}
-
-/* An entry for each value that `field` has among the launches, in natural order. */
-static json_t *describe_by(const char *field, const json_t *launches, const totals *all,
-                           void (*describe)(json_t *, const json_t *, const totals *))
-{
-    FB_AUTO(fb_map) groups = {0};
-    json_t *entries = json_array(), *launch;
-    size_t index;
-    json_array_foreach (launches, index, launch) {
-        fb_entry *group = fb_map_at(&groups, fb_json_get(launch, field));
-        group->pointer = group->pointer ? group->pointer : json_array();
-        json_array_append(group->pointer, launch);
-    }
-    FB_AUTO(fb_strings) values = fb_map_sorted_keys(&groups);
-    for (size_t i = 0; i < values.count; i++) {
-        json_auto_t *group = fb_map_find(&groups, values.items[i])->pointer;
-        json_array_append_new(entries, json_pack("{ss}", field, values.items[i]));
-        describe(json_array_get(entries, i), group, all);
-    }
-    return entries;
-}
-
-json_t *fb_count_failures(const fb_results *results)
-{
-    json_auto_t *launches = json_array(), *failed = json_array();
-    totals all = {0};
-    json_t *item;
-    size_t index;
-    json_array_foreach (results->others, index, item) {
-        fb_outcome outcome = fb_outcome_named(fb_json_get(item, "outcome"));
-        if (outcome == FB_NO_OUTCOME)
-            continue;
-        all.launches++;
-        count_settings(&all.settings, item);
-        json_array_append(launches, item);
-        if (outcome != FB_LAUNCH_OK)
-            json_array_append(failed, item);
-    }
-    json_t *counts = json_pack("{sI,sI,so,so}", "launches", (json_int_t)all.launches, "failures",
-                               (json_int_t)json_array_size(failed), "cells",
-                               describe_by("cell", launches, &all, describe_cell), "signatures",
-                               describe_by("signature", failed, &all, describe_signature));
-    fb_map_free(&all.settings);
-    return counts;
-}
-
-static void write_cells(const json_t *cells, fb_document *doc)
-{
-    json_t *cell;
-    size_t index;
-    fb_doc_table(doc, "cell" FB_OUTCOMES(FB_CHOICES_ITEM) "|failure rate (95%)");
-    json_array_foreach (cells, index, cell) {
-        int failed = (int)fb_json_get_count(cell, "failures"),
-            trials = (int)fb_json_get_count(cell, "launches");
-        double high = ceil(1000 * fb_json_get_real(cell, "high")) / 10;
-        fb_doc_cell(doc, "%s", fb_json_get(cell, "cell"));
-        for (fb_outcome outcome = 0; outcome < FB_OUTCOME_COUNT; outcome++)
-            fb_doc_cell(doc, "%d", (int)fb_json_get_count(cell, fb_outcome_name(outcome).text));
-        if (failed)
-            fb_doc_cell(doc, "%d of %d: %.1f%% (%.1f%% to %.1f%%)", failed, trials,
-                        100.0 * failed / trials, floor(1000 * fb_json_get_real(cell, "low")) / 10,
-                        high);
-        else
-            fb_doc_cell(doc, "0 of %d: under %.1f%%", trials, high);
-    }
-    fb_doc_end_table(doc);
-}
-
-static void write_signature(const json_t *signature, size_t number, fb_document *doc)
-{
-    FB_AUTO(fb_strings) diagnosis = fb_diagnosis_lines(signature);
-    json_t *item;
-    size_t index;
-    int count = (int)fb_json_get_count(signature, "count");
-    fb_doc_heading(doc, "Signature %zu, in %d launch%s: %s", number, count, count == 1 ? "" : "es",
-                   fb_json_get(signature, "signature"));
-    json_array_foreach (json_object_get(signature, "goes_with"), index, item)
-        fb_doc_line(doc, "Goes with %s", json_string_value(item));
-    if (*fb_json_get(signature, "message"))
-        fb_doc_line(doc, "Message: %s", fb_json_get(signature, "message"));
+    const fb_launch_group *signature = &all->signatures[index];
+    const fb_launch *example = signature->example;
+    FB_AUTO(fb_map) hosts = {0};
+    FB_AUTO(fb_strings) found = goes_with(signature, all, &hosts),
+                        diagnosis = fb_diagnosis_lines(example->diagnosis);
+    fb_doc_heading(doc, "Signature %zu, in %zu launch%s: %s", index + 1, signature->count,
+                   signature->count == 1 ? "" : "es", signature->name);
+    for (size_t i = 0; i < found.count; i++)
+        fb_doc_line(doc, "Goes with %s", found.items[i]);
+    if (*example->message)
+        fb_doc_line(doc, "Message: %s", example->message);
     for (size_t i = 0; i < diagnosis.count; i++)
         fb_doc_line(doc, "%s", diagnosis.items[i]);
-    if (*fb_json_get(signature, "log"))
-        fb_doc_line(doc, "Log: %s", fb_json_get(signature, "log"));
+    if (*example->log)
+        fb_doc_line(doc, "Log: %s", example->log);
     fb_doc_line(doc, "To reproduce:");
-    fb_doc_code(doc, fb_json_get(signature, "command"));
+    fb_doc_code(doc, example->command);
 }
 
-void fb_write_failures(const json_t *counts, fb_document *doc)
+void fb_write_failures(const fb_failures *failures, fb_document *doc)
 {
-    const json_t *signatures = json_object_get(counts, "signatures");
-    int failures = (int)fb_json_get_count(counts, "failures");
-    json_t *signature;
-    size_t index;
-    fb_doc_verdict(doc, !failures, "%d of %d launches failed, with %zu signature%s", failures,
-                   (int)fb_json_get_count(counts, "launches"), json_array_size(signatures),
-                   json_array_size(signatures) == 1 ? "" : "s");
-    write_cells(json_object_get(counts, "cells"), doc);
-    json_array_foreach (signatures, index, signature)
-        write_signature(signature, index + 1, doc);
+    fb_doc_verdict(doc, !failures->failed, "%zu of %zu launches failed, with %zu signature%s",
+                   failures->failed, failures->launches, failures->signature_count,
+                   failures->signature_count == 1 ? "" : "s");
+    fb_doc_table(doc, "cell" FB_OUTCOMES(FB_CHOICES_ITEM) "|failure rate (95%)");
+    for (size_t i = 0; i < failures->cell_count; i++)
+        write_cell(&failures->cells[i], doc);
+    fb_doc_end_table(doc);
+    for (size_t i = 0; i < failures->signature_count; i++)
+        write_signature(failures, i, doc);
+}
+
+static json_t *cell_json(const fb_launch_group *cell)
+{
+    size_t failed = cell->count - cell->outcomes[FB_LAUNCH_OK];
+    fb_interval rate = fb_rate_interval(failed, cell->count);
+    json_t *entry =
+        json_pack("{ss,sI,sI,sf,sf}", "cell", cell->name, "launches", (json_int_t)cell->count,
+                  "failures", (json_int_t)failed, "low", rate.low, "high", rate.high);
+    for (fb_outcome outcome = 0; outcome < FB_OUTCOME_COUNT; outcome++)
+        if (cell->outcomes[outcome])
+            fb_json_put_count(entry, fb_outcome_name(outcome).text,
+                              (int64_t)cell->outcomes[outcome]);
+    return entry;
+}
+
+static json_t *signature_json(const fb_failures *all, const fb_launch_group *signature)
+{
+    FB_AUTO(fb_map) hosts = {0};
+    FB_AUTO(fb_strings) found = goes_with(signature, all, &hosts);
+    json_t *counts = json_object();
+    for (size_t i = 0; i < hosts.count; i++)
+        fb_json_put_count(counts, hosts.entries[i]->key, (int64_t)hosts.entries[i]->number);
+    json_t *entry = json_pack("{ss,ss,sI,so,so}", "signature", signature->name, "outcome",
+                              fb_outcome_name(signature->launches[0]->outcome).text, "count",
+                              (json_int_t)signature->count, "hosts", counts, "goes_with",
+                              fb_json_strings(&found));
+    fb_json_put(entry, "log", signature->example->log);
+    fb_json_put(entry, "command", signature->example->command);
+    fb_json_put(entry, "message", signature->example->message);
+    json_object_update(entry, signature->example->diagnosis);
+    return entry;
+}
+
+json_t *fb_failures_json(const fb_failures *failures)
+{
+    json_t *cells = json_array(), *signatures = json_array();
+    for (size_t i = 0; i < failures->cell_count; i++)
+        json_array_append_new(cells, cell_json(&failures->cells[i]));
+    for (size_t i = 0; i < failures->signature_count; i++)
+        json_array_append_new(signatures, signature_json(failures, &failures->signatures[i]));
+    return json_pack("{sI,sI,so,so}", "launches", (json_int_t)failures->launches, "failures",
+                     (json_int_t)failures->failed, "cells", cells, "signatures", signatures);
 }

@@ -25,7 +25,7 @@ typedef struct fb_track_row {
 /* Series that follow one another in time, as across an upgrade. */
 typedef struct fb_track {
     char *name;
-    json_t *key; /* the fields that all its series share */
+    fb_fields key; /* the fields that all its series share */
     const fb_series **series;
     size_t series_count;
     fb_track_row *rows; /* by metric, then size */
@@ -44,11 +44,24 @@ typedef struct fb_history {
 
 void fb_find_history(fb_history *history, const fb_results *results, double threshold);
 void fb_history_free(fb_history *history);
-/* Fills in the tracks' names and series. `times` has each run's, or 0. */
-void fb_group_tracks(fb_history *history, const double *times);
+/* Fills in the tracks' names and series. */
+void fb_group_tracks(fb_history *history);
 
-/* What else differs across the step: an array of what, old, new and date. */
-json_t *fb_changes_beside(const fb_results *results, const fb_track_row *row, const fb_step *step);
+typedef struct fb_cause {
+    char *what, *old, *new;
+    double time;
+    bool often; /* it changed more than once around the step */
+} fb_cause;
+
+typedef struct fb_causes {
+    fb_cause *items;
+    size_t count;
+} fb_causes;
+
+/* What else differs across the step. */
+fb_causes fb_changes_beside(const fb_results *results, const fb_track_row *row,
+                            const fb_step *step);
+void fb_causes_free(fb_causes *causes);
 
 void fb_write_history(const fb_history *history, fb_document *doc);
 json_t *fb_history_json(const fb_history *history);

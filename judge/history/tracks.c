@@ -23,19 +23,18 @@ static int by_time(const void *first, const void *second)
 static bool may_change(const fb_series *series, const char *field)
 {
     if (!strcmp(field, "transport"))
-        return !*fb_json_get(json_object_get(series->record, "transport"), "requested");
-    return (fb_field_is_incidental(field) || fb_starts_with(field, "labels.")) &&
-           !fb_list_has("stack.source,labels.node,labels.ppn", field);
+        return !*series->setup->transport.requested;
+    return fb_role_of(field) != FB_MEASURED &&
+           !fb_list_has("stack.source,table,labels.node,labels.ppn", field);
 }
 
 /* Without the fields that may change, other than `kept`. */
-static json_t *lasting_fields(const fb_series *series, const fb_map *kept)
+static fb_fields lasting_fields(const fb_series *series, const fb_map *kept)
 {
-    json_t *fields = json_copy(series->key), *value;
-    const char *field;
-    json_object_foreach (series->key, field, value)
-        if (may_change(series, field) && !fb_map_find(kept, field))
-            json_object_del(fields, field);
+    fb_fields fields = {0};
+    FB_FOR_FIELDS (field, series->key)
+        if (!may_change(series, field->name) || fb_map_find(kept, field->name))
+            FB_PUSH(fields.items, fields.count, *field);
     return fields;
 }
 
@@ -44,8 +43,8 @@ static bool alternates(const dated_run *runs, size_t count, const char *field)
     FB_AUTO(fb_map) values = {0};
     size_t switches = 0, ties = 0;
     for (size_t i = 0; i < count; i++) {
-        const char *value = fb_json_get(runs[i].series->key, field);
-        if (i && !strcmp(value, fb_json_get(runs[i - 1].series->key, field)))
+        const char *value = fb_key_value(runs[i].series, field);
+        if (i && !strcmp(value, fb_key_value(runs[i - 1].series, field)))
             continue;
         switches += i > 0;
         ties += i && runs[i].time == runs[i - 1].time;
@@ -58,13 +57,11 @@ static bool alternates(const dated_run *runs, size_t count, const char *field)
 static const char *side_field(const dated_run *runs, size_t count, const fb_map *kept)
 {
     FB_AUTO(fb_map) tried = {0};
-    const char *field;
-    json_t *value;
     for (size_t i = 0; i < count; i++)
-        json_object_foreach (runs[i].series->key, field, value)
-            if (may_change(runs[i].series, field) && !fb_map_find(kept, field) &&
-                fb_map_add(&tried, field) && alternates(runs, count, field))
-                return field;
+        FB_FOR_FIELDS (field, runs[i].series->key)
+            if (may_change(runs[i].series, field->name) && !fb_map_find(kept, field->name) &&
+                fb_map_add(&tried, field->name) && alternates(runs, count, field->name))
+                return field->name;
     return NULL;
 }
 
@@ -86,9 +83,10 @@ static void split(fb_history *history, const dated_run *runs, size_t count, cons
     for (size_t i = 0; i < count; i++) {
         fb_entry *known = fb_map_at(&group_of, runs[i].series->key_text);
         if (!known->pointer) {
-            json_auto_t *fields = lasting_fields(runs[i].series, kept);
+            fb_fields fields = lasting_fields(runs[i].series, kept);
             FB_AUTO_FREE char *key = fb_key_text(fields);
             known->pointer = fb_map_at(&groups, key);
+            free(fields.items);
         }
         fb_entry *group = known->pointer;
         dated_run *members = group->pointer;
@@ -133,14 +131,14 @@ static void name_tracks(fb_history *history)
     }
 }
 
-void fb_group_tracks(fb_history *history, const double *times)
+void fb_group_tracks(fb_history *history)
 {
     const fb_results *results = history->results;
     FB_AUTO_FREE dated_run *runs = fb_alloc(results->run_count, sizeof *runs);
     size_t count = 0;
-    for (size_t i = 0; i < results->run_count; i++)
-        if (times[i] > 0)
-            runs[count++] = (dated_run){times[i], i, &results->series[results->runs[i].series]};
+    FB_FOR_RUNS (run, results)
+        if (!run->doubts && run->start > 0)
+            runs[count++] = (dated_run){run->start, run->number, &results->series[run->series]};
     fb_sort(runs, count, sizeof *runs, by_time);
     split(history, runs, count, &(fb_map){0});
     name_tracks(history);

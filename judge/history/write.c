@@ -1,7 +1,7 @@
 /* A history for people and for programs. */
 #include "base/utc.h"
 #include "judge/history/history.h"
-#include "results/model/curve_parts.h"
+#include "results/model/split_curve.h"
 
 #include <string.h>
 
@@ -78,18 +78,15 @@ static int by_time(const void *first, const void *second)
 
 static char *describe_causes(const fb_history *history, const change *c)
 {
-    json_auto_t *causes = fb_changes_beside(history->results, c->row, c->step);
+    FB_AUTO(fb_causes) causes = fb_changes_beside(history->results, c->row, c->step);
     fb_text text = {0};
-    json_t *cause;
-    size_t index;
-    json_array_foreach (causes, index, cause) {
-        const char *old = fb_json_get(cause, "old"), *new = fb_json_get(cause, "new"),
-                   *time = fb_json_get(cause, "time");
-        fb_text_join(&text, "; ", "%s: %.60s to %.60s", fb_json_get(cause, "what"),
-                     *old ? old : "unset", *new ? new : "unset");
-        if (strcmp(time, fb_utc_word(c->row->nights[c->step->place].time).text) != 0)
-            fb_text_add(&text, " on %.10s", time);
-        fb_text_add(&text, "%s", fb_json_get_flag(cause, "often") ? " (changes often)" : "");
+    for (size_t i = 0; i < causes.count; i++) {
+        const fb_cause *cause = &causes.items[i];
+        fb_text_join(&text, "; ", "%s: %.60s to %.60s", cause->what,
+                     *cause->old ? cause->old : "unset", *cause->new ? cause->new : "unset");
+        if (cause->time != c->row->nights[c->step->place].time)
+            fb_text_add(&text, " on %.10s", fb_utc_word(cause->time).text);
+        fb_text_add(&text, "%s", cause->often ? " (changes often)" : "");
     }
     if (!text.length)
         fb_text_add(&text, "nothing on record");
@@ -218,20 +215,34 @@ void fb_write_history(const fb_history *history, fb_document *doc)
             fb_doc_line(doc, "%s", notes.items[i]);
 }
 
+static json_t *causes_json(const fb_history *history, const fb_track_row *row, const fb_step *step)
+{
+    FB_AUTO(fb_causes) causes = fb_changes_beside(history->results, row, step);
+    json_t *all = json_array();
+    for (const fb_cause *c = causes.items; c && c < causes.items + causes.count; c++)
+        json_array_append_new(all, json_pack("{ss,ss,ss,ss,sb}", "what", c->what, "old", c->old,
+                                             "new", c->new, "time", fb_utc_word(c->time).text,
+                                             "often", c->often));
+    return all;
+}
+
 static json_t *step_json(const fb_history *history, const fb_track *track, const fb_track_row *row,
                          const fb_step *step)
 {
     FB_AUTO_FREE char *name = fb_format("%s%s", track->name, fb_part_suffix(row->curve).text);
+    json_t *key = json_object();
+    FB_FOR_FIELDS (field, track->key)
+        json_object_set_new(key, field->name, fb_json_string(field->value));
     return json_pack(
-        "{so,ss,sO,ss,so,ss,ss,ss,sf,sf,ss,sf,ss,so}", "series", fb_json_string(name), "benchmark",
-        row->curve->series->benchmark, "key", track->key, "metric", row->curve->metric, "size",
+        "{so,ss,so,ss,so,ss,ss,ss,sf,sf,ss,sf,ss,so}", "series", fb_json_string(name), "benchmark",
+        row->curve->series->benchmark, "key", key, "metric", row->curve->metric, "size",
         row->size < 0 ? json_null() : json_integer(row->size), "time",
         fb_utc_word(row->nights[step->place].time).text, "earliest",
         fb_utc_word(row->nights[step->earliest].time).text, "latest",
         fb_utc_word(row->nights[step->latest].time).text, "before", exp(step->before), "after",
         exp(step->after), "unit", row->curve->unit, "ratio", exp(step->after - step->before),
         "verdict", slowdown_of(row, step) > 1 ? "slower" : "faster", "also_changed",
-        fb_changes_beside(history->results, row, step));
+        causes_json(history, row, step));
 }
 
 json_t *fb_history_json(const fb_history *history)

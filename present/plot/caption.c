@@ -6,13 +6,11 @@
 
 enum { MOST_LISTED = 4, LONGEST_LIST = 60 };
 
-static void note(fb_map *values, const json_t *value)
+static void note_each(fb_map *values, const fb_strings *more)
 {
-    if (json_is_string(value) && *json_string_value(value))
-        fb_map_add(values, json_string_value(value));
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (json_is_string(json_array_get(value, i)))
-            fb_map_add(values, json_string_value(json_array_get(value, i)));
+    for (size_t i = 0; i < more->count; i++)
+        if (*more->items[i])
+            fb_map_add(values, more->items[i]);
 }
 
 static void add_values(fb_text *caption, const char *prefix, const fb_map *values)
@@ -38,10 +36,11 @@ void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t coun
     size_t fewest = SIZE_MAX, most = 0;
     for (size_t c = 0; c < count; c++) {
         const fb_series *series = curves[c]->series;
-        note(&hosts, json_object_get(series->record, "hosts"));
-        note(&mpi, json_object_get(series->key, "stack.mpi"));
-        note(&ucx, json_object_get(series->key, "stack.ucx"));
-        note(&transports, json_object_get(json_object_get(series->record, "transport"), "used"));
+        FB_AUTO(fb_strings) used = fb_split(series->setup->transport.used, ",");
+        note_each(&hosts, &series->setup->hosts);
+        note_each(&mpi, &(fb_strings){(char **)&series->setup->stack.mpi, 1});
+        note_each(&ucx, &(fb_strings){(char **)&series->setup->stack.ucx, 1});
+        note_each(&transports, &used);
         fewest = FB_MIN(fewest, series->good);
         most = FB_MAX(most, series->good);
     }

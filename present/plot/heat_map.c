@@ -44,9 +44,9 @@ static void fill_map(const heat_map *map, const fb_row *row)
     for (size_t i = 0; i < map->cells * map->cells; i++)
         map->values[i] = NAN;
     for (const fb_sample *s = row->samples; s < row->samples + row->count; s++) {
-        if (*s->src && s->validated && !s->attempt)
+        if (*s->src && !s->doubts && !s->attempt)
             add_link(map, s->ends[0], s->ends[1], fb_median_or_mean(s));
-        else if (s->grid && s->validated)
+        else if (s->grid && !s->doubts)
             FB_FOR_CELLS (cell, s->grid, 1)
                 add_link(map, fb_cell_end(s->grid, cell, 0), fb_cell_end(s->grid, cell, 1),
                          fb_cell_figure(s->grid, cell, FB_ROUND_MEDIANS));
@@ -67,8 +67,7 @@ void fb_add_heat_map(fb_chart *chart, const fb_results *results, const fb_curve 
         cell_of[((const fb_entry *)fb_map_find(&places, names.items[i])->pointer)->index] =
             i / per_cell;
     /* A latency is of the round trip, so it holds for both directions; GPU copies have one. */
-    bool mirrored =
-        !curve->higher_is_better && strcmp(fb_json_get(curve->series->record, "api"), "cuda") != 0;
+    bool mirrored = !curve->higher_is_better && strcmp(curve->series->setup->api, "cuda") != 0;
     fill_map(&(heat_map){grid, cells, cell_of, curve->higher_is_better, mirrored}, row);
     for (size_t i = 0; i < cells * cells; i++)
         highest = fmax(highest, grid[i]);

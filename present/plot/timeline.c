@@ -36,10 +36,10 @@ void fb_add_timeline(fb_chart *chart, const fb_results *results, const fb_curve 
     size_t series = (size_t)(curve->series - results->series), index;
     json_t *record;
     for (const fb_run *run = results->runs; run < end; run++)
-        t.origin = run->series == series ? fmin(t.origin, fb_parse_utc(run->time)) : t.origin;
+        t.origin = run->series == series ? fmin(t.origin, run->start) : t.origin;
     for (const fb_run *run = results->runs; run < end; run++) {
         json_array_foreach (run->series == series ? run->others : NULL, index, record)
-            add_interval(&t, record, fb_parse_utc(run->time));
+            add_interval(&t, record, run->start);
         /* A blank line breaks the curve between two sweeps. */
         if (t.data.length && !fb_ends_with(t.data.data, "\n\n"))
             fb_text_add(&t.data, "\n");

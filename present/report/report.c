@@ -6,6 +6,7 @@
 #include "judge/diagnose/failures.h"
 #include "present/plot/history_plot.h"
 #include "present/report/signing.h"
+#include "present/tables/left_out.h"
 #include "present/tables/overview.h"
 
 #include <string.h>
@@ -42,7 +43,10 @@ static fb_status add_plots(fb_document *doc, const fb_chart *chart, fb_error *er
 
 static bool has_several(const fb_results *results, const char *axis)
 {
-    return json_array_size(json_object_get(json_object_get(results->plan, "axes"), axis)) > 1;
+    size_t values = 0;
+    FB_FOR_FIELDS (value, results->plan->axes)
+        values += !strcmp(value->name, axis);
+    return values > 1;
 }
 
 static fb_status write_plots(const fb_report *report, fb_document *doc, fb_error *error)
@@ -92,9 +96,9 @@ static fb_status write_history(const fb_results *results, fb_document *doc, fb_e
 static void write_verdicts(const fb_report *report, fb_document *doc)
 {
     const fb_results *results = report->results;
-    json_auto_t *failures = fb_count_failures(results);
-    bool launches_matter = fb_json_get_count(failures, "failures") ||
-                           !strcmp(fb_json_get(results->plan, "purpose"), "soak");
+    FB_AUTO(fb_failures) failures = fb_count_failures(results);
+
+    bool launches_matter = failures.failed || results->plan->is_soak;
     size_t good = 0;
     for (size_t i = 0; i < results->series_count; i++)
         good += results->series[i].good;
@@ -106,12 +110,13 @@ static void write_verdicts(const fb_report *report, fb_document *doc)
     if (report->comparison)
         fb_write_verdict(report->comparison, doc);
     if (launches_matter)
-        fb_write_failures(failures, doc);
+        fb_write_failures(&failures, doc);
     if (!report->acceptance && !report->comparison && !launches_matter)
         fb_doc_verdict(
-            doc, good == results->run_count,
+            doc, good == results->run_count && !results->loss_count,
             "%zu of %zu runs ended well. There are no sides to compare and no rules to meet.", good,
             results->run_count);
+    fb_write_left_out(results, doc);
 }
 
 static fb_status write_inputs(const fb_report *report, fb_document *doc, fb_error *error)

@@ -1,181 +1,183 @@
-/* No row can be written before every file is read, because a fuller copy of its run may follow. So
- * the rows wait in a temporary file, and memory holds only the latest of each open run. */
+/* The columns are those of records/csv.c, and then the status and the time. A point's own cells
+ * wait as text until every file is read, since a fuller copy of its run or a retest may follow. */
 #include "present/tables/export.h"
 
 #include "base/escape.h"
-#include "base/files.h"
-#include "present/tables/log_rows.h"
 #include "records/csv.h"
-#include "results/read/copies.h"
+#include "results/model/results.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
-
-enum { MOST_HELD_BYTES = 1 << 16 };
-
-/* Some rows of one run, in the temporary file. */
-typedef struct extent {
-    off_t offset;
-    size_t length;
-} extent;
 
 typedef struct held_run {
-    json_t *record;
-    fb_log_rows *log_rows; /* once a point shows that the run is a log's */
-    fb_text rows;
-    extent *extents;
-    size_t extent_count, marked;
-    char status[32], time[32];
-    bool dropped, packed; /* see log_rows.h */
+    fb_text rows; /* each is three strings: its cells, its `src` and its `dst` */
+    size_t marked;
+    const fb_run *run; /* NULL for a copy */
 } held_run;
 
 typedef struct exporter {
-    held_run *runs;
-    size_t count, stored; /* runs below `stored` have all their rows in `store` */
-    FILE *store;
-    off_t store_size;
-    fb_log_templates templates;
-    char *path;
+    held_run *runs; /* by their `number` */
+    size_t count;
 } exporter;
 
-static void store_held(exporter *e, held_run *run)
+static void add_cell(fb_text *row, const char *text)
 {
-    if (!run->rows.length)
-        return;
-    fwrite(run->rows.data, 1, run->rows.length, e->store);
-    FB_PUSH(run->extents, run->extent_count, (extent){e->store_size, run->rows.length});
-    e->store_size += (off_t)run->rows.length;
-    run->rows.length = 0;
+    size_t plain = 0;
+    while (text[plain] >= '.' && text[plain] <= 'z' && !strchr(";=@", text[plain]))
+        plain++;
+    fb_text_add_bytes(row, ",", 1);
+    if (text[plain])
+        fb_escape_csv(row, text);
+    else if (plain)
+        fb_text_add_bytes(row, text, plain);
 }
 
-static void close_run(exporter *e, held_run *run)
+/* Most figures of a log have two decimals at most, and printf would take most of the time. */
+static void add_number(fb_text *row, double value)
 {
-    store_held(e, run);
-    fb_text_free(&run->rows);
-    json_decref(run->record);
-    fb_log_rows_delete(run->log_rows);
-    run->record = NULL;
-    run->log_rows = NULL;
+    char digits[32], *end = digits + sizeof digits, *at = end;
+    double hundredths = round(100 * value);
+    if (value >= 0 && value < 1e12 && hundredths / 100 == value) {
+        for (uint64_t rest = (uint64_t)hundredths; rest || end - at < 4; rest /= 10) {
+            if (end - at == 2)
+                *--at = '.';
+            *--at = (char)('0' + rest % 10);
+        }
+        while (end[-1] == '0')
+            end--;
+        end -= end[-1] == '.';
+    } else if (!isnan(value)) {
+        at = digits + 1;
+        end = at + snprintf(at, sizeof digits - 1, "%.15g", value);
+    }
+    *--at = ',';
+    fb_text_add_bytes(row, at, (size_t)(end - at));
 }
 
-static void store_rows(exporter *e)
+static void take_point(void *state, const fb_run *run, const fb_parsed_point *point)
 {
-    for (; e->stored < e->count; e->stored++)
-        close_run(e, &e->runs[e->stored]);
-}
-
-static size_t on_run(void *state, json_t *record, const char *path)
-{
+    static const int figures[] = {FB_MEAN, FB_MEDIAN, FB_LOW,      FB_HIGH,     FB_P50,
+                                  FB_P90,  FB_P99,    FB_RANK_MIN, FB_RANK_MAX, FB_ITERATIONS};
     exporter *e = state;
-    if (!e->path || strcmp(e->path, path) != 0) {
-        store_rows(e);
-        free(e->path);
-        e->path = fb_copy(path);
+    while (e->count <= run->number)
+        FB_PUSH(e->runs, e->count, (held_run){0});
+    fb_text *row = &e->runs[run->number].rows;
+    const char *transport = point->strings[FB_TRANSPORT];
+    add_number(row, point->numbers[FB_SIZE]);
+    add_cell(row, point->strings[FB_METRIC]);
+    add_cell(row, point->strings[FB_UNIT]);
+    for (size_t i = 0; i < FB_COUNT(figures); i++)
+        add_number(row, point->numbers[figures[i]]);
+    add_cell(row, point->converged ? "true" : point->has_converged ? "false" : "");
+    add_cell(row, point->validated ? "true" : "false");
+    add_number(row, point->numbers[FB_FLOOR]);
+    add_cell(row, *transport ? transport : run->setup->transport.used);
+    add_cell(row, point->strings[FB_PROTOCOL]);
+    add_cell(row, point->staged ? "true" : "");
+    add_cell(row, point->loopback ? "true" : "");
+    add_cell(row, point->strings[FB_SRC]);
+    add_cell(row, point->strings[FB_DST]);
+    fb_text_add_bytes(row, "", 1);
+    for (int end = FB_SRC; end <= FB_DST; end++)
+        fb_text_add_bytes(row, point->strings[end], strlen(point->strings[end]) + 1);
+    e->runs[run->number].marked += point->unsteady || point->disturbed;
+}
+
+static void add_fields(fb_text *row, fb_fields fields)
+{
+    FB_AUTO(fb_text) text = {0};
+    fb_show_fields(&text, fields);
+    add_cell(row, fb_text_get(&text));
+}
+
+/* The cells that a setup gives, before and after those of a point. */
+typedef struct frame {
+    fb_text before, after;
+} frame;
+
+static const frame *frame_of(fb_map *frames, const fb_run_setup *setup)
+{
+    char key[24];
+    snprintf(key, sizeof key, "%p", (const void *)setup);
+    fb_entry *entry = fb_map_at(frames, key);
+    if (entry->pointer)
+        return entry->pointer;
+    frame *f = entry->pointer = fb_alloc(1, sizeof *f);
+    add_cell(&f->before, setup->benchmark);
+    add_cell(&f->before, setup->api);
+    add_number(&f->before, (double)setup->ranks);
+    add_cell(&f->after, setup->origin == FB_SIMULATED ? "true" : "");
+    add_cell(&f->after, setup->stack.mpi);
+    add_cell(&f->after, setup->stack.ucx);
+    add_fields(&f->after, setup->labels);
+    add_fields(&f->after, setup->params);
+    return f;
+}
+
+static void write_run(const held_run *held, const frame *f, FILE *out)
+{
+    const fb_run *run = held->run;
+    FB_AUTO(fb_text) start = {0}, ending = {0}, superseded = {0};
+    add_cell(&start, run->id);
+    fb_text_add_bytes(&start, f->before.data, f->before.length);
+    for (int i = 0; i < 2; i++) {
+        fb_text *text = i ? &superseded : &ending;
+        fb_text_add_bytes(text, f->after.data, f->after.length);
+        add_cell(text, i ? "superseded" : fb_standing_of(run));
+        add_cell(text, run->time);
+        fb_text_add_bytes(text, "\n", 1);
     }
-    FB_PUSH(e->runs, e->count, (held_run){.record = json_incref(record), .status = "incomplete"});
-    FB_SET_TEXT(e->runs[e->count - 1].time, fb_json_get(record, "time"));
-    return e->count - 1;
-}
-
-static void on_point(void *state, size_t run, const fb_parsed_point *point, json_t *record)
-{
-    held_run *held = &((exporter *)state)->runs[run];
-    if (!record && !held->log_rows)
-        held->log_rows = fb_log_rows_new(held->record, &((exporter *)state)->templates);
-    held->packed = !record;
-    if (record)
-        fb_csv_row(&held->rows, held->record, record);
-    else
-        fb_log_rows_add(held->log_rows, point, &held->rows);
-    if (held->rows.length > MOST_HELD_BYTES)
-        store_held(state, held);
-    held->marked += point->unsteady || point->disturbed;
-}
-
-static void on_other(void *state, size_t run, json_t *record)
-{
-    if (run != FB_NO_RUN && !strcmp(fb_json_get(record, "type"), "stopped") &&
-        !strcmp(((exporter *)state)->runs[run].status, "incomplete"))
-        FB_SET_TEXT(((exporter *)state)->runs[run].status, "stopped");
-    if (run == FB_NO_RUN || !fb_sets_status(record))
-        return;
-    held_run *held = &((exporter *)state)->runs[run];
-    FB_SET_TEXT(held->status, fb_json_get(record, "status"));
-    /* In a log, nothing follows a run's end. */
-    if (held->log_rows)
-        close_run(state, held);
-}
-
-static bool drop_run(void *state, size_t run)
-{
-    ((exporter *)state)->runs[run].dropped = true;
-    return true;
-}
-
-static bool write_extent(FILE *store, extent rows, bool packed, const fb_text *ending, FILE *out)
-{
-    FB_AUTO_FREE char *text = fb_resize(NULL, rows.length, 1);
-    if (pread(fileno(store), text, rows.length, rows.offset) != (ssize_t)rows.length)
-        return false;
-    if (packed) {
-        FB_AUTO(fb_text) whole = {0};
-        fb_log_rows_unpack(text, rows.length, ending, &whole);
-        fwrite_unlocked(whole.data, 1, whole.length, out);
-        return true;
+    for (const char *at = held->rows.data; at < held->rows.data + held->rows.length;) {
+        const char *src = at + strlen(at) + 1, *dst = src + strlen(src) + 1;
+        bool stands = fb_strings_find(&run->superseded_hosts, src) < 0 &&
+                      fb_strings_find(&run->superseded_hosts, dst) < 0;
+        fputs_unlocked(start.data + strlen(","), out);
+        fputs_unlocked(at, out);
+        fputs_unlocked(stands ? ending.data : superseded.data, out);
+        at = dst + strlen(dst) + 1;
     }
-    for (char *at = text, *end; (end = memchr(at, '\n', rows.length - (size_t)(at - text)));
-         at = end + 1) {
-        fwrite_unlocked(at, 1, (size_t)(end - at), out);
-        fwrite_unlocked(ending->data, 1, ending->length, out);
-    }
-    return true;
 }
 
-static bool write_rows(const exporter *e, FILE *out)
+static void write_rows(exporter *e, const fb_results *results, FILE *out)
 {
     FB_AUTO(fb_text) heading = {0};
+    FB_AUTO(fb_map) frames = {0};
     size_t marked = 0;
+    /* What is left of a sweep takes the place of the whole. */
+    for (size_t i = 0; i < results->superseded_count + results->run_count; i++) {
+        const fb_run *run = i < results->superseded_count
+                                ? &results->superseded[i]
+                                : &results->runs[i - results->superseded_count];
+        if (run->number < e->count)
+            e->runs[run->number].run = run;
+    }
     fb_csv_heading(&heading);
-    if (e->count)
-        fprintf(out, "%.*s,status,time\n", (int)heading.length - 1, heading.data);
-    for (size_t r = 0; r < e->count; r++) {
-        const held_run *run = &e->runs[r];
-        FB_AUTO(fb_text) ending = {0};
-        fb_text_add(&ending, ",");
-        fb_escape_csv(&ending, run->status);
-        fb_text_add(&ending, ",");
-        fb_escape_csv(&ending, run->time);
-        fb_text_add(&ending, "\n");
-        marked += run->dropped ? 0 : run->marked;
-        for (size_t i = 0; i < run->extent_count && !run->dropped; i++)
-            if (!write_extent(e->store, run->extents[i], run->packed, &ending, out))
-                return false;
+    fprintf(out, "%.*s,status,time\n", (int)heading.length - 1, heading.data);
+    for (const held_run *held = e->runs; held && held < e->runs + e->count; held++) {
+        if (!held->run || !held->rows.length)
+            continue;
+        write_run(held, frame_of(&frames, held->run->setup), out);
+        marked += held->marked;
+    }
+    for (size_t i = 0; i < frames.count; i++) {
+        frame *f = frames.entries[i]->pointer;
+        fb_text_free(&f->before);
+        fb_text_free(&f->after);
+        free(f);
     }
     if (marked)
         fb_warn("%zu rows are marked unsteady or disturbed, which only the JSON records show",
                 marked);
-    return true;
 }
 
 fb_status fb_export_csv(const fb_strings *paths, FILE *out, fb_error *error)
 {
-    FB_AUTO(fb_scratch) scratch = {0};
-    FB_TRY(fb_scratch_open(&scratch, error));
-    FB_AUTO_FREE char *name = fb_format("%s/rows", scratch.path);
-    exporter e = {.store = fopen(name, "w+e")};
-    if (!e.store)
-        return fb_fail(error, FB_ERROR, "cannot write %s: %s; set TMPDIR", name, strerror(errno));
-    fb_status status = fb_read_without_copies(
-        paths, &(fb_sink){&e, on_run, on_point, on_other, .wants_records = true}, drop_run, error);
-    store_rows(&e);
-    if (fflush(e.store) != 0 || ferror(e.store) || !write_rows(&e, out))
-        status = fb_fail(error, FB_ERROR, "cannot write %s: %s; set TMPDIR", name, strerror(errno));
-    fclose(e.store);
+    FB_AUTO(fb_results) results = {0};
+    exporter e = {0};
+    fb_status status = fb_results_list(&results, paths, take_point, &e, error);
+    if (!status)
+        write_rows(&e, &results, out);
     for (size_t i = 0; i < e.count; i++)
-        free(e.runs[i].extents);
+        fb_text_free(&e.runs[i].rows);
     free(e.runs);
-    fb_log_templates_free(&e.templates);
-    free(e.path);
     return status;
 }

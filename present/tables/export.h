@@ -5,6 +5,5 @@
 
 #include <stdio.h>
 
-/* A row for each point, with its run's status. Copies of a run count once. After a failure to read,
- * the rows up to there have been written. */
+/* A row for each point, with its run's standing. Copies of a run count once. */
 fb_status fb_export_csv(const fb_strings *paths, FILE *out, fb_error *error);

@@ -2,10 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "records/header.h"
-#include "results/model/curve_parts.h"
-#include "results/model/quoted_points.h"
 #include "results/model/series_key.h"
+#include "results/model/split_curve.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,9 +24,9 @@ static int by_name(const void *a, const void *b)
     order = order                    ? order
             : x->metric != y->metric ? strcmp(x->metric, y->metric)
                                      : strcmp(x->unit, y->unit);
-    order = order ? order
-                  : strcmp(fb_json_get(x->series->key, "transport"),
-                           fb_json_get(y->series->key, "transport"));
+    order =
+        order ? order
+              : strcmp(fb_key_value(x->series, "transport"), fb_key_value(y->series, "transport"));
     return order ? order : strverscmp(x->series->key_text, y->series->key_text);
 }
 
@@ -45,10 +43,10 @@ const fb_curve **fb_sorted_curves(const fb_results *results, size_t *count)
 
 const fb_row *fb_quoted_row(const fb_curve *curve)
 {
-    const fb_row *best = curve->rows;
-    for (const fb_row *row = best; row < curve->rows + curve->row_count; row++)
-        if (fb_quoting_rank((double)row->size, curve->unit) >
-            fb_quoting_rank((double)best->size, curve->unit))
+    const fb_row *best = NULL;
+    bool largest = !strcmp(curve->unit, "MB/s");
+    for (const fb_row *row = curve->rows; row < curve->rows + curve->row_count; row++)
+        if (!best || largest || row->size == 8)
             best = row;
     return best;
 }
@@ -96,10 +94,9 @@ static void add_row(const fb_curve *curve, const fb_row *row, fb_document *doc)
     fb_doc_cell(doc, "%s", fb_figure_word(spread.high).text);
     fb_doc_cell(doc, "%zu", spread.launches);
     fb_doc_cell(doc, "%s",
-                *row->samples->transport ? row->samples->transport
-                : json_object_get(curve->series->key, "carrier")
-                    ? fb_json_get(curve->series->key, "carrier")
-                    : "unknown");
+                *row->samples->transport               ? row->samples->transport
+                : fb_key_has(curve->series, "carrier") ? fb_key_value(curve->series, "carrier")
+                                                       : "unknown");
     fb_doc_cell(doc, "%s", !row->good ? "failed" : validated ? "validated" : "unvalidated");
 }
 
@@ -140,24 +137,13 @@ void fb_write_figures(const fb_results *results, fb_document *doc)
 
 static void write_source(const fb_curve *curve, const char *name, fb_document *doc)
 {
-    const json_t *record = curve->series->record;
-    fb_strings lines = {0};
-    fb_text text = {0};
-    fb_header_lines(record, &lines);
-    fb_text_add(&text, "Settings: ");
-    fb_json_show(&text, json_object_get(record, "settings"));
-    fb_text_add(&text, "\nLibraries: ");
-    fb_json_show(&text, json_object_get(json_object_get(record, "stack"), "libraries"));
-    fb_strings_add(&lines, "%s", text.data);
-    char *all = fb_strings_join(&lines, "\n");
+    const fb_run_setup *setup = curve->series->setup;
+    FB_AUTO_FREE char *text = fb_describe_setup(setup);
     fb_doc_heading(doc, "%s: %s", name, curve->metric);
     fb_doc_line(doc, "%zu launches ended well and %zu did not.", curve->series->good,
                 curve->series->failed);
-    if (!json_object_get(record, "imported"))
-        fb_doc_code(doc, all);
-    free(all);
-    fb_text_free(&text);
-    fb_strings_free(&lines);
+    if (setup->origin != FB_FROM_LOG)
+        fb_doc_code(doc, text);
 }
 
 void fb_write_provenance(const fb_results *results, fb_document *doc)

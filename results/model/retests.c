@@ -3,7 +3,8 @@
 #include "base/utc.h"
 #include "results/model/cluster.h"
 #include "results/model/gpu_sight.h"
-#include "results/model/other_settings.h"
+#include "results/model/group.h"
+#include "results/model/series_key.h"
 
 #include <string.h>
 
@@ -12,6 +13,7 @@ typedef struct repeat {
     fb_results *results;
     const fb_cluster *cluster;
     json_t *retest;
+    fb_map *unlike;    /* the retests and cells that ran under other settings than the original */
     const fb_run *run; /* one that went to its end */
     bool *present;     /* by node: it ran there, or on that node's replacement */
     bool *cleared;     /* by node: it measured all that node's links, or its replacement's */
@@ -43,15 +45,10 @@ json_t *fb_list_retests(const fb_results *results)
     return list;
 }
 
-const char *fb_retest_of(const fb_run *run)
-{
-    return fb_json_get(json_object_get(run->launch, "axes"), "retest");
-}
-
 /* The folder that was retested, with its slash. */
 static size_t home_length(const fb_run *run)
 {
-    size_t length = (size_t)(basename(run->path) - run->path);
+    size_t length = fb_folder_length(run->path);
     const char *folder = length > 1 ? memrchr(run->path, '/', length - 1) : NULL;
     folder = folder ? folder + 1 : run->path;
     return *fb_retest_of(run) && length && fb_starts_with(folder, "retest-")
@@ -62,8 +59,7 @@ static size_t home_length(const fb_run *run)
 /* Of the same cell and folder, and not of this retest or a later one. */
 static bool is_repeated(const repeat *r, const fb_run *run)
 {
-    return !run->removed && run->launch &&
-           !strcmp(fb_json_get(run->launch, "cell"), fb_json_get(r->run->launch, "cell")) &&
+    return !run->superseded_by && run->launch && !strcmp(run->launch->cell, r->run->launch->cell) &&
            home_length(run) == home_length(r->run) &&
            !strncmp(run->path, r->run->path, home_length(run)) &&
            strverscmp(fb_retest_of(run), fb_retest_of(r->run)) < 0;
@@ -74,10 +70,10 @@ json_t *fb_list_launches(const fb_results *results, const fb_strings *cells)
     json_t *all = json_object();
     for (size_t i = 0; i < cells->count; i++)
         json_object_set_new(all, cells->items[i], json_array());
-    for (const fb_run *run = results->runs; run < results->runs + results->run_count; run++)
-        if (!*fb_retest_of(run) && (run == results->runs || run[-1].launch != run->launch))
-            json_array_append(json_object_get(all, fb_json_get(run->launch, "cell")),
-                              json_object_get(run->launch, "time"));
+    FB_FOR_RUNS (run, results)
+        if (run->ends_launch && !*run->launch->retest)
+            json_array_append_new(json_object_get(all, run->launch->cell),
+                                  fb_json_string(run->launch->time));
     return all;
 }
 
@@ -86,14 +82,15 @@ json_t *fb_list_launches(const fb_results *results, const fb_strings *cells)
 static bool came_before(const repeat *r, const fb_run *run)
 {
     const json_t *found = json_object_get(r->retest, "launches_before"),
-                 *times = json_object_get(found, fb_json_get(run->launch, "cell"));
+                 *times = json_object_get(found, run->launch->cell);
+    json_auto_t *time = fb_json_string(run->launch->time);
     if (*fb_retest_of(run))
         return true;
     for (size_t i = 0; i < json_array_size(times); i++)
-        if (json_equal(json_array_get(times, i), json_object_get(run->launch, "time")))
+        if (json_equal(json_array_get(times, i), time))
             return true;
-    return !found && fb_parse_utc(fb_json_get(run->launch, "time")) <=
-                         fb_parse_utc(fb_json_get(r->retest, "time"));
+    return !found &&
+           fb_parse_utc(run->launch->time) <= fb_parse_utc(fb_json_get(r->retest, "time"));
 }
 
 /* Keeps the first reason why earlier runs of the cell stand. Returns false. */
@@ -113,22 +110,21 @@ static bool is_marked(const repeat *r, const bool *marks, const char *name)
     return node != FB_NO_NODE && marks[r->cluster->nodes[node].host];
 }
 
-static bool all_marked(const repeat *r, const bool *marks, const json_t *names)
+static bool all_marked(const repeat *r, const bool *marks, const fb_strings *names)
 {
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (!is_marked(r, marks, json_string_value(json_array_get(names, i))))
+    for (size_t i = 0; i < names->count; i++)
+        if (!is_marked(r, marks, names->items[i]))
             return false;
     return true;
 }
 
-static bool *mark(const repeat *r, const json_t *names)
+static bool *mark(const repeat *r, const fb_strings *names)
 {
     bool *marks = fb_alloc(r->cluster->count, sizeof *marks);
     const char *old;
     json_t *value;
-    size_t index;
-    json_array_foreach (names, index, value) {
-        uint32_t node = fb_node_number(r->cluster, json_string_value(value));
+    for (size_t i = 0; i < names->count; i++) {
+        uint32_t node = fb_node_number(r->cluster, names->items[i]);
         if (node != FB_NO_NODE)
             marks[node] = true;
     }
@@ -149,23 +145,26 @@ static bool is_cleared(const repeat *r, const json_t *item)
            is_marked(r, r->cleared, fb_json_get(item, "dst"));
 }
 
-/* Takes over `items`, which may be shared. */
-static json_t *without_cleared(const repeat *r, json_t *items)
-{
-    json_t *kept = items ? json_array() : NULL, *item;
-    size_t index;
-    json_array_foreach (items, index, item)
-        if (!strcmp(fb_json_get(item, "type"), "launch") || !is_cleared(r, item))
-            json_array_append(kept, item);
-    json_decref(items);
-    return kept;
-}
+static json_t *without_cleared(const repeat *r, const json_t *items);
 
 static void filter_field(const repeat *r, json_t *record, const char *key)
 {
-    json_t *kept = without_cleared(r, json_incref(json_object_get(record, key)));
-    if (kept)
-        json_object_set_new(record, key, kept);
+    json_object_set(record, key, without_cleared(r, json_object_get(record, key)));
+}
+
+/* A copy, or NULL for NULL. */
+static json_t *without_cleared(const repeat *r, const json_t *items)
+{
+    json_t *kept = fb_keep_record(&r->results->store, items ? json_array() : NULL), *item;
+    size_t index;
+    json_array_foreach (items, index, item) {
+        if (strcmp(fb_json_get(item, "type"), "launch") != 0 && is_cleared(r, item))
+            continue;
+        json_t *copy = json_copy(item);
+        filter_field(r, copy, "worst_links");
+        json_array_append_new(kept, copy);
+    }
+    return kept;
 }
 
 static size_t count_faulty_links(const fb_run *run)
@@ -186,7 +185,7 @@ static void remove_cleared_links(const repeat *r, uint32_t run)
         cleared[i] = is_marked(r, r->cleared, results->strings.entries[i]->key);
     for (fb_sample *s = results->samples; s && s < results->samples + results->sample_count; s++) {
         if (s->run == run && *s->src && (cleared[s->ends[0]] || cleared[s->ends[1]]))
-            s->run = FB_NO_SAMPLE_RUN;
+            s->doubts |= FB_SUPERSEDED;
         else if (s->run == run && s->grid)
             FB_FOR_CELLS (cell, s->grid, 1)
                 if (cleared[fb_cell_end(s->grid, cell, 0)] ||
@@ -206,60 +205,120 @@ static void filter_by_hosts(const repeat *r, json_t *record, const char *key)
     json_object_set_new(record, key, kept);
 }
 
-/* Makes it a sweep among the other nodes. */
-static void narrow_sweep(const repeat *r, fb_run *run)
+/* The same sweep among the other nodes. */
+static fb_run rest_of_sweep(const repeat *r, const fb_run *run)
 {
-    json_t *record = json_copy(run->record), *item;
-    size_t faulty = count_faulty_links(run), index;
+    fb_store *store = &r->results->store;
+    json_auto_t *record = json_copy(run->record), *gone = fb_json_strings(&run->superseded_hosts);
+    fb_run rest = *run;
+    for (size_t i = 0; i < run->setup->hosts.count; i++)
+        if (is_marked(r, r->cleared, run->setup->hosts.items[i]))
+            json_array_append_new(gone, fb_json_string(run->setup->hosts.items[i]));
+    rest.superseded_hosts = fb_store_names(store, gone);
     filter_by_hosts(r, record, "hostnames");
     filter_by_hosts(r, record, "machines");
     filter_field(r, record, "hosts");
-    fb_json_put_count(record, "superseded_hosts",
-                      fb_json_get_count(record, "superseded_hosts") +
-                          (int64_t)(json_array_size(json_object_get(run->record, "hosts")) -
-                                    json_array_size(json_object_get(record, "hosts"))));
     filter_field(r, record, "focus");
     filter_field(r, record, "ports");
-    json_decref(run->record);
-    run->record = record;
-    run->ports = without_cleared(r, run->ports);
-    run->others = without_cleared(r, run->others);
-    json_array_foreach (run->others, index, item)
-        filter_field(r, item, "worst_links");
-    remove_cleared_links(r, (uint32_t)(run - r->results->runs));
-    if (run->complete && faulty && !count_faulty_links(run) &&
-        fb_list_has("corrupt,unavailable,error", fb_json_get(run->launch, "outcome"))) {
-        run->status = "ok";
-        fb_json_put(run->launch, "outcome", "ok");
+    fb_json_put_count(record, "superseded_hosts", (int64_t)rest.superseded_hosts.count);
+    rest.setup = fb_store_setup(store, record);
+    rest.record = record;
+    rest.ports = without_cleared(r, run->ports);
+    rest.others = without_cleared(r, run->others);
+    bool for_links = run->launch->outcome >= FB_LAUNCH_CORRUPT && count_faulty_links(run);
+    if (run->complete && for_links && !count_faulty_links(&rest) && run->ends_launch) {
+        json_t *launch = (json_t *)fb_record_of(&rest, "launch");
+        fb_json_put(launch, "outcome", "ok");
+        rest.launch = launch ? fb_store_launch(store, launch) : rest.launch;
+        rest.status = FB_RUN_OK;
+        rest.status_word = "ok";
     }
-    run->removed =
-        json_array_size(json_object_get(record, "hosts")) < 2 ||
-        (json_object_get(record, "focus") && !json_array_size(json_object_get(record, "focus")));
+    return rest;
+}
+
+static bool mark_superseded(const repeat *r, fb_run *run)
+{
+    run->superseded_by = fb_json_get(r->retest, "id");
+    run->doubts |= FB_SUPERSEDED;
+    return true;
+}
+
+/* Sets the sweep aside, and puts what is left of it in its place. */
+static bool supersede_links(const repeat *r, fb_run *run)
+{
+    fb_run rest = rest_of_sweep(r, run);
+    const fb_run_setup *left = rest.setup;
+    if (left->hosts.count == run->setup->hosts.count)
+        return false;
+    mark_superseded(r, run);
+    if (left->hosts.count < 2 || (left->focus.items && !left->focus.count))
+        return true;
+    FB_PUSH(r->results->superseded, r->results->superseded_count, *run);
+    remove_cleared_links(r, (uint32_t)(run - r->results->runs));
+    *run = rest;
+    return true;
 }
 
 static bool is_usable_sweep(const fb_run *run)
 {
-    return run->complete || !strcmp(run->status, "stopped");
+    return run->complete || run->status == FB_RUN_STOPPED;
 }
 
 /* Whether any of the run was superseded. */
 static bool supersede(const repeat *r, fb_run *run)
 {
-    const json_t *failed = json_object_get(run->launch, "failed_nodes"),
-                 *hosts = json_object_get(run->record, "hosts");
-    if (!all_marked(r, r->present, hosts) ||
-        fb_json_get_count(run->launch, "nodes") > fb_json_get_count(r->run->launch, "nodes"))
-        return stands(r->retest, fb_json_get(run->launch, "cell"),
-                      "it did not run on all their nodes");
-    if (!json_object_get(r->run->record, "focus"))
-        return run->removed = true;
-    if (!is_usable_sweep(run))
-        return (run->removed = json_array_size(failed) && all_marked(r, r->cleared, failed)) ||
-               stands(r->retest, fb_json_get(run->launch, "cell"),
-                      "one failed, and not because of the retested nodes");
-    size_t before = json_array_size(hosts);
-    narrow_sweep(r, run);
-    return json_array_size(json_object_get(run->record, "hosts")) < before;
+    const fb_launch *launch = run->launch;
+    if (!all_marked(r, r->present, &run->setup->hosts) || launch->nodes > r->run->launch->nodes)
+        return stands(r->retest, launch->cell, "it did not run on all their nodes");
+    if (!r->run->setup->focus.items)
+        return mark_superseded(r, run);
+    if (is_usable_sweep(run))
+        return supersede_links(r, run);
+    if (launch->failed_nodes.count && all_marked(r, r->cleared, &launch->failed_nodes))
+        return mark_superseded(r, run);
+    return stands(r->retest, launch->cell, "one failed, and not because of the retested nodes");
+}
+
+/* From the shell of its runner, which is on record even if no rank came to say what it had. */
+static fb_fields inherited(const fb_results *results, const fb_run *run)
+{
+    FB_AUTO_FREE char *folder = fb_format("%.*s", (int)fb_folder_length(run->path), run->path);
+    const fb_entry *plan = fb_map_find(&results->plans, folder);
+    return plan ? ((const fb_stored_plan *)plan->pointer)->inherited : (fb_fields){0};
+}
+
+/* What rank 0 had, also through a launcher's flags. */
+static fb_fields seen_by_ranks(fb_results *results, const fb_run *run)
+{
+    fb_fields key = fb_series_key(&results->store, run), settings = {key.items, 0};
+    FB_FOR_FIELDS (field, key)
+        if (fb_role_of(field->name) == FB_SETTING)
+            settings.items[settings.count++] = (fb_field){fb_field_name(field->name), field->value};
+    return run->setup->settings.items ? settings : (fb_fields){0};
+}
+
+/* "UCX_TLS unset where it was tcp", or NULL if no difference is on record. */
+static char *difference(fb_fields earlier, fb_fields later)
+{
+    const char *name = earlier.items && later.items ? fb_first_difference(earlier, later) : NULL;
+    if (!name)
+        return NULL;
+    const char *before = fb_find_field(earlier, name), *now = fb_find_field(later, name);
+    return fb_format("%s %.100s where it was %.100s", name, now ? now : "unset",
+                     before ? before : "unset");
+}
+
+static char *other_settings(fb_results *results, const fb_run *earlier, const fb_run *later)
+{
+    char *found = difference(inherited(results, earlier), inherited(results, later));
+    return found ? found
+                 : difference(seen_by_ranks(results, earlier), seen_by_ranks(results, later));
+}
+
+static fb_entry *unlike_entry(const repeat *r, const fb_launch *launch)
+{
+    FB_AUTO_FREE char *key = fb_format("%s %s", launch->retest, launch->cell);
+    return fb_map_at(r->unlike, key);
 }
 
 /* A fault that is out of sight, or that other settings avoid, is not repaired. `own` are the
@@ -267,23 +326,22 @@ static bool supersede(const repeat *r, fb_run *run)
 static bool can_replace(const repeat *r, const fb_run *const *own, size_t count,
                         const fb_run *earlier)
 {
-    const char *cell = fb_json_get(earlier->launch, "cell");
+    const char *cell = earlier->launch->cell;
     if (!came_before(r, earlier))
         return stands(r->retest, cell,
                       "the launch of %s is not known to have come before it; retest again",
-                      fb_json_get(earlier->launch, "time"));
+                      earlier->launch->time);
     for (size_t i = 0; i < count; i++) {
-        bool alike = !strcmp(fb_json_get(own[i]->record, "benchmark"),
-                             fb_json_get(earlier->record, "benchmark"));
-        FB_AUTO_FREE char *lost = alike ? fb_gpu_sight_lost(earlier, own[i]) : NULL,
-                          *other = alike ? fb_other_settings(r->results, earlier, own[i]) : NULL;
+        if (own[i]->setup->benchmark != earlier->setup->benchmark)
+            continue;
+        FB_AUTO_FREE char *lost = fb_gpu_sight_lost(earlier, own[i]),
+                          *other = other_settings(r->results, earlier, own[i]);
         if (lost)
             return stands(r->retest, cell, "it shows %s", lost);
         /* What was measured under other settings gives way to any later retest. */
-        if (!other || fb_json_get_flag(earlier->launch, "other_settings"))
+        if (!other || unlike_entry(r, earlier->launch)->number)
             continue;
-        for (size_t k = 0; k < count; k++)
-            fb_json_put_flag(own[k]->launch, "other_settings", true);
+        unlike_entry(r, own[i]->launch)->number = true;
         return stands(
             r->retest, cell,
             "it ran with %s; for other settings, repeat the 'fabricbench run' in a new folder",
@@ -295,21 +353,20 @@ static bool can_replace(const repeat *r, const fb_run *const *own, size_t count,
 static bool is_of_repeat(const repeat *r, const fb_run *run)
 {
     return !strcmp(fb_retest_of(run), fb_retest_of(r->run)) &&
-           !strcmp(fb_json_get(run->launch, "cell"), fb_json_get(r->run->launch, "cell")) &&
-           (run->complete || !strcmp(run->status, "ok"));
+           !strcmp(run->launch->cell, r->run->launch->cell) &&
+           (run->complete || run->status == FB_RUN_OK);
 }
 
 static size_t apply_repeat(repeat *r)
 {
     fb_results *results = r->results;
-    fb_run *own = &results->runs[r->run - results->runs];
     FB_AUTO_FREE const fb_run **runs = NULL;
     size_t count = 0, run_count = 0;
-    for (size_t i = 0; i < results->run_count; i++)
-        if (is_of_repeat(r, &results->runs[i]))
-            FB_PUSH(runs, run_count, &results->runs[i]);
-    r->present = mark(r, json_object_get(own->record, "hosts"));
-    r->cleared = mark(r, json_object_get(own->record, "focus"));
+    FB_FOR_RUNS (run, results)
+        if (is_of_repeat(r, run))
+            FB_PUSH(runs, run_count, run);
+    r->present = mark(r, &r->run->setup->hosts);
+    r->cleared = mark(r, &r->run->setup->focus);
     for (fb_run *run = results->runs; run && run < results->runs + results->run_count; run++)
         count += is_repeated(r, run) && can_replace(r, runs, run_count, run) && supersede(r, run);
     free(r->cleared);
@@ -320,41 +377,40 @@ static size_t apply_repeat(repeat *r)
 /* A retested node's links must be held against those of the sound nodes, not against each other. */
 static void join_earlier_sweep(const repeat *r, fb_run *own)
 {
-    for (const fb_run *run = r->results->runs;
-         run && run < r->results->runs + r->results->run_count; run++)
-        if (is_repeated(r, run) && is_usable_sweep(run) && !json_object_get(run->record, "focus"))
-            own->series = run->series;
+    FB_FOR_RUNS (run, r->results)
+        if (is_repeated(r, run) && is_usable_sweep(run) && !run->setup->focus.items) {
+            FB_AUTO_FREE char *other = other_settings(r->results, run, own);
+            own->series = other ? own->series : run->series;
+        }
 }
 
-static size_t apply_retest(fb_results *results, const fb_cluster *cluster, json_t *retest)
+static size_t apply_retest(repeat r)
 {
     /* For each configuration: the `number` of its rounds, and a `pointer` to a run. */
     FB_AUTO(fb_map) cells = {0}, rounds = {0};
-    repeat r = {.results = results, .cluster = cluster, .retest = retest};
+    fb_results *results = r.results;
     size_t count = 0, launches = 0;
     for (fb_run *run = results->runs; run && run < results->runs + results->run_count; run++) {
-        if (strcmp(fb_retest_of(run), fb_json_get(retest, "id")) != 0)
+        if (strcmp(fb_retest_of(run), fb_json_get(r.retest, "id")) != 0)
             continue;
         r.run = run;
-        launches += fb_record_of(run, "launch") != NULL;
-        if (json_object_get(run->record, "focus"))
+        launches += run->ends_launch && !run->launch->stopped;
+        if (run->setup->focus.items)
             join_earlier_sweep(&r, run);
-        fb_entry *cell = fb_map_at(&cells, fb_json_get(run->launch, "cell"));
-        FB_AUTO_FREE char *round =
-            fb_format("%g %s", fb_json_get_real(run->launch, "round"), cell->key);
+        fb_entry *cell = fb_map_at(&cells, run->launch->cell);
+        FB_AUTO_FREE char *round = fb_format("%lld %s", (long long)run->launch->round, cell->key);
         cell->number += fb_map_add(&rounds, round);
         if (!cell->pointer &&
-            (run->complete ||
-             (!strcmp(run->status, "ok") && !strcmp(fb_json_get(run->launch, "outcome"), "ok"))))
+            (run->complete || (run->status == FB_RUN_OK && run->launch->outcome == FB_LAUNCH_OK)))
             cell->pointer = run;
     }
-    fb_json_put_count(retest, "launches_on_file", (int64_t)launches);
+    fb_json_put_count(r.retest, "launches_on_file", (int64_t)launches);
     for (size_t i = 0; i < cells.count; i++) {
         r.run = cells.entries[i]->pointer;
         if (!r.run)
-            stands(retest, cells.entries[i]->key, "none of its launches ended well");
-        else if ((int64_t)cells.entries[i]->number < fb_json_get_count(r.run->launch, "rounds"))
-            stands(retest, cells.entries[i]->key,
+            stands(r.retest, cells.entries[i]->key, "none of its launches ended well");
+        else if ((int64_t)cells.entries[i]->number < r.run->launch->rounds)
+            stands(r.retest, cells.entries[i]->key,
                    "not all its launches have run; repeat the command, which resumes it");
         else
             count += apply_repeat(&r);
@@ -366,18 +422,18 @@ void fb_apply_retests(fb_results *results)
 {
     json_auto_t *retests = fb_list_retests(results);
     json_t *retest;
-    size_t index, total = 0;
+    size_t index;
     if (!json_array_size(retests))
         return;
     FB_AUTO(fb_cluster) cluster = {0};
+    FB_AUTO(fb_map) unlike = {0};
     fb_cluster_open(&cluster, results, &(fb_strings){0}, &(fb_map){0});
     json_array_foreach (retests, index, retest) {
-        size_t count = apply_retest(results, &cluster, retest);
-        fb_json_put_count(retest, "superseded_runs", (int64_t)count);
-        total += count;
+        repeat r = {.results = results, .cluster = &cluster, .retest = retest, .unlike = &unlike};
+        fb_json_put_count(retest, "superseded_runs", (int64_t)apply_retest(r));
     }
-    fb_results_regroup(results);
-    if (total)
+    fb_group_results(results, NULL);
+    if (results->superseded_count)
         fb_warn("what retests have measured again counts in place of the earlier results; "
                 "'fabricbench accept' lists the retests");
 }

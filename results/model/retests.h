@@ -7,11 +7,9 @@
 
 /* The `retest` records, oldest first. */
 json_t *fb_list_retests(const fb_results *results);
-/* Takes what was superseded out of the results, and adds to each `retest` record the number of
+/* Marks what was superseded, and adds to each `retest` record the number of
  * `superseded_runs`, whether whole or in part, and that of its own `launches_on_file`.
  * `not_replaced` has a reason for each cell whose earlier runs stand. */
 void fb_apply_retests(fb_results *results);
 /* For a new retest's `launches_before`: the times of the folder's own launches of those cells. */
 json_t *fb_list_launches(const fb_results *results, const fb_strings *cells);
-/* The id of the retest that made this run, or "". */
-const char *fb_retest_of(const fb_run *run);

@@ -7,13 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *fb_sample_fault(const fb_results *results, const fb_sample *sample)
-{
-    if (!sample->validated && !json_object_get(results->runs[sample->run].record, "imported"))
-        return "was not validated";
-    return sample->impossible ? fb_why_impossible(sample) : NULL;
-}
-
 double fb_median_or_mean(const fb_sample *sample)
 {
     return sample->figures[isnan(sample->figures[FB_MEDIAN]) ? FB_MEAN : FB_MEDIAN];

@@ -1,136 +1,150 @@
 #include "results/model/series_key.h"
 
-#include "base/alloc.h"
+#include "catalog/selection.h"
+#include "results/logs/logs.h"
+#include "results/model/cluster.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-bool fb_field_is_incidental(const char *field)
+fb_role fb_role_of(const char *field)
 {
-    return !strcmp(field, "carrier") || fb_starts_with(field, "stack.");
+    if (fb_starts_with(field, "labels."))
+        return FB_LABEL;
+    if (!strcmp(field, "carrier") || fb_starts_with(field, "stack.") ||
+        fb_starts_with(field, "settings.OMPI_MCA_") || fb_starts_with(field, "settings.MPIR_CVAR_"))
+        return FB_INCIDENTAL;
+    return fb_starts_with(field, "settings.") || !strcmp(field, "command") ||
+                   !strcmp(field, "table")
+               ? FB_SETTING
+               : FB_MEASURED;
 }
 
-char *fb_resolve_field(const fb_results *results, const char *name)
+const char *fb_why_apart(const fb_run_setup *setup)
 {
-    static const char *const prefixes[] = {"labels.", "", "params.", "stack."};
-    for (size_t p = 0; p < FB_COUNT(prefixes); p++) {
-        char *field = fb_format("%s%s", prefixes[p], name);
-        for (size_t i = 0; i < results->series_count; i++)
-            if (json_object_get(results->series[i].key, field))
-                return field;
-        free(field);
-    }
-    return NULL;
+    if (setup->origin != FB_FROM_LOG)
+        return NULL;
+    if (!strcmp(setup->benchmark, FB_UNNAMED))
+        return "their benchmark is unknown; give it for each log, as in LOG@benchmark=allreduce";
+    if (!setup->ranks)
+        return "their rank count is unknown; give it for each log, as in LOG@ranks=16";
+    return setup->is_unsure ? "the log lists several commands above them; echo each above its "
+                              "own table, as 'set -x' does"
+                            : NULL;
 }
 
-const char *fb_field_name(const char *field)
+/* It differs between any two jobs or nodes, or only says where something is written. */
+static bool is_bookkeeping(const char *name)
 {
-    const char *dot = strchr(field, '.');
-    return dot ? dot + 1 : field;
+    static const char *const starts[] = {"SLURM",        "PBS_",          "LSB_",
+                                         "PMI",          "MASTER_",       "OMPI_MCA_orte_",
+                                         "OMPI_MCA_ess", "OMPI_MCA_pmix", "OMPI_MCA_prte"},
+                             *const parts[] = {"JOB",      "HOST_LIST",  "HOSTLIST",   "HOSTFILE",
+                                               "HOSTNAME", "NODELIST",   "TMPDIR",     "LOG_FILE",
+                                               "LOGFILE",  "DEBUG_FILE", "DUMP_FILE",  "COMM_ID",
+                                               "RUN_ID",   "SESSION",    "BACKING_DIR"};
+    bool found = fb_list_has("_,PWD,OLDPWD,HOST,HOSTS,NODE,NODES,RANK,LOG,OUT,OUTPUT,DATE", name);
+    for (size_t i = 0; i < FB_COUNT(starts); i++)
+        found |= fb_starts_with(name, starts[i]);
+    for (size_t i = 0; i < FB_COUNT(parts); i++)
+        found |= strcasestr(name, parts[i]) != NULL;
+    return found;
 }
 
-fb_strings fb_field_values(const fb_results *results, const char *field)
+/* Those that --transport and --device set are in the key already, and differ by what is broken. */
+static bool sets_up(const fb_run_setup *setup, const char *name)
 {
-    FB_AUTO(fb_map) present = {0};
-    fb_strings ordered = {0};
-    const json_t *planned =
-        json_object_get(json_object_get(results->plan, "axes"), fb_field_name(field));
-    for (size_t i = 0; i < results->series_count; i++)
-        if (json_object_get(results->series[i].key, field))
-            fb_map_add(&present, fb_json_get(results->series[i].key, field));
-    for (size_t i = 0; i < json_array_size(planned); i++) {
-        const char *value = json_string_value(json_array_get(planned, i));
-        fb_entry *entry = value ? fb_map_find(&present, value) : NULL;
-        if (entry && !entry->number++)
-            fb_strings_add(&ordered, "%s", value);
-    }
-    for (size_t i = 0; i < present.count; i++)
-        if (!present.entries[i]->number)
-            fb_strings_add(&ordered, "%s", present.entries[i]->key);
-    return ordered;
+    if (*setup->transport.requested && fb_list_has("UCX_TLS,MPI_UCX_TLS", name))
+        return false;
+    if (fb_find_field(setup->params, "device") &&
+        fb_list_has("UCX_NET_DEVICES,MPI_UCX_NET_DEVICES", name))
+        return false;
+    return !is_bookkeeping(name);
 }
 
-static size_t distinct_names(const fb_series *const *series, size_t count, const fb_strings *fields)
+static const char *families_used(fb_store *store, const fb_run_setup *setup)
 {
-    fb_map names = {0};
-    fb_text name = {0};
-    for (size_t i = 0; i < count; i++) {
-        name.length = 0;
-        fb_add_fields(&name, series[i], fields);
-        fb_map_add(&names, fb_text_get(&name));
-    }
-    size_t distinct = names.count;
-    fb_map_free(&names);
-    fb_text_free(&name);
-    return distinct;
+    FB_AUTO(fb_strings) used = fb_split(setup->transport.used, ","), families = {0};
+    for (size_t i = 0; i < used.count; i++)
+        if (!fb_list_has("none,unknown", used.items[i]))
+            fb_strings_add_once(&families, fb_transport_family(used.items[i]));
+    fb_strings_sort(&families);
+    FB_AUTO_FREE char *list = fb_strings_join(&families, ",");
+    return fb_intern(store, list);
 }
 
-fb_strings fb_varying_fields(const fb_series *const *series, size_t count, const char *ignored)
+static void put_known(fb_fields *key, const char *field, const char *value)
 {
-    fb_strings candidates = {0}, chosen = {0};
-    const char *field;
-    json_t *value;
-    size_t distinct = 1;
-    if (ignored)
-        fb_strings_add(&chosen, "%s", ignored);
-    for (int incidental = 0; incidental < 2; incidental++)
-        for (size_t i = 0; i < count; i++)
-            json_object_foreach (series[i]->key, field, value)
-                if (fb_field_is_incidental(field) == incidental)
-                    fb_strings_add_once(&candidates, field);
-    distinct = FB_MAX(distinct, distinct_names(series, count, &chosen));
-    for (size_t i = 0; i < candidates.count; i++) {
-        fb_strings_add(&chosen, "%s", candidates.items[i]);
-        size_t more = distinct_names(series, count, &chosen);
-        if (more <= distinct) {
-            free(chosen.items[--chosen.count]);
-            chosen.items[chosen.count] = NULL;
-        }
-        distinct = FB_MAX(distinct, more);
-    }
-    fb_strings_free(&candidates);
-    for (size_t i = ignored != NULL; i < chosen.count; i++)
-        fb_strings_add(&candidates, "%s", chosen.items[i]);
-    fb_strings_free(&chosen);
-    return candidates;
+    if (*value)
+        FB_PUSH(key->items, key->count, (fb_field){field, value});
 }
 
-void fb_add_fields(fb_text *out, const fb_series *series, const fb_strings *fields)
+static void put_under(fb_store *store, fb_fields *key, const char *prefix, const fb_field *field)
 {
-    for (size_t i = 0; i < fields->count; i++) {
-        const char *field = fields->items[i], *value = fb_json_get(series->key, field);
-        if (!json_object_get(series->key, field))
-            continue;
-        if (fb_list_has("benchmark,transport,api", field))
-            fb_text_join(out, " ", "%s", value);
-        else
-            fb_text_join(out, " ", "%s=%s", fb_field_name(field), value);
-    }
+    FB_AUTO_FREE char *name = fb_format("%s.%s", prefix, field->name);
+    FB_PUSH(key->items, key->count, (fb_field){fb_intern(store, name), field->value});
 }
 
-void fb_add_caveats(fb_text *out, const fb_series *series)
+fb_fields fb_series_key(fb_store *store, const fb_run *run)
 {
-    if (fb_json_get_flag(series->record, "simulated"))
-        fb_text_join(out, " ", "(simulated)");
-    if (fb_json_get_flag(series->record, "host_fallback"))
-        fb_text_join(out, " ", "(host memory in place of a GPU)");
-    if (fb_json_get_flag(series->record, "shared_cores"))
-        fb_text_join(out, " ", "(on shared cores)");
-    if (json_object_get(series->record, "imported"))
-        fb_text_join(out, " ", "(%s log: unproven%s)", fb_json_get(series->record, "imported"),
-                     series->unvalidated ? ", unvalidated" : "");
+    const fb_run_setup *setup = run->setup;
+    const char *carrier = families_used(store, setup), *requested = setup->transport.requested;
+    FB_AUTO_FREE char *ranks = fb_format("%.0lld", (long long)setup->ranks),
+                      *table = fb_format("%s#%s", run->path, run->id);
+    fb_fields key = {0};
+    put_known(&key, "benchmark", setup->benchmark);
+    put_known(&key, "transport", *requested ? requested : carrier);
+    put_known(&key, "api", setup->api);
+    put_known(&key, "ranks", fb_intern(store, ranks));
+    FB_FOR_FIELDS (label, setup->labels)
+        put_under(store, &key, "labels", label);
+    FB_FOR_FIELDS (param, setup->params)
+        put_under(store, &key, "params", param);
+    put_known(&key, "carrier", carrier);
+    put_known(&key, "stack.ucx", setup->stack.ucx);
+    put_known(&key, "stack.mpi", setup->stack.mpi);
+    put_known(&key, "stack.source",
+              setup->origin == FB_SIMULATED       ? "simulated"
+              : setup->origin == FB_HOST_FALLBACK ? "host_fallback"
+                                                  : setup->tool);
+    FB_FOR_FIELDS (setting, setup->settings)
+        if (sets_up(setup, setting->name))
+            put_under(store, &key, "settings", setting);
+    put_known(&key, "command", setup->command);
+    put_known(&key, "table", fb_why_apart(setup) ? fb_intern(store, table) : "");
+    fb_keep(store, key.items);
+    return key;
 }
 
-fb_strings fb_idle_settings(const fb_series *series)
+const char *fb_key_value(const fb_series *series, const char *field)
 {
-    fb_strings lines = {0};
-    const json_t *line;
-    size_t index;
-    json_array_foreach (json_object_get(series->record, "idle_settings"), index, line)
-        if (json_is_string(line))
-            fb_strings_add(&lines, "%s", json_string_value(line));
-    if (json_object_get(series->key, "labels.ucx") &&
-        !strcmp(fb_json_get(series->key, "transport"), "not-ucx"))
-        fb_strings_add(&lines, "--ucx did nothing: the MPI did not use UCX; name a --transport");
-    return lines;
+    return fb_field_value(series->key, field);
+}
+
+bool fb_key_has(const fb_series *series, const char *field)
+{
+    return fb_find_field(series->key, field) != NULL;
+}
+
+bool fb_is_per_node(const fb_series *series)
+{
+    return fb_key_has(series, "labels.node") || fb_stays_in_node(series->benchmark);
+}
+
+char *fb_test_of(const fb_series *series, const char *ignored)
+{
+    bool per_node = fb_is_per_node(series);
+    /* Where none was asked for, the transport is one more thing in which nodes may differ. */
+    bool any_transport = per_node && !*series->setup->transport.requested;
+    /* A node with another GPU is one of the same test. "The nodes are alike" fails it. */
+    bool any_gpu = series->setup->origin == FB_FROM_LOG;
+    fb_fields kept = {0};
+    FB_FOR_FIELDS (field, series->key)
+        if (fb_role_of(field->name) != FB_INCIDENTAL && !fb_list_has(ignored, field->name) &&
+            !(any_transport && !strcmp(field->name, "transport")) &&
+            !(any_gpu && !strcmp(field->name, "labels.gpu_model")))
+            FB_PUSH(kept.items, kept.count, *field);
+    put_known(&kept, "each_node", per_node ? "true" : "");
+    char *text = fb_key_text(kept);
+    free(kept.items);
+    return text;
 }

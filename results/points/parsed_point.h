@@ -25,6 +25,8 @@ enum {
     FB_ITERATIONS,
     FB_BUS_BANDWIDTH,
     FB_OVERLAP,
+    FB_LOW, /* the two ends of the interval */
+    FB_HIGH,
     FB_NUMBER_COUNT
 };
 enum {
@@ -44,14 +46,15 @@ enum {
 typedef struct fb_parsed_point {
     double numbers[FB_NUMBER_COUNT];
     char strings[FB_STRING_COUNT][256];
-    bool loopback, unsteady, disturbed;
+    bool loopback, staged, unsteady, disturbed, converged;
+    bool has_converged;
     bool validated, has_size; /* a null size counts as present */
 } fb_parsed_point;
 
 void fb_parsed_point_clear(fb_parsed_point *point);
-/* The place of a record's field among `numbers` or `strings`, or -1. */
-int fb_point_number_named(const char *key);
-int fb_point_string_named(const char *key);
+/* Reads a number that starts with a digit, as strtod does but several times quicker, since a large
+ * cluster has 200 million. Returns its length, or 0 if there is none. */
+size_t fb_scan_figure(const char *text, double *value);
 
 void fb_parsed_point_from_json(fb_parsed_point *point, const json_t *record);
 /* The same from a line of text, several times quicker than building a tree. It takes only plain

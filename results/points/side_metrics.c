@@ -55,15 +55,3 @@ bool fb_side_point(const fb_parsed_point *point, const fb_metric *metric, fb_par
     FB_SET_TEXT(side->strings[FB_UNIT], metric->unit);
     return true;
 }
-
-json_t *fb_side_record(json_t *record, const fb_parsed_point *side)
-{
-    FB_AUTO(fb_strings) figures = fb_split(FB_STATISTICS "|interval|line_rate_share", "|");
-    json_t *copy = json_copy(record);
-    for (size_t i = 0; i < figures.count; i++)
-        json_object_del(copy, figures.items[i]);
-    fb_json_put(copy, "metric", side->strings[FB_METRIC]);
-    fb_json_put(copy, "unit", side->strings[FB_UNIT]);
-    fb_json_put_real(copy, "mean", side->numbers[FB_MEAN]);
-    return copy;
-}

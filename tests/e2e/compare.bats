@@ -105,7 +105,8 @@ bw 65536 10485.76 false unknown ok
 latency 8 0.25 false unknown ok
 END
     sides
-    run -0 "$FB" compare job.txt old.jsonl
+    run -1 "$FB" compare job.txt old.jsonl
+    has "results are lost: job.txt:23"
     has "unproven, unvalidated"
     matches '^ +8 +1.200 +0.20'
 }

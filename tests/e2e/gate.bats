@@ -64,7 +64,7 @@ setup() {
     ucx=$("$BUILD/bin/fabricbench-mpi" --stack | jq -r .ucx_path)
     ln -s "$ucx" link
     run -3 "$FB" gate latency --transport shm --ucx "a=$ucx" --ucx b=link -o folder "${ONE_ROW[@]}"
-    has "both sides loaded UCX from $ucx"
+    has "both sides loaded $ucx/libucp"
     run -3 "$FB" gate latency --build "a=$BUILD" --build "b=$BUILD/bin" -o build "${ONE_ROW[@]}"
     run -3 "$FB" gate latency --transport shm --env=UCX_TCP_TX_SEG_SIZE={8K,16K} -o setting "${ONE_ROW[@]}"
     matches "UCX_TCP_TX_SEG_SIZE did nothing"

@@ -26,12 +26,13 @@ END
     [ -z "$stderr" ]
 }
 
-@test "rank counts come from command lines or the user, and unknown ones are not pooled in silence" {
+@test "rank counts come from command lines or the user, and unknown ones are not pooled" {
     { echo '+ mpirun -np 8 ./osu_bcast -i 5'; osu "Broadcast Latency" "8 3.00"; echo '+ srun --ntasks=512 osu_bcast'; osu "Broadcast Latency" "8 19.00"; } >echoed.log
     rows "ranks mean" echoed.log <<<$'8 3\n512 19'
     grep -v '^+' echoed.log >bare.log
     run -0 "$FB" export bare.log --format summary
-    has "2 tables of bcast are pooled, though their rank count is unknown"
+    has "2 tables of bcast are kept apart, since their rank count is unknown"
+    [ "$(count '^ +bcast .* 1 +unknown')" -eq 2 ]
     rows "ranks labels params" 'bare.log@ranks=6,hosts=n[1,3],label.site=a b' <<<$'6 site=a b memory=host nodes=2\n6 site=a b memory=host nodes=2'
     sed 's/^+.*np 8.*/# fabricbench: ranks=4/; s/^+.*/# fabricbench: ranks=40/' echoed.log >noted.log
     rows "ranks mean" noted.log <<<$'4 3\n40 19'

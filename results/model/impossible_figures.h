@@ -19,9 +19,8 @@ void fb_line_rates_open(fb_line_rates *rates, const json_t *run);
 void fb_line_rates_add(fb_line_rates *rates, const json_t *record);
 void fb_line_rates_free(fb_line_rates *rates);
 
-/* Sets `impossible`, and corrects a link's share of line rate. `median` is as it was written. */
+/* Decides FB_IMPOSSIBLE, and corrects a link's share of line rate. `median` is as it was written.
+ */
 void fb_check_possible(fb_sample *sample, double median, const fb_line_rates *rates);
-/* Why an impossible sample is so. */
-const char *fb_why_impossible(const fb_sample *sample);
 /* Whether a figure in this unit is neither zero nor infinite. */
 bool fb_figure_can_be(double figure, const char *unit);

@@ -1,4 +1,4 @@
-#include "results/model/possible.h"
+#include "results/model/impossible_figures.h"
 
 #include "catalog/catalog.h"
 #include "catalog/selection.h"
@@ -121,18 +121,22 @@ void fb_check_possible(fb_sample *sample, double median, const fb_line_rates *ra
                        : NAN;
     share = fmax(share, sample->line_rate_share) * fmax(1, median / mean) /
             (rates->unsized_bonds ? USUAL_BOND_MEMBERS : 1);
-    if (is_bandwidth && sample->size == 0)
-        sample->impossible = mean != 0;
-    else
-        sample->impossible = !fb_figure_can_be(mean, sample->unit) ||
-                             !(isnan(median) || fb_figure_can_be(median, sample->unit)) ||
-                             outruns_any_gpu(sample, median) ||
-                             (share > MOST_OF_LINE_RATE && all_crossed_the_wire(sample));
+    bool possible = is_bandwidth && sample->size == 0
+                        ? mean == 0
+                        : fb_figure_can_be(mean, sample->unit) &&
+                              (isnan(median) || fb_figure_can_be(median, sample->unit)) &&
+                              !outruns_any_gpu(sample, median) &&
+                              !(share > MOST_OF_LINE_RATE && all_crossed_the_wire(sample));
+    sample->doubts = possible ? sample->doubts & ~FB_IMPOSSIBLE : sample->doubts | FB_IMPOSSIBLE;
 }
 
-const char *fb_why_impossible(const fb_sample *sample)
+const char *fb_sample_fault(const fb_sample *sample)
 {
     double mean = sample->figures[FB_MEAN], median = sample->figures[FB_MEDIAN];
+    if (sample->doubts & FB_UNVALIDATED)
+        return "was not validated";
+    if (!(sample->doubts & FB_IMPOSSIBLE))
+        return NULL;
     if (isnan(mean) || fmax(mean, median) >= GREATEST_FIGURE)
         return "is infinite, which is impossible";
     if (!fb_figure_can_be(fmin(mean, median), sample->unit) || strcmp(sample->unit, "MB/s") != 0)
