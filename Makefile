@@ -2,6 +2,8 @@
 
 MPICC ?= mpicc
 BUILD ?= build
+# Where the objects that need no MPI go. Builds for several MPIs can share them.
+SHARED_BUILD ?= $(BUILD)
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -45,7 +47,8 @@ MPI_LIBS := $(call package,--libs,hwloc,-lhwloc) $(CORE_LIBS) -ldl -lrt $(CONDA_
 # --- Sources ---------------------------------------------------------------------------------------
 
 sources = $(sort $(wildcard $(addsuffix /*.c,$1)))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+objects = $(patsubst %.c,$(SHARED_BUILD)/obj/%.o,$(filter-out $(MEASURE) $(NEEDS_SHMEM),$1)) \
+  $(patsubst %.c,$(BUILD)/obj/%.o,$(filter $(MEASURE) $(NEEDS_SHMEM),$1))
 
 # Descriptors need no MPI, and go into both programs.
 DESCRIPTORS := $(wildcard $(addsuffix /*/*descriptor*.c,benchmarks backends))
@@ -78,9 +81,11 @@ ifndef V
   say = @printf '  %-4s %s\n' $1 $@
 endif
 
-# Rewritten only when a setting changes, which rebuilds everything.
-SETTINGS := $(CC) $(MPICC) $(OSHCC) $(MPI_PREFIX) $(UCX_INCLUDE) $(CUDA_INCLUDE) $(FB_CPPFLAGS) $(FB_CFLAGS) $(LDFLAGS)
-$(BUILD)/settings: FORCE
+# Rewritten only when a setting changes, which rebuilds what depends on it.
+COMPILER := $(CC) $(FB_CPPFLAGS) $(FB_CFLAGS) $(LDFLAGS)
+$(SHARED_BUILD)/compiler: SETTINGS := $(COMPILER)
+$(BUILD)/settings: SETTINGS := $(COMPILER) $(MPICC) $(OSHCC) $(MPI_PREFIX) $(UCX_INCLUDE) $(CUDA_INCLUDE)
+$(SHARED_BUILD)/compiler $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' >$@
 
@@ -98,7 +103,7 @@ $(call objects,$(NEEDS_SHMEM)): $(BUILD)/obj/%.o: %.c $(BUILD)/mpi-features
 	$(call say,CC)
 	$(Q)$(OSHCC) $(FB_CPPFLAGS) $(MPI_CPPFLAGS) $(FB_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/%.o: %.c $(BUILD)/settings
+$(SHARED_BUILD)/obj/%.o: %.c $(SHARED_BUILD)/compiler
 	@mkdir -p $(@D)
 	$(call say,CC)
 	$(Q)$(CC) $(FB_CPPFLAGS) $(FB_CFLAGS) -MMD -MP -c -o $@ $<
@@ -127,7 +132,7 @@ $(BIN)/fabricbench: $(call objects,$(CORE) $(TOOL)) | $(BUILD)/data
 	$(Q)$(CC) $(FB_CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS)
 
 # The command finds its data in ../share/fabricbench, here as when installed.
-$(BUILD)/data $(BUILD)/fuzz/data: $(DATA)
+$(BUILD)/data: $(DATA)
 	@mkdir -p $(@D)/share/fabricbench
 	@cp $(DATA) $(@D)/share/fabricbench/
 	@touch $@

@@ -10,7 +10,7 @@ LONG_E2E := $(addprefix tests/e2e/,rules_file.bats search.bats soak.bats)
 E2E ?= $(filter-out $(LONG_E2E),$(wildcard tests/e2e/*.bats))
 
 .PHONY: test test-long test-tools test-sanitizers test-mpis test-rdma test-cuda-double test-gpu test-cluster test-stats test-builds
-.PHONY: cuda-double gpu-tools fuzz bench lint docs
+.PHONY: cuda-double gpu-tools test-supplies fuzzers fuzz bench lint docs
 
 # The parts of the MPI executable that call no MPI.
 PLAIN := $(addprefix harness/,timing/timing.c timing/clock_model.c memory/payload.c memory/fill_words.c memory/reduce_inputs.c stack/ports.c stack/locality.c) \
@@ -44,8 +44,10 @@ test: test-tools
 test-long: test-tools
 	@$(SUITE) $(LONG_E2E)
 
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+with_sanitizers = $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitizers CFLAGS='-O1 -g' SANITIZE='$(SANITIZERS)'
 test-sanitizers:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitizers CFLAGS='-O1 -g' SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' test
+	+@$(with_sanitizers) test
 
 # --- Other MPIs, from conda-forge ------------------------------------------------------------------
 
@@ -54,12 +56,13 @@ $(DEPS)/%/conda-meta/history:
 	@mkdir -p $(DEPS)
 	flock $(DEPS) tests/get-deps $(DEPS) $*
 
-with_mpi = $(MAKE) --no-print-directory BUILD=$(BUILD)/$1 MPICC=$(abspath $(DEPS))/$1/bin/mpicc DEPS=$(DEPS)
+with_mpi = $(MAKE) --no-print-directory BUILD=$(BUILD)/$1 SHARED_BUILD=$(BUILD) MPICC=$(abspath $(DEPS))/$1/bin/mpicc DEPS=$(DEPS)
 MPI_E2E ?= $(addprefix tests/e2e/,applications.bats benchmarks.bats openshmem.bats failures.bats known_answers.bats rules_file.bats transport.bats validation.bats)
 
+# The unit tests call no MPI.
 test-mpis: $(DEPS)/openmpi5/conda-meta/history $(DEPS)/mpich/conda-meta/history
-	+@tests/offline $(call with_mpi,openmpi5) E2E='$(MPI_E2E)' test
-	+@tests/offline $(call with_mpi,mpich) E2E='$(MPI_E2E)' test
+	+@tests/offline $(call with_mpi,openmpi5) UNITS= E2E='$(MPI_E2E)' test
+	+@tests/offline $(call with_mpi,mpich) UNITS= E2E='$(MPI_E2E)' test
 
 # --- CUDA ------------------------------------------------------------------------------------------
 
@@ -105,11 +108,14 @@ $(T)/stats.so: $(call sources,common/stats) common/base/alloc.c common/base/stat
 test-stats: $(T)/stats.so
 	@$(SUITE) tests/stats/oracle.py
 
-FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/bin/%,$(wildcard tests/fuzz/*.c))
-$(BUILD)/fuzz/bin/%: tests/fuzz/%.c $(CORE) $(filter formats/% results/% judge/% present/% commands/baseline/%,$(TOOL)) | $(BUILD)/fuzz/data
+FUZZ_NAMES := $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
+FUZZERS := $(addprefix $(BUILD)/fuzz/bin/,$(FUZZ_NAMES))
+$(addprefix $(BIN)/,$(FUZZ_NAMES)): $(BIN)/%: $(call objects,tests/fuzz/%.c $(CORE) $(filter formats/% results/% judge/% present/% commands/baseline/%,$(TOOL))) | $(BUILD)/data
 	@mkdir -p $(@D)
-	$(Q)clang $(FB_CPPFLAGS) -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -o $@ $(filter %.c,$^) $(CLI_LIBS)
-$(FUZZERS:=.run): %.run: % FORCE
+	$(Q)$(CC) $(FB_CFLAGS) -fsanitize=fuzzer -o $@ $^ $(CLI_LIBS)
+fuzzers:
+	+@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' SANITIZE='-fsanitize=fuzzer-no-link $(SANITIZERS)' $(FUZZERS)
+$(FUZZERS:=.run): %.run: fuzzers
 	@mkdir -p $(BUILD)/fuzz/corpus/$(*F)
 	$* -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=20 -close_fd_mask=3 -verbosity=0 -print_final_stats=1 \
 	  -artifact_prefix=$(BUILD)/fuzz/ $(BUILD)/fuzz/corpus/$(*F) tests/fixtures examples
@@ -125,7 +131,15 @@ bench: test-tools gpu-tools $(T)/payload_speed $(if $(filter steady,$(or $(ONLY)
 
 lint: $(BUILD)/mpi-features
 	@scripts/lint $(FB_CPPFLAGS) $(MPI_CPPFLAGS) $(filter -I%,$(shell $(MPICC) -show))
-	+@$(MAKE) --no-print-directory BUILD=$(BUILD)/lint WERROR=-Werror test-tools gpu-tools
+	+@$(MAKE) --no-print-directory BUILD=$(BUILD)$(if $(WERROR),,/lint) WERROR=-Werror test-tools gpu-tools
+
+# All that the wider suites fetch and compile, for doing it while others run.
+test-supplies: fuzzers $(patsubst %,$(DEPS)/%/conda-meta/history,openmpi5 mpich cuda12 ucx)
+	+@$(call with_mpi,openmpi5) UNITS= test-tools gpu-tools
+	+@$(call with_mpi,mpich) UNITS= test-tools
+	+@$(with_sanitizers) test-tools
 
 docs: $(BIN)/fabricbench
 	$< reference markdown >docs/reference.md
+
+-include $(wildcard $(SHARED_BUILD)/obj/tests/*/*.d)

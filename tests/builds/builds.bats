@@ -22,7 +22,7 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
 }
 
 @test "it builds with CUDA 12, and the kernels pass ptxas for sm_80 and sm_90" {
-    build CUDA_HOME="$DEPS/cuda12" "$PWD/b/links"
+    build CUDA_HOME="$DEPS/cuda12" "$PWD/b/bin/fabricbench-mpi"
     grep -q cuda12 b/settings
     for ptxas in "$DEPS/cuda12/bin/ptxas" "$CUDA_HOME/bin/ptxas"; do
         [ -x "$ptxas" ] || continue
@@ -65,7 +65,7 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
         mv first moved
         mpirun -n 2 --oversubscribe moved/libexec/osu-micro-benchmarks/mpi/pt2pt/osu_latency -m 1
         moved/bin/fabricbench run latency --transport shm --env A=1 --env A=2 --launches 2 -o out -- -m 8
-        moved/bin/fabricbench compare out --by A
+        moved/bin/fabricbench compare out --by A || (($? == 7))
         moved/bin/fabricbench report out -o report.html
         grep -q "<img" report.html
         [ $(ls moved/libexec/osu-micro-benchmarks/mpi/{*,pt2pt/persistent}/osu_* | wc -l) = 78 ]

@@ -1,6 +1,7 @@
 /* Gives each rank a clock with its own offset and rate, and notes the true time at which it enters
  * each MPI_Barrier. At the end, rank 0 prints how far apart the ranks entered: the median of each
- * tenth of a second, at its worst. A median, since the benchmark leaves late starts out.
+ * tenth of a second, at its worst. A median, since the benchmark leaves late starts out. Each
+ * rank prints for how much of that time it ran, since one that waits for a core starts nothing.
  *
  * DRIFT_PPM   rank r's clock gains r times this (200)
  */
@@ -14,7 +15,7 @@
 
 enum { MOST_CALLS = 1 << 23, FEWEST_CALLS = 100, WINDOW = 100000000, SECOND = 1000000000 };
 
-static int64_t firsts[MOST_CALLS], lasts[MOST_CALLS];
+static int64_t firsts[MOST_CALLS], lasts[MOST_CALLS], busy_before;
 static int calls;
 
 static int read_clock(clockid_t clock, struct timespec *time)
@@ -25,10 +26,10 @@ static int read_clock(clockid_t clock, struct timespec *time)
     return real(clock, time);
 }
 
-static int64_t true_time(void)
+static int64_t nanoseconds(clockid_t clock)
 {
     struct timespec now;
-    read_clock(CLOCK_MONOTONIC, &now);
+    read_clock(clock, &now);
     return now.tv_sec * SECOND + now.tv_nsec;
 }
 
@@ -45,7 +46,7 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 {
     if (clock != CLOCK_MONOTONIC)
         return read_clock(clock, time);
-    int64_t now = true_time();
+    int64_t now = nanoseconds(CLOCK_MONOTONIC);
     now += offset + (int64_t)(drift * (double)now);
     *time = (struct timespec){now / SECOND, now % SECOND};
     return 0;
@@ -53,8 +54,10 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 
 int MPI_Barrier(MPI_Comm comm)
 {
+    if (!calls)
+        busy_before = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     if (calls < MOST_CALLS)
-        firsts[calls++] = true_time();
+        firsts[calls++] = nanoseconds(CLOCK_MONOTONIC);
     return PMPI_Barrier(comm);
 }
 
@@ -68,6 +71,9 @@ int MPI_Finalize(void)
 {
     int64_t worst = 0;
     int windows = 0;
+    int64_t busy = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - busy_before;
+    printf("held its core for %d%%\n",
+           (int)(100 * busy / (nanoseconds(CLOCK_MONOTONIC) - firsts[0])));
     PMPI_Allreduce(firsts, lasts, calls, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
     PMPI_Allreduce(MPI_IN_PLACE, firsts, calls, MPI_INT64_T, MPI_MIN, MPI_COMM_WORLD);
     for (int first = 0, end; first < calls; first = end) {

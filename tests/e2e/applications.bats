@@ -92,6 +92,7 @@ FLAGS=(-m 1000:1000 -i 3 -x 1)
     # MPICH must bind its ranks, as Open MPI does unasked, and must not sleep while it polls.
     export HYDRA_BINDING=core MPIR_CVAR_ENABLE_HEAVY_YIELD=0
     run -0 launch 2 "LD_PRELOAD=$BUILD/tests/drifting_clock.so" fb_barrier --start clock --budget 0.5s --precision 0.0001
+    [ "$(count 'held its core for (9\d|100)%')" -eq 2 ] || skip "other work took the cores"
     matches 'true starts differ by \d{1,3} ns in [1-9]\d* tenths'
 }
 
@@ -125,9 +126,12 @@ FLAGS=(-m 1000:1000 -i 3 -x 1)
     run launch 1 fb_noise --duration 1s --output r
     kill $!
     [ "$status" -eq 0 ]
-    holds r 'points | map(select(.dst == "cpu'"$(first_core)"'") | {(.metric): .mean}) | add |
-        (.period / 10000 - 1 | fabs) < 0.2 and .periodic_detour > 160 and .usual_loss > 1.6'
     holds r 'points | map(.dst) | unique | length >= 2'
+    core='points | map(select(.dst == "cpu'"$(first_core)"'") | {(.metric): .mean}) | add'
+    holds r "$core | .usual_loss > 1.6"
+    # Only the strongest source is reported.
+    holds r "$core | .usual_loss < 4" || skip "other work took more of the core"
+    holds r "$core | (.period / 10000 - 1 | fabs) < 0.2 and .periodic_detour > 160"
 }
 
 # case_of BENCHMARK PARAMS SIZE LATENCY: one run with one point.

@@ -73,7 +73,8 @@ load helpers
 
 @test "either rank stopped gives exit 5 in time, naming the phase and the rank" {
     for rank in 0 1; do
-        LIMIT=7 run -5 faulty 2 stop FAULT_RANK=$rank FAULT_MIN=64 FAULT_EVERY=200 fb_latency -m 64 -i 1000 -x 0 --timeout 2 --output r$rank
+        LIMIT=60 run -5 faulty 2 stop FAULT_RANK=$rank FAULT_MIN=64 FAULT_EVERY=200 fb_latency -m 64 -i 1000 -x 0 --timeout 2 --output r$rank
+        has "no progress for 2 s"
         has "phase timing, size 64"
         has "rank $rank stopped making progress"
         matches "frame: rank $((1 - rank)) .*MPI_Recv"

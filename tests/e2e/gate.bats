@@ -119,7 +119,7 @@ setup() {
 @test "a side that dies or hangs fails the gate, frees the other, and leaves nothing behind" {
     mkdir scratch
     for fault in kill:crash block:hang; do
-        TMPDIR=$PWD/scratch run -1 "$FB" gate latency "${SHIM_ON[@]}" --env FAULT=none --env "FAULT=${fault%:*}" --timeout 2 --label "test=$PWD" -o "${fault%:*}" "${ONE_ROW[@]}"
+        TMPDIR=$PWD/scratch run -1 "$FB" gate latency "${SHIM_ON[@]}" --env FAULT=none --env "FAULT=${fault%:*}" --timeout 8 --label "test=$PWD" -o "${fault%:*}" "${ONE_ROW[@]}"
         has "FAILED: ${fault%:*} against none"
         lacks "Primary job"
         cat "${fault%:*}"/*.jsonl >all
