@@ -1,11 +1,13 @@
 /* Intel MPI Benchmarks: a banner, then for each benchmark and number of processes a block of rows.
  * Mbytes/sec is 2^20 bytes in releases before 2018, so a bandwidth is worked out from the time. */
+#include "base/utc.h"
 #include "results/logs/log_marks.h"
 #include "results/logs/logs.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 enum { BYTES, REPETITIONS, TIME, LEAST, MOST, MBYTES, MESSAGES, OVERLAP, DEFECTS, OTHER };
 enum { MAX_COLUMNS = 16 };
@@ -156,6 +158,10 @@ static void read_comment(table *t, fb_log *log, const char *line)
     }
     if (b->has_rows)
         return;
+    struct tm date = {0};
+    /* It is in the node's zone, which is not said. */
+    if (fb_starts_with(line, "# date") && strptime(line, "# date : %a %b %d %T %Y", &date))
+        fb_json_put(log->about, "time", fb_utc_word((double)timegm(&date)).text);
     if (strstr(line, "groups of")) {
         b->groups = fb_count_after(line, "(");
         b->processes = fb_count_after(line, "groups of");
@@ -206,6 +212,8 @@ static void take_line(void *state, fb_log *log, const char *line)
 
 static void end_table(void *state, fb_log *log)
 {
+    if (fb_log_failed_early(log) && *((table *)state)->block.name)
+        begin_run(state, log, true);
     /* An excerpt has neither the banner nor the closing line. */
     fb_log_end_runs(log, ((table *)state)->has_banner ? NULL : "ok");
 }

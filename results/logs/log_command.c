@@ -1,6 +1,7 @@
 /* Command lines that a job script or a terminal echoed into a log. */
 #include "base/hosts.h"
 #include "base/units.h"
+#include "results/logs/log_environment.h"
 #include "results/logs/log_facts.h"
 
 #include <ctype.h>
@@ -14,6 +15,8 @@ bool fb_may_be_command(const char *line)
            (strstr(line, "run") || strstr(line, "mpiexec") || strstr(line, "_perf") ||
             strstr(line, "ib_") || strstr(line, "nvbandwidth"));
 }
+
+#define WRAPPERS "numactl,taskset,hwloc-bind,singularity,apptainer,docker,podman"
 
 static const char *tool_of(const char *program)
 {
@@ -113,24 +116,94 @@ static void read_program(json_t *facts, arguments a, const char *tool)
     }
 }
 
-/* Launches that chose other routes are not repeats of each other. */
-static void read_settings(json_t *facts, arguments a)
+/* The words that one of these options takes up: 2 for "-w n1", 1 for "-wn1" or "--host=n1". It is 0
+ * for any other word, such as "-envall". */
+static size_t option_length(const char *word, const char *names)
 {
-    json_auto_t *labels = json_object();
-    for (size_t i = a.first; i < a.end; i++) {
-        const char *word = a.words->items[i];
-        FB_AUTO_FREE char *name = fb_pair_name(word);
-        if (strchr(word, '=') &&
-            fb_list_has("UCX_TLS,UCX_NET_DEVICES,NCCL_IB_HCA,NCCL_ALGO,NCCL_PROTO", name))
-            fb_json_put_pair(labels, word);
+    FB_AUTO_FREE char *name = fb_pair_name(word);
+    if (fb_list_has(names, name))
+        return strchr(word, '=') ? 1 : 2;
+    return *word == '-' && word[1] && fb_list_has(names, (char[]){'-', word[1], '\0'}) &&
+           strpbrk(word, "0123456789");
+}
+
+/* The launcher's options that say only where the job runs, and what it is called. */
+static const char *placing_options(const char *launcher, const char *tool)
+{
+    if (fb_ends_with(launcher, "srun"))
+        return "-w,--nodelist,-x,--exclude,-J,--job-name,--jobid,-o,--output,-e,--error";
+    /* A file of hosts may also decide how many they are, which only these tools print. */
+    return fb_list_has("nccl-tests,nvbandwidth", tool)
+               ? "-H,-host,--host,-hosts,--hosts,-hostfile,--hostfile,-machinefile,-f"
+               : "-H,-host,--host,-hosts,--hosts";
+}
+
+/* The program's options that give its port, or its one size: a loop over sizes makes one curve. */
+static const char *idle_options(arguments a, const char *tool)
+{
+    if (!strcmp(tool, "nccl-tests"))
+        return strcmp(option(a, "-b,--minbytes"), option(a, "-e,--maxbytes"))
+                   ? ""
+                   : "-b,--minbytes,-e,--maxbytes";
+    if (!strcmp(tool, "OSU")) {
+        FB_AUTO(fb_strings) ends = fb_split(option(a, "-m,--message-size"), ":");
+        return ends.count == 2 && !strcmp(ends.items[0], ends.items[1]) ? "-m,--message-size" : "";
     }
-    if (json_object_size(labels))
-        json_object_set(facts, "labels", labels);
+    return fb_ends_with(tool, "perftest") ? "-p,--port,-s,--size" : "";
+}
+
+/* Whether it is the host or address that a client of perftest or ucx_perftest connects to. */
+static bool is_server(const char *word, const char *before)
+{
+    if (isdigit((unsigned char)*word))
+        return strchr(word, '.') != strrchr(word, '.');
+    return *word != '-' &&
+           !fb_list_has("-d,--ib-dev,-c,--connection,-A,-t,-x,-m,-M,-D,-b,--output", before);
+}
+
+/* Gives `command` and `settings`: all that sets the launch up, and that its repeats would share. */
+static void read_setup(json_t *facts, const fb_strings *words, size_t launcher, size_t program,
+                       const char *tool)
+{
+    FB_AUTO(fb_text) command = {0};
+    json_t *settings = json_object();
+    const char *placing = placing_options(launcher < program ? words->items[launcher] : "", tool),
+               *idle = idle_options((arguments){words, program + 1, words->count}, tool);
+    bool begun = false;
+    for (size_t i = 0, skipped; i < words->count; i += FB_MAX(skipped, 1)) {
+        const char *word = words->items[i];
+        begun |= i == launcher || i == program || fb_list_has(WRAPPERS, basename(word));
+        skipped = begun ? option_length(word, i > program ? idle : placing) : 0;
+        if (i > FB_MIN(launcher, program) && (strchr("|>&#", *word) || fb_starts_with(word, "2>")))
+            break;
+        if (i < program && fb_is_assignment(word))
+            fb_json_put_pair(settings, word);
+        else if (!strcmp(word, "-x") && i + 1 < program && fb_is_assignment(words->items[i + 1]))
+            continue;
+        else if (begun && !skipped &&
+                 !(i > program && fb_ends_with(tool, "perftest") &&
+                   is_server(word, words->items[i - 1])))
+            fb_text_join(&command, " ", "%s", word);
+    }
+    fb_json_put(facts, "command", fb_text_get(&command));
+    json_object_set_new(facts, "settings", settings);
+}
+
+/* A quoted command, as for bash -c, is split too. */
+static fb_strings split_command(const char *line)
+{
+    FB_AUTO_FREE char *plain = fb_copy(line);
+    char *to = plain;
+    for (; *line; line++)
+        if (*line != '"' && *line != '\'')
+            *to++ = *line;
+    *to = '\0';
+    return fb_split(plain, " ;");
 }
 
 json_t *fb_command_facts(const char *line)
 {
-    FB_AUTO(fb_strings) words = fb_split(line, " '\"");
+    FB_AUTO(fb_strings) words = split_command(line);
     size_t launcher = words.count, program = 0;
     const char *tool = NULL;
     for (; program < words.count && !(tool = tool_of(basename(words.items[program]))); program++)
@@ -148,6 +221,7 @@ json_t *fb_command_facts(const char *line)
     if (!has_option && !(tool && (launcher + 1 == program || after_prompt)))
         return NULL;
     json_t *facts = json_object();
+    read_setup(facts, &words, launcher, program, tool ? tool : "");
     if (!tool)
         return facts;
     fb_json_put(facts, "tool", tool);
@@ -156,17 +230,23 @@ json_t *fb_command_facts(const char *line)
     if (launcher < program && fb_strings_find(&words, ":") < 0)
         read_launcher(facts, (arguments){&words, launcher + 1, program},
                       fb_ends_with(words.items[launcher], "srun"));
-    read_settings(facts, (arguments){&words, 0, program});
+
     read_program(facts, (arguments){&words, program + 1, words.count}, tool);
     return facts;
 }
 
-void fb_keep_common_facts(json_t *facts, const json_t *other)
+bool fb_keep_common_facts(json_t *facts, const json_t *other)
 {
+    enum { LONGEST_JOINED = 1000 };
     const char *name;
     json_t *value;
     void *next;
+    FB_AUTO_FREE char *both = fb_format("%.*s; %s", LONGEST_JOINED, fb_json_get(other, "command"),
+                                        fb_json_get(facts, "command"));
     json_object_foreach_safe (facts, next, name, value)
         if (json_object_get(other, name) && !json_equal(value, json_object_get(other, name)))
             json_object_del(facts, name);
+    bool alike = json_object_get(facts, "command") && json_object_get(facts, "settings");
+    fb_json_put(facts, "command", alike ? NULL : both);
+    return alike;
 }

@@ -14,8 +14,9 @@ const char *fb_facts_in_path(const char *path);
 
 /* A quick test of a line in lower case. */
 bool fb_may_be_command(const char *line);
-/* NULL unless the line starts a launcher or a known program. For such a program, the facts have
- * `tool` and `program` too, and ucx_perftest's `test`. */
+/* NULL unless the line starts a launcher or a known program. The facts have `command` and
+ * `settings`; for such a program `tool` and `program` too, and ucx_perftest's `test`. */
 json_t *fb_command_facts(const char *line);
-/* Removes from `facts` those in which `other` differs. */
-void fb_keep_common_facts(json_t *facts, const json_t *other);
+/* Removes from `facts` those in which `other` differs, and says whether the two are set up alike.
+ */
+bool fb_keep_common_facts(json_t *facts, const json_t *other);

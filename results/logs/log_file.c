@@ -97,6 +97,7 @@ void fb_log_file_close(fb_log_file *file)
     fb_log_close(&file->first);
     close_others(file);
     json_decref(file->output.unknown_stack);
+    fb_log_environment_free(&file->output.environment);
     if (file->output.warnings > FB_MOST_LOG_WARNINGS)
         fb_warn("%s: %zu more warnings are not shown", file->first.lines->path,
                 file->output.warnings - FB_MOST_LOG_WARNINGS);

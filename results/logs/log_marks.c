@@ -76,6 +76,8 @@ static const mark failures[] = {
     {"test cuda failure", "error"},
     {"test hip failure", "error"},
     {"^completion with error", "error"},
+    {"^couldn't connect to ", "error"},
+    {"^failed to modify qp", "error"},
     {"^failed to complete run_iter", "error"},
 };
 
@@ -108,6 +110,13 @@ const char *fb_failure_shown(const char *line)
 {
     /* Most of a large log is such lines. */
     return strstr(line, " info ") ? NULL : meaning_of(line, failures, FB_COUNT(failures));
+}
+
+bool fb_failed_host(const char *line, char host[128])
+{
+    char kind[8];
+    return sscanf(line, "%127[^: ]: Test %7[A-Z] failure", host, kind) == 2 ||
+           sscanf(line, "srun: error: %127[^:[ ]: task%1[s ]", host, kind) == 2;
 }
 
 bool fb_is_library_message(const char *line)

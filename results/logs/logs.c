@@ -73,12 +73,17 @@ bool fb_log_row_is_cut(fb_log *log)
     return true;
 }
 
+bool fb_log_failed_early(const fb_log *log)
+{
+    return log->failure && !log->table_has_runs;
+}
+
 static void end_table(fb_log *log)
 {
     if (log->format && log->format->end_table)
         log->format->end_table(log->state, log);
-    if (log->format && log->failure && !log->table_has_runs)
-        fb_log_begin_run(log, FB_UNNAMED, 0, json_object());
+    if (log->format && fb_log_failed_early(log))
+        fb_log_begin_run(log, *fb_log_fact(log, "benchmark") ? NULL : FB_UNNAMED, 0, json_object());
 
     fb_log_end_runs(log, "ok");
     if (log->format && log->unread && !log->table_has_runs)
@@ -87,7 +92,9 @@ static void end_table(fb_log *log)
     free(log->state);
     json_decref(log->about);
     json_decref(log->command);
-    log->state = log->about = log->command = NULL;
+    json_decref(log->settings);
+    json_decref(log->failed_hosts);
+    log->state = log->about = log->command = log->settings = log->failed_hosts = NULL;
     log->format = NULL;
     log->failure = NULL;
     log->in_foreign = log->table_has_runs = log->holds_rows = false;
@@ -101,8 +108,13 @@ static void begin_table(fb_log *log, const fb_log_format *format)
     log->format = format;
     log->state = fb_alloc(1, format->state_size);
     log->about = json_object();
-    if (!strcmp(fb_json_get(log->next_command, "tool"), format->tool))
+    /* A launcher may have started a script of the user's, which then ran the tool. */
+    const char *tool = fb_json_get(log->next_command, "tool");
+    if (!*tool || !strcmp(tool, format->tool))
         log->command = json_incref(log->next_command);
+    log->settings = log->command || log->follows_listing
+                        ? json_copy(json_object_get(log->command, "settings"))
+                        : fb_take_settings(&log->output->environment);
     json_decref(log->next_command);
     log->next_command = NULL;
 }
@@ -127,9 +139,13 @@ static void take_command(fb_log *log)
     if (!command)
         return;
     end_table(log);
+    json_t *settings = fb_take_settings(&log->output->environment);
+    json_object_update(settings, json_object_get(command, "settings"));
+    json_object_set_new(command, "settings", settings);
     /* Where a script is listed above its output, no table can be tied to one of its lines. */
-    if (json_object_get(log->next_command, "tool") && json_object_get(command, "tool"))
-        fb_keep_common_facts(command, log->next_command);
+    log->follows_listing = json_object_get(log->next_command, "tool") &&
+                           json_object_get(command, "tool") &&
+                           !fb_keep_common_facts(command, log->next_command);
     json_decref(log->next_command);
     log->next_command = command;
 }
@@ -151,6 +167,32 @@ static void take_failure(fb_log *log, const char *failure)
     }
 }
 
+static json_t *member(json_t *object, const char *name, json_t *(*make)(void))
+{
+    if (!json_object_get(object, name))
+        json_object_set_new(object, name, make());
+    return json_object_get(object, name);
+}
+
+static void add_once(json_t *names, const char *text)
+{
+    json_auto_t *name = fb_json_string(text);
+    size_t at = json_array_size(names);
+    while (at && !json_equal(json_array_get(names, at - 1), name))
+        at--;
+    if (!at)
+        json_array_append(names, name);
+}
+
+static void note_failed_host(fb_log *log)
+{
+    char host[128];
+    if (!log->format || log->table_has_runs || !fb_failed_host(log->original, host))
+        return;
+    log->failed_hosts = log->failed_hosts ? log->failed_hosts : json_array();
+    add_once(log->failed_hosts, host);
+}
+
 static void take_other_text(fb_log *log, const char *line)
 {
     const char *foreign = fb_foreign_format(line), *failure;
@@ -166,8 +208,12 @@ static void take_other_text(fb_log *log, const char *line)
     } else if (!log->continued.length && (failure = fb_failure_shown(line))) {
         if (!log->failure)
             take_failure(log, failure);
-    } else if (log->continued.length || fb_may_be_command(line)) {
-        take_command(log);
+        note_failed_host(log);
+    } else {
+        if (!log->continued.length)
+            fb_note_environment(&log->output->environment, log->original);
+        if (log->continued.length || fb_may_be_command(line))
+            take_command(log);
     }
 }
 
@@ -186,6 +232,8 @@ fb_status fb_log_take_line(fb_log *log, char *line, fb_error *error)
             return fb_fail(error, FB_USAGE,
                            "a metric is chosen after the path, as in %s@metric=overlap",
                            log->lines->path);
+        /* Whoever writes these says what the next tables are. */
+        log->follows_listing = false;
         return fb_parse_facts(log->original + (facts - line), log->given, error);
     }
     for (size_t i = 0; i < FB_COUNT(formats); i++) {
@@ -228,22 +276,9 @@ double fb_log_fact_count(const fb_log *log, const char *name)
     return json_number_value(fact(log, name));
 }
 
-static json_t *member(json_t *object, const char *name, json_t *(*make)(void))
-{
-    if (!json_object_get(object, name))
-        json_object_set_new(object, name, make());
-    return json_object_get(object, name);
-}
-
 void fb_log_add_host(fb_log *log, const char *host)
 {
-    json_t *hosts = member(log->about, "hosts", json_array), *name = fb_json_string(host);
-    size_t at = json_array_size(hosts);
-    while (at && !json_equal(json_array_get(hosts, at - 1), name))
-        at--;
-    if (!at)
-        json_array_append(hosts, name);
-    json_decref(name);
+    add_once(member(log->about, "hosts", json_array), host);
 }
 
 void fb_log_add_gpu(fb_log *log, const char *host, int ordinal, const char *model)
@@ -268,6 +303,12 @@ void fb_log_add_gpu(fb_log *log, const char *host, int ordinal, const char *mode
 void fb_log_add_label(fb_log *log, const char *name, const char *value)
 {
     fb_json_put(member(log->about, "labels", json_object), name, value);
+}
+
+void fb_log_add_setting(fb_log *log, const char *name, const char *value)
+{
+    log->settings = log->settings ? log->settings : json_object();
+    fb_json_put(log->settings, name, value);
 }
 
 static json_t *new_record(const char *type, size_t id)
@@ -306,8 +347,28 @@ static void add_placement(fb_log *log, json_t *run, json_t *params)
         json_object_del(run, "hosts");
     else if (nodes)
         fb_json_put_count(params, "nodes", nodes);
+    /* These need not be all, so they give no count. */
+    if (!json_object_get(run, "hosts"))
+        json_object_set(run, "hosts", log->failed_hosts);
     fb_json_put(params, "memory", fb_json_get(log->given, "memory"));
     fb_json_put(run, "time", fb_json_get(log->given, "time"));
+}
+
+/* The settings that choose a route are labels, which makes them the sides of a comparison. */
+static void add_setup(const fb_log *log, json_t *run)
+{
+    json_t *labels = json_object(), *value;
+    const char *name;
+    json_object_foreach (log->settings, name, value)
+        if (fb_list_has("UCX_TLS,UCX_NET_DEVICES,NCCL_IB_HCA,NCCL_ALGO,NCCL_PROTO", name))
+            json_object_set(labels, name, value);
+        else
+            json_object_set(member(run, "settings", json_object), name, value);
+    json_object_update(labels, json_object_get(log->about, "labels"));
+    json_object_update(labels, json_object_get(log->given, "labels"));
+    json_object_set_new(run, "labels", labels);
+    json_object_set(run, "command", json_object_get(log->command, "command"));
+    fb_json_put_flag(run, "unsure", log->follows_listing && !log->command);
 }
 
 void fb_log_begin_run(fb_log *log, const char *benchmark, int ranks, json_t *params)
@@ -333,12 +394,8 @@ void fb_log_begin_run(fb_log *log, const char *benchmark, int ranks, json_t *par
     json_object_update(run, log->output->unknown_stack);
     json_object_set_new(run, "params", params);
     fb_json_put(run, "imported", log->format->tool);
-    json_t *labels = json_object();
     json_object_update(run, log->about);
-    json_object_update(labels, json_object_get(log->command, "labels"));
-    json_object_update(labels, json_object_get(log->about, "labels"));
-    json_object_update(labels, json_object_get(log->given, "labels"));
-    json_object_set_new(run, "labels", labels);
+    add_setup(log, run);
     add_placement(log, run, params);
     log->table_has_runs = true;
     FB_PUSH(log->runs, log->open_runs,

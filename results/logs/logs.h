@@ -4,6 +4,7 @@
 
 #include "base/lines.h"
 #include "records/metric.h"
+#include "results/logs/log_environment.h"
 #include "results/logs/log_words.h"
 #include "results/points/parsed_point.h"
 
@@ -35,7 +36,8 @@ typedef struct fb_log_output {
     void (*take_end)(void *reader, size_t run, json_t *record);
     size_t runs, warnings;
     json_t *unknown_stack; /* the fields that all their run records have alike */
-    const char *foreign;   /* the last format met that is known but not read */
+    fb_log_environment environment;
+    const char *foreign; /* the last format met that is known but not read */
     struct {
         const char *what; /* or NULL */
         size_t line;
@@ -64,6 +66,9 @@ struct fb_log {
     fb_log_run *runs;               /* the open ones */
     json_t *given;                  /* by the user; see log_facts.h */
     json_t *command, *next_command; /* what echoed command lines say of this table and the next */
+    json_t *settings;               /* of this table */
+    json_t *failed_hosts;           /* that reported its failure */
+    bool follows_listing;           /* of several commands, so a table may be of any of them */
     fb_text copy, continued;        /* `original`; a command line that ended in a backslash */
     const fb_log_format *format;
     void *state;
@@ -91,10 +96,14 @@ void fb_log_add_point(fb_log *log, int run);
 /* NULL leaves the open runs incomplete. Those still open when their table ends are "ok". A
  * `failure` overrides either. */
 void fb_log_end_runs(fb_log *log, const char *status);
+/* For `end_table`: whether the launch failed before its first row, and so still needs a run. */
+bool fb_log_failed_early(const fb_log *log);
 void fb_log_add_host(fb_log *log, const char *host);
 /* `host` may be empty. `model` is a part of `original`. */
 void fb_log_add_gpu(fb_log *log, const char *host, int ordinal, const char *model);
 void fb_log_add_label(fb_log *log, const char *name, const char *value);
+/* For a variable that the tool itself says it had. */
+void fb_log_add_setting(fb_log *log, const char *name, const char *value);
 /* What the user or else the table's command line says, by the names in log_facts.h: "" or 0 if
  * neither does. */
 const char *fb_log_fact(const fb_log *log, const char *name);

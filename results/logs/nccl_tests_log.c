@@ -1,5 +1,6 @@
 /* nccl-tests and rccl-tests. A row has the size, type, operation and root, and then a group of
  * figures out of place and another in place. Their GB is 10^9 bytes. */
+#include "base/utc.h"
 #include "results/logs/logs.h"
 #include "results/points/side_metrics.h"
 
@@ -163,11 +164,33 @@ static void begin_runs(table *t, fb_log *log, const char *type, const char *op, 
     }
 }
 
-/* In MB/s. Under 1 GB/s two decimals say little, so it is worked out where the log allows. */
-static double bus_bandwidth(const table *t, const fb_log *log, double size, double us,
-                            double printed)
+/* How far off a printed figure may be, as a share of it: half of its last digit. */
+static double rounding_of(const fb_words *row, int place)
 {
-    if (printed >= 1 || !t->ranks || t->cpu_time)
+    const char *word = row->items[place], *power = strchrnul(word, 'e'), *dot = strchr(word, '.');
+    double decimals = dot ? (double)(power - dot - 1) : 0;
+    return 0.5 * pow(10, (*power ? strtod(power + 1, NULL) : 0) - decimals) / row->values[place];
+}
+
+/* In us. A time too long for its column has two digits, and the bandwidth may have more. */
+static double time_of(const table *t, const fb_words *row, int first)
+{
+    double us = row->values[first + TIME] * (t->in_milliseconds ? 1e3 : 1);
+    if (!strchr(row->items[first + TIME], 'e') || t->cpu_time)
+        return us;
+    double own = rounding_of(row, first + TIME), other = rounding_of(row, first + ALGBW),
+           derived = row->values[0] / (1e3 * row->values[first + ALGBW]);
+    return other < own && fabs(derived / us - 1) <= own + other ? round(derived) : us;
+}
+
+/* In MB/s. Under 1 GB/s two decimals say little, so it is worked out if the time has more digits.
+ */
+static double bus_bandwidth(const table *t, const fb_log *log, const fb_words *row, int first)
+{
+    double printed = row->values[first + BUSBW],
+           us = row->values[first + TIME] * (t->in_milliseconds ? 1e3 : 1);
+    if (printed >= 1 || !t->ranks || t->cpu_time ||
+        rounding_of(row, first + BUSBW) <= rounding_of(row, first + TIME))
         return round(1e6 * printed) / 1e3;
     const char *name = *t->name ? t->name : fb_log_fact(log, "benchmark");
     double share = 1 - 1.0 / FB_MAX(ranks_of(t), 1);
@@ -175,15 +198,15 @@ static double bus_bandwidth(const table *t, const fb_log *log, double size, doub
                     : fb_list_has("bcast,reduce,sendrecv", name) ? 1
                     : fb_list_has("allgather,reduce_scatter,alltoall,gather,scatter", name) ? share
                                                                                             : NAN;
-    double exact = factor * size / us;
+    double exact = factor * row->values[0] / us;
     return fabs(exact - 1e3 * printed) <= 5 + 0.01 * exact ? exact : 1e3 * printed;
 }
 
 static void add_points(const table *t, fb_log *log, int run, const fb_words *row, int first)
 {
     const double *v = row->values + first;
-    double us = v[TIME] * (t->in_milliseconds ? 1e3 : 1), check = v[t->check];
-    double bus = bus_bandwidth(t, log, row->values[0], us, v[BUSBW]);
+    double us = time_of(t, row, first), bus = bus_bandwidth(t, log, row, first),
+           check = v[t->check];
     /* Older releases print the largest error, and only their last lines say if it was too large. */
     bool half = strstr(row->items[2], "half") || strstr(row->items[2], "16");
     bool passed = !t->unchecked && check <= (t->counts_wrong ? 0 : half ? 1e-2 : 1e-5);
@@ -201,6 +224,16 @@ static bool starts_row(const fb_words *row)
 {
     return row->count > 2 && fb_are_figures(row, 0, 2) && fb_is_whole(row->values[0]) &&
            !strchr(row->items[1], '.') && isalpha((unsigned char)*row->items[2]);
+}
+
+/* Newer releases can end each row with the day and the time, in the node's zone. */
+static void read_timestamp(fb_log *log, const fb_words *row, int place)
+{
+    if (place + 2 != row->count)
+        return;
+    FB_AUTO_FREE char *text = fb_format("%s %s", row->items[place], row->items[place + 1]);
+    if (fb_parse_utc(text) > 0)
+        fb_json_put(log->about, "time", fb_utc_word(fb_parse_utc(text)).text);
 }
 
 /* False if the row has too few words, so that the rest may follow. */
@@ -227,6 +260,7 @@ static bool read_row(table *t, fb_log *log, const fb_words *row)
     size_t length = FB_MIN((size_t)(row->items[first] - row->items[2]), sizeof variant);
     memcpy(variant, row->items[2], length);
     if (!log->open_runs || memcmp(variant, t->variant, sizeof variant) != 0) {
+        read_timestamp(log, row, end);
         begin_runs(t, log, row->items[2], op, root);
     } else if (log->follows_open_table && row->values[0] <= t->last_size && !t->mixed) {
         fb_log_warn(log,
@@ -299,10 +333,24 @@ static void read_piece(table *t, fb_log *log, const char *line)
         log->understood = !strstr(line, "failure");
 }
 
+/* "NCCL INFO NCCL_ALGO set by environment to Ring" */
+static void read_setting(fb_log *log, const char *line)
+{
+    char name[64], value[128];
+    const char *info = strstr(line, " info ");
+    if (info && sscanf(log->original + (info - line), " INFO %63s set by environment to %127s",
+                       name, value) == 2) {
+        value[strlen(value) - fb_ends_with(value, ".")] = '\0';
+        fb_log_add_setting(log, name, value);
+    }
+}
+
 static void take_line(void *state, fb_log *log, const char *line)
 {
     table *t = state;
     t->rocm |= fb_starts_with(line, "rccl-tests");
+    if (!log->table_has_runs && strstr(line, " set by environment to "))
+        read_setting(log, line);
     if (fb_ends_with(line, "info using network socket"))
         fb_log_add_label(log, "network", "socket");
     if (fb_starts_with(line + strspn(line, "# "), "out of bounds values")) {
@@ -323,8 +371,11 @@ static void end_table(void *state, fb_log *log)
 {
     table *t = state;
     drop_pending(t, log);
-    /* It listed its GPUs and never got further. */
-    if (t->ranks && t->stage != ENDED && !log->table_has_runs && !log->unread)
+    if (!*t->name)
+        take_name(t, fb_log_fact(log, "program"));
+    /* It failed, or it listed its GPUs and never got further. */
+    if ((fb_log_failed_early(log) && (*t->name || t->ranks)) ||
+        (t->ranks && t->stage != ENDED && !log->table_has_runs && !log->unread))
         fb_log_begin_run(log, *t->name ? t->name : NULL, ranks_of(t), json_object());
     fb_log_end_runs(log, NULL);
 }

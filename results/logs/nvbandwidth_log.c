@@ -9,20 +9,19 @@
 /* What stands at the other end from a column's GPU. */
 typedef enum far_end { NO_MATRIX, ROW_GPU, HOST, ALL_GPUS, SAME_GPU } far_end;
 
-enum { END_LENGTH = 12 };
-
 typedef struct matrix {
     far_end far;
     bool from_column, is_latency;
     char part[16]; /* of a two-way test: read1, write2, total */
     int column_count;
-    char columns[FB_MOST_WORDS][END_LENGTH];
+    int columns[FB_MOST_WORDS];
 } matrix;
 
 typedef struct table {
     char test[80];
     char last_word[128]; /* a line of one word, which above the devices is the host */
     int processes;
+    char gpus[FB_MOST_WORDS][96]; /* of each process, as "n1/gpu3" */
     bool has_banner, has_tests, is_named;
     matrix matrix;
 } table;
@@ -55,8 +54,9 @@ static void read_device(table *t, fb_log *log, const char *line)
     if (!device || sscanf(log->original + (device - line), "%*s %*[0-9]: %127[^(]", model) != 1)
         return;
     FB_SET_TEXT(host, t->last_word);
-    if (process && open && sscanf(open, "(%127[^)]", host) == 1)
-        t->processes++;
+    if (process && open && sscanf(open, "(%127[^)]", host) == 1 && t->processes++ < FB_MOST_WORDS)
+        snprintf(t->gpus[t->processes - 1], sizeof *t->gpus, "%.80s/gpu%d", host,
+                 fb_count_after(device, "device"));
     fb_log_add_gpu(log, host, fb_count_after(device, "device"), fb_trim(model));
 }
 
@@ -106,8 +106,23 @@ static void begin_run(const table *t, fb_log *log)
     fb_log_begin_run(log, "gpu_matrix", FB_MAX(t->processes, 1), params);
 }
 
-static void add_cell(const table *t, fb_log *log, const char *row, const char *column,
-                     double figure)
+/* A test across nodes numbers the processes, and any other the GPUs of its node. */
+static void name_gpu(const table *t, int index, char *name, size_t capacity)
+{
+    if (fb_starts_with(t->test, "multinode") && index < FB_MIN(t->processes, FB_MOST_WORDS)) {
+        fb_copy_into(name, capacity, t->gpus[index]);
+        return;
+    }
+    /* printf would take most of the time. */
+    char digits[8], *at = digits + sizeof digits;
+    *--at = '\0';
+    do
+        *--at = (char)('0' + index % 10);
+    while (index /= 10);
+    fb_copy_into(stpcpy(name, "gpu"), capacity - strlen("gpu"), at);
+}
+
+static void add_cell(const table *t, fb_log *log, int row, int column, double figure)
 {
     const matrix *m = &t->matrix;
     /* The size that may be given is that of the copies. */
@@ -118,12 +133,13 @@ static void add_cell(const table *t, fb_log *log, const char *row, const char *c
         fb_log_new_point(log, size > 0 ? size : FB_NO_SIZE,
                          m->is_latency ? &fb_latency_metric : &fb_bandwidth_metric,
                          m->is_latency ? figure / 1e3 : round(figure * 1e6) / 1e3);
-    const char *far = m->far == HOST       ? "host"
-                      : m->far == ALL_GPUS ? "all"
-                      : m->far == SAME_GPU ? column
-                                           : row;
-    FB_SET_TEXT(point->strings[FB_SRC], m->from_column ? column : far);
-    FB_SET_TEXT(point->strings[FB_DST], m->from_column ? far : column);
+    char *near = point->strings[m->from_column ? FB_SRC : FB_DST],
+         *far = point->strings[m->from_column ? FB_DST : FB_SRC];
+    name_gpu(t, column, near, sizeof *point->strings);
+    if (m->far == HOST || m->far == ALL_GPUS)
+        fb_copy_into(far, sizeof *point->strings, m->far == HOST ? "host" : "all");
+    else
+        name_gpu(t, m->far == SAME_GPU ? column : row, far, sizeof *point->strings);
     fb_log_add_point(log, 0);
 }
 
@@ -141,7 +157,7 @@ static void read_row(table *t, fb_log *log, const char *line)
         for (int i = 0; i < row.count; i++) {
             if (!is_index(&row, i))
                 return;
-            snprintf(m->columns[i], END_LENGTH, "gpu%d", (int)row.values[i]);
+            m->columns[i] = (int)row.values[i];
         }
         m->column_count = row.count;
         log->understood = true;
@@ -155,14 +171,13 @@ static void read_row(table *t, fb_log *log, const char *line)
     for (int i = 1; i < row.count; i++)
         if (isnan(row.values[i]) && strcmp(row.items[i], "n/a") != 0)
             return;
-    char name[END_LENGTH];
-    snprintf(name, sizeof name, "gpu%d", (int)row.values[0]);
+    int own = (int)row.values[0];
     log->understood = true;
     for (int i = 1; i < row.count; i++) {
         /* Early releases print 0.00 where later ones print N/A. */
-        bool diagonal = m->far == ROW_GPU && !strcmp(name, m->columns[i - 1]);
+        bool diagonal = m->far == ROW_GPU && own == m->columns[i - 1];
         if (!isnan(row.values[i]) && !(diagonal && row.values[i] == 0))
-            add_cell(t, log, name, m->columns[i - 1], row.values[i]);
+            add_cell(t, log, own, m->columns[i - 1], row.values[i]);
     }
 }
 
@@ -197,5 +212,12 @@ static void take_line(void *state, fb_log *log, const char *line)
     }
 }
 
+static void end_table(void *state, fb_log *log)
+{
+    if (fb_log_failed_early(log))
+        begin_run(state, log);
+    end_matrix(state, log);
+}
+
 const fb_log_format fb_nvbandwidth_log = {"nvbandwidth", "cuda",    sizeof(table),
-                                          begins_table,  take_line, end_matrix};
+                                          begins_table,  take_line, end_table};

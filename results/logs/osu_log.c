@@ -163,7 +163,7 @@ static void read_title(table *t, fb_log *log, const char *line)
             line);
     /* The command line above may be that of a launch which printed nothing. */
     const char *program = fb_log_fact(log, "program");
-    if (t->benchmark && log->command && !fb_ends_with(program, t->benchmark->name) &&
+    if (t->benchmark && *program && !fb_ends_with(program, t->benchmark->name) &&
         !(t->benchmark == &fb_oshm_put_nb && fb_ends_with(program, fb_oshm_put_overlap.name)))
         json_object_clear(log->command);
 }
@@ -455,4 +455,13 @@ static void take_line(void *state, fb_log *log, const char *line)
         t->gap = TEXT;
 }
 
-const fb_log_format fb_osu_log = {"OSU", "mpi", sizeof(table), begins_table, take_line, NULL};
+static void end_table(void *state, fb_log *log)
+{
+    const fb_benchmark *benchmark = ((table *)state)->benchmark;
+    fb_error unknown;
+    if (fb_log_failed_early(log) &&
+        (benchmark || !fb_find_benchmark(fb_log_fact(log, "program"), &benchmark, &unknown)))
+        fb_log_begin_run(log, benchmark->name, fb_is_single_pair(benchmark) ? 2 : 0, json_object());
+}
+
+const fb_log_format fb_osu_log = {"OSU", "mpi", sizeof(table), begins_table, take_line, end_table};

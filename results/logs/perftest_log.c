@@ -13,6 +13,7 @@ enum { MAX_COLUMNS = 16, OTHER = FB_NUMBER_COUNT };
 typedef struct table {
     stage stage;
     char title[80], device[64], connection[16], link[16];
+    char addresses[2][96]; /* of its first queue pair, and of the other end's */
     const char *memory;
     int queue_pairs, mtu, post_list;
     bool dual_port;
@@ -77,6 +78,9 @@ static void begin_run(const table *t, fb_log *log)
     fb_json_put_flag(params, "dual_port", t->dual_port);
     fb_json_put_flag(params, "immediate", strstr(t->title, "_imm"));
     fb_json_put_flag(params, "multicast", strstr(t->title, "multicast"));
+    if (*t->addresses[0] && *t->addresses[1])
+        json_object_set_new(log->about, "queue_pairs",
+                            json_sprintf("%s\n%s", t->addresses[0], t->addresses[1]));
     fb_log_begin_run(log, benchmark_of(t, *t->title ? t->title : fb_log_fact(log, "program")), 2,
                      params);
 }
@@ -136,6 +140,16 @@ static void read_row(table *t, fb_log *log, const char *line)
     fb_log_add_point(log, 0);
 }
 
+/* Up to the end of its PSN, which is random. The rest differs between the two ends' logs. */
+static void read_address(table *t, const char *line)
+{
+    char *address = t->addresses[*line == 'r'];
+    const char *lid = strchr(line, ':'), *psn = strstr(line, " psn ");
+    if (!*address && psn)
+        snprintf(address, sizeof *t->addresses, "%.*s",
+                 (int)(strchrnul(psn + strlen(" psn "), ' ') - lid), lid);
+}
+
 static void read_setting(table *t, const char *line)
 {
     const char *device = strstr(line, " device : ");
@@ -144,6 +158,8 @@ static void read_setting(table *t, const char *line)
         sscanf(device, " device : %63s", t->device);
     } else if (fb_starts_with(line, "connection type")) {
         sscanf(line, "connection type : %15s", t->connection);
+    } else if (fb_starts_with(line, "local address:") || fb_starts_with(line, "remote address:")) {
+        read_address(t, line);
     } else if (fb_starts_with(line, "link type")) {
         sscanf(line, "link type : %15s", t->link);
     } else if (fb_starts_with(line, "number of qps")) {
@@ -181,8 +197,15 @@ static void take_line(void *state, fb_log *log, const char *line)
 
 static void end_table(void *state, fb_log *log)
 {
+    table *t = state;
+    if (fb_log_failed_early(log)) {
+        bool latency =
+            strstr(t->title, "latency") || fb_ends_with(fb_log_fact(log, "program"), "_lat");
+        t->metric = latency ? &fb_latency_metric : &fb_bandwidth_metric;
+        begin_run(t, log);
+    }
     /* An excerpt has neither the title nor the closing rule. */
-    fb_log_end_runs(log, *((table *)state)->title ? NULL : "ok");
+    fb_log_end_runs(log, *t->title ? NULL : "ok");
 }
 
 const fb_log_format fb_perftest_log = {"perftest",   "verbs",   sizeof(table),

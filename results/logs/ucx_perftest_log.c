@@ -250,5 +250,14 @@ static void take_line(void *state, fb_log *log, const char *line)
     }
 }
 
+static void end_output(void *state, fb_log *log)
+{
+    const table *t = state;
+    const char *test = *t->title ? t->title : fb_log_fact(log, "test");
+    end_table(state, log);
+    if (fb_log_failed_early(log) && *test)
+        fb_log_begin_run(log, benchmark_of(test), 2, params_of(t, log, test));
+}
+
 const fb_log_format fb_ucx_perftest_log = {"ucx_perftest", "ucp",     sizeof(table),
-                                           begins_table,   take_line, end_table};
+                                           begins_table,   take_line, end_output};

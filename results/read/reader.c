@@ -3,6 +3,7 @@
 #include "base/hosts.h"
 #include "base/map.h"
 #include "records/record.h"
+#include "results/logs/line_prefix.h"
 #include "results/logs/log_file.h"
 #include "results/points/side_metrics.h"
 
@@ -212,19 +213,6 @@ static fb_status take_json(file_reader *reader, char *line, fb_error *error)
     return FB_OK;
 }
 
-/* The "N:" of srun -l, which fb_tidy_line takes away. */
-static void note_task(char *task, size_t capacity, const char *line)
-{
-    size_t digits = 0;
-    while (*line == ' ')
-        line++;
-    while (line[digits] >= '0' && line[digits] <= '9')
-        digits++;
-    *task = '\0';
-    if (line[digits] == ':' && (line[digits + 1] == ' ' || !line[digits + 1]))
-        fb_copy_into(task, FB_MIN(digits + 1, capacity), line);
-}
-
 fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source, fb_error *error)
 {
     fb_lines lines;
@@ -243,11 +231,10 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
                         .first = {.lines = &lines, .given = facts, .output = &logs.output}};
     bool only_records = fb_ends_with(path, ".jsonl");
     bool has_text = false;
+    FB_AUTO(fb_line_prefix) prefix = {0};
     fb_status status = FB_OK;
     for (char *line; !status && (line = fb_lines_next(&lines));) {
-        char task[16];
-        note_task(task, sizeof task, line);
-        line = fb_tidy_line(line);
+        line = fb_without_prefix(&prefix, line);
         has_text |= *line != 0;
         if (*line == '{' && (only_records || reader.in_records || strstr(line, "\"type\""))) {
             reader.in_records = true;
@@ -256,7 +243,7 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
             status =
                 fb_fail(error, FB_USAGE, "this is not a JSON record; mend or delete this line");
         } else {
-            status = fb_log_file_take_line(&logs, task, line, error);
+            status = fb_log_file_take_line(&logs, prefix.task, line, error);
         }
     }
     if (!status)
@@ -291,10 +278,11 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
 fb_status fb_find_any_result(const char *path, bool *found, fb_error *error)
 {
     fb_lines lines;
+    FB_AUTO(fb_line_prefix) prefix = {0};
     *found = false;
     FB_TRY(fb_lines_open(&lines, path, error));
     for (char *line; !*found && (line = fb_lines_next(&lines));) {
-        line = fb_tidy_line(line);
+        line = fb_without_prefix(&prefix, line);
         *found = (*line == '{' && strstr(line, "\"type\"")) || fb_begins_log_table(NULL, line);
     }
     return fb_lines_close(&lines, FB_OK, error);
