@@ -138,6 +138,31 @@ static void fail_for_launch(fb_acceptance *acceptance, fb_check *check, const fa
     fb_remedy_by_repeating(acceptance, check, READ_LOGS, (fb_rerun){.like = series});
 }
 
+/* Logs of two nodes stand for their link, so a node is suspect when most of its pairs failed. */
+static void blame_failed_pairs(fb_acceptance *acceptance, const fb_check *check)
+{
+    const fb_evidence *evidence = &acceptance->evidence;
+    FB_AUTO(fb_blame) blame = {0};
+    for (size_t run = 0; run < evidence->results->run_count; run++) {
+        fb_link_ends pair = fb_hosts_of_log(evidence, run);
+        if (pair.from == FB_NO_NODE || pair.to == FB_NO_NODE)
+            continue;
+        fb_link_set_add(&blame.measured, pair);
+        if (evidence->runs[run].failed)
+            fb_link_set_add(&blame.poor, pair);
+    }
+    if (!blame.poor.count)
+        return;
+    fb_find_suspects(acceptance, &blame, check->name);
+    FB_FOR_LINKS (pair, &blame.poor)
+        if (!blame.nobody && !fb_culprit(&blame, pair, 0) && !fb_culprit(&blame, pair, 1))
+            fb_suspect_link(acceptance,
+                            &(fb_figure){.src = evidence->cluster.nodes[pair.from].name,
+                                         .dst = evidence->cluster.nodes[pair.to].name,
+                                         .fault = "did not end well"},
+                            check->name);
+}
+
 static void check_outcomes(fb_acceptance *acceptance)
 {
     launch_count count = count_launches(acceptance->evidence.results);
@@ -153,6 +178,8 @@ static void check_outcomes(fb_acceptance *acceptance)
     for (size_t i = 0; i < count.failures; i++)
         if (count.failures > allowed || fb_list_has("corrupt,unavailable", count.failed[i].outcome))
             fail_for_launch(acceptance, check, &count.failed[i]);
+    if (!check->passed)
+        blame_failed_pairs(acceptance, check);
     free(count.failed);
 }
 

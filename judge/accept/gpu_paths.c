@@ -14,7 +14,8 @@ bool fb_is_on_path(const fb_results *results, const fb_rule *rule, const fb_samp
 {
     if (rule->path == FB_NVLINK_PATH || rule->path == FB_PCIE_PATH)
         return is_joined_by(results, sample, fb_path_name(rule->path).text);
-    return !rule->path || (int)fb_kind_of_path(sample->src, sample->dst) == rule->path;
+    return !rule->path ||
+           (int)fb_path_of(&results->runs[sample->run], sample->src, sample->dst) == rule->path;
 }
 
 bool fb_is_equal_by_design(const fb_results *results, const fb_sample *sample)

@@ -163,13 +163,14 @@ static bool suspect_worst_gpu(const path_group *g, const path_group *whole)
 static void blame_group(const path_group *g)
 {
     fb_gpu_place first = g->paths[0]->place;
-    fb_path_kind kind = fb_kind_of_path(first.gpu, first.other);
+    fb_path_kind kind =
+        fb_path_of(&g->acceptance->evidence.results->runs[first.run], first.gpu, first.other);
     size_t poor = 0;
     for (size_t i = 0; i < g->count; i++)
         poor += g->paths[i]->fault != NULL;
     if (poor == g->count && poor >= FEWEST_FOR_ALL && kind != FB_ALL_TO_ALL_PATH) {
         const char *node =
-            kind == FB_NETWORK_PATH ? "" : node_of_run(&g->acceptance->evidence, first.run);
+            strchr(first.gpu, '/') ? "" : node_of_run(&g->acceptance->evidence, first.run);
         FB_AUTO_FREE char *reason =
             fb_format("all its %s paths fail '%s'", fb_path_name(kind).text, g->why);
         fb_suspect_gpu_node(g->acceptance, node, reason);
@@ -203,7 +204,8 @@ void fb_blame_gpu_paths(fb_acceptance *acceptance, fb_judged_path *paths, size_t
     FB_AUTO(fb_map) places = {0};
     for (fb_judged_path *path = paths; path && path < paths + count; path++) {
         fb_gpu_place at = path->place;
-        fb_path_kind kind = fb_kind_of_path(at.gpu, at.other);
+        fb_path_kind kind =
+            fb_path_of(&acceptance->evidence.results->runs[at.run], at.gpu, at.other);
         bool ordered = strcmp(at.gpu, at.other) <= 0;
         FB_AUTO_FREE char *name = fb_format("%d %s", kind,
                                             kind == FB_NETWORK_PATH

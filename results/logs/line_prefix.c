@@ -6,11 +6,12 @@
 #include <string.h>
 
 /* 2026-03-10T, 10-Mar-2026, Mar 10 or Tue Mar 10 */
-#define DATE "([0-9]{2,4}[-/.][0-9A-Za-z]{2,3}[-/.][0-9]{2,4}[Tt _]|([A-Za-z]{3} ){1,2}[0-9]{1,2} )"
+#define DATE \
+    "([0-9]{2,4}[-/.][0-9A-Za-z]{2,3}[-/.][0-9]{2,4}[Tt _]|([A-Za-z]{3} +){1,2}[0-9]{1,2} )"
 #define TIME "[0-9]{2}:[0-9]{2}:[0-9]{2}([.,][0-9]+)?([Zz]| ?[-+][0-9]{2}:?[0-9]{2}| UTC)?"
 /* GitLab adds the stream, as in "01O". A year is known for one only in brackets. */
 #define TIME_PREFIX \
-    "^(\\[" DATE "?" TIME "( [0-9]{4})?]|" DATE "?" TIME ")( [0-9]{2}[OE]\\+?|:| \\|)?( |$)"
+    "^(\\[" DATE "?" TIME "( [0-9]{4})?]|" DATE "?" TIME ")( [0-9]{2}[OE]\\+?|:)?( |$)"
 
 enum { LATEST_COLON = 20 };
 

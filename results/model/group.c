@@ -102,7 +102,7 @@ static void build_curves(fb_results *results)
     results->sample_count -= results->side_sample_count;
     results->curve_count -= results->side_curve_count;
     for (size_t i = 0; i < results->curve_count; i++)
-        fb_split_curve(&results->curves[i]);
+        fb_split_curve(results, &results->curves[i]);
 }
 
 const fb_curve *fb_find_curve(const fb_results *results, const fb_series *series,

@@ -2,6 +2,8 @@
 
 #include "catalog/catalog.h"
 
+#include <string.h>
+
 bool fb_has_gpu_paths(const fb_curve *curve)
 {
     const fb_benchmark *benchmark;
@@ -10,12 +12,21 @@ bool fb_has_gpu_paths(const fb_curve *curve)
            benchmark->on_gpu;
 }
 
-static void add_row(fb_curve *part, const fb_row *whole)
+/* nvbandwidth's copies between nodes go over NVLink, so their GPUs are peers. */
+fb_path_kind fb_path_of(const fb_run *run, const char *src, const char *dst)
+{
+    if (run->setup->origin != FB_FROM_LOG)
+        return fb_kind_of_path(src, dst);
+    fb_path_kind kind = fb_kind_of_path(basename(src), basename(dst));
+    return kind == FB_SAME_GPU_PATH && strcmp(src, dst) != 0 ? FB_PEER_PATH : kind;
+}
+
+static void add_row(const fb_results *results, fb_curve *part, const fb_row *whole)
 {
     fb_row row = {.size = whole->size};
     fb_sample *samples = NULL;
     for (const fb_sample *s = whole->samples; s < whole->samples + whole->count; s++) {
-        if ((int)fb_kind_of_path(s->src, s->dst) != part->path)
+        if ((int)fb_path_of(&results->runs[s->run], s->src, s->dst) != part->path)
             continue;
         FB_PUSH(samples, row.count, *s);
         row.good += s->good;
@@ -47,7 +58,7 @@ static void keep_worst_cores(fb_curve *curve)
     FB_PUSH(curve->parts, curve->part_count, part);
 }
 
-void fb_split_curve(fb_curve *curve)
+void fb_split_curve(const fb_results *results, fb_curve *curve)
 {
     if (curve->has_cores)
         keep_worst_cores(curve);
@@ -61,7 +72,7 @@ void fb_split_curve(fb_curve *curve)
                          .has_links = true,
                          .path = path};
         for (size_t i = 0; i < curve->row_count; i++)
-            add_row(&part, &curve->rows[i]);
+            add_row(results, &part, &curve->rows[i]);
         if (part.rows)
             FB_PUSH(curve->parts, curve->part_count, part);
     }

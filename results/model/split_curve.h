@@ -9,7 +9,10 @@
 /* Whether its points are paths between GPUs, or between them and their host. */
 bool fb_has_gpu_paths(const fb_curve *curve);
 
-void fb_split_curve(fb_curve *curve);
+/* The kind of path between these ends of a run. */
+fb_path_kind fb_path_of(const fb_run *run, const char *src, const char *dst);
+
+void fb_split_curve(const fb_results *results, fb_curve *curve);
 void fb_free_parts(fb_curve *curve);
 
 #define FB_FOR_PARTS(part, curve) \

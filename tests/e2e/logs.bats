@@ -225,7 +225,9 @@ nccl() {
     { nccl ash 10; nccl ash 11; } >one.log
     run "$FB" compare two.log one.log
     has "logs of different hosts are pooled"
-    run "$FB" compare one.log <(nccl elm 12)
+    nccl elm 12 >other.log
+    run -7 "$FB" compare one.log other.log
+    matches '^ +1000 +10.50 +12.00 '
     lacks "different hosts"
 }
 
