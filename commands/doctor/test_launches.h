@@ -1,7 +1,7 @@
 /* The parts of `doctor` that launch something. */
 #pragma once
 
-#include "judge/diagnose/findings.h"
+#include "judge/findings/finding.h"
 #include "launch/runner.h"
 
 /* A short latency run with no selection, and one on each transport that exists here. */

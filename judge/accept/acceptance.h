@@ -1,8 +1,8 @@
 /* What an acceptance has found. */
 #pragma once
 
-#include "judge/accept/evidence.h"
-#include "judge/accept/rules.h"
+#include "judge/rules/rules.h"
+#include "results/evidence/evidence.h"
 
 typedef struct fb_check {
     char *name;

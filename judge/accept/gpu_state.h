@@ -1,7 +1,7 @@
 /* What NVML's readings of one GPU mean, for `accept` and `health` alike. */
 #pragma once
 
-#include "judge/accept/rules.h"
+#include "judge/rules/rules.h"
 
 typedef struct fb_gpu_finding {
     enum { FB_GPU_SOUND, FB_GPU_DOUBTFUL, FB_GPU_FAULTY } level;

@@ -2,7 +2,7 @@
  * usual case, unless its `where` names another. */
 #pragma once
 
-#include "judge/accept/rules.h"
+#include "judge/rules/rules.h"
 #include "results/model/results.h"
 
 /* Whether the series has this NAME=VALUE of a `where`. A usual value counts though it is not

@@ -1,7 +1,7 @@
 /* The kernel's and the shell's limits. */
 #include "base/lines.h"
 #include "base/units.h"
-#include "judge/diagnose/findings.h"
+#include "judge/findings/finding.h"
 
 #include <string.h>
 #include <sys/resource.h>

@@ -1,7 +1,7 @@
 /* The MPI, UCX, their devices and their settings. */
 #include "base/process.h"
 #include "catalog/selection.h"
-#include "judge/diagnose/findings.h"
+#include "judge/findings/finding.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "formats/document.h"
-#include "judge/accept/rules.h"
-#include "judge/diagnose/findings.h"
+#include "judge/findings/finding.h"
+#include "judge/rules/rules.h"
 
 typedef struct fb_health {
     char host[256];

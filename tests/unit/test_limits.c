@@ -1,5 +1,5 @@
 #include "base/alloc.h"
-#include "judge/accept/rules.h"
+#include "judge/rules/rules.h"
 #include "unit.h"
 
 static fb_limit limit;

@@ -1,4 +1,4 @@
-#include "judge/accept/rules.h"
+#include "judge/rules/rules.h"
 
 #include "base/alloc.h"
 #include "base/hosts.h"

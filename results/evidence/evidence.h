@@ -1,7 +1,7 @@
 /* What each run and sample can vouch for. Every check asks here, and none judges that itself. */
 #pragma once
 
-#include "judge/accept/link_set.h"
+#include "results/evidence/link_set.h"
 #include "results/model/cluster.h"
 
 typedef struct fb_run_evidence {

@@ -1,4 +1,4 @@
-#include "judge/accept/evidence.h"
+#include "results/evidence/evidence.h"
 
 #include <math.h>
 #include <stdlib.h>

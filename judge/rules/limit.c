@@ -2,7 +2,7 @@
 #include "base/units.h"
 #include "catalog/catalog.h"
 #include "formats/figure_units.h"
-#include "judge/accept/rules.h"
+#include "judge/rules/rules.h"
 #include "results/points/side_metrics.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-#include "judge/accept/link_set.h"
+#include "results/evidence/link_set.h"
 
 #include "base/alloc.h"
 
