@@ -9,7 +9,7 @@
 #include <string.h>
 
 typedef struct held_run {
-    fb_text rows; /* each is three strings: its cells, its `src` and its `dst` */
+    fb_text rows; /* a string for each, which ends in the cells of its `src` and `dst` */
     size_t marked;
     const fb_run *run; /* NULL for a copy */
 } held_run;
@@ -19,20 +19,29 @@ typedef struct exporter {
     size_t count;
 } exporter;
 
-static void add_cell(fb_text *row, const char *text)
+/* A log has millions of rows, and most of their cells are empty. This leaves the text unended. */
+static inline void add_comma(fb_text *row)
 {
-    size_t plain = 0;
-    while (text[plain] >= '.' && text[plain] <= 'z' && !strchr(";=@", text[plain]))
-        plain++;
-    fb_text_add_bytes(row, ",", 1);
-    if (text[plain])
+    if (row->length + 1 < row->capacity)
+        row->data[row->length++] = ',';
+    else
+        fb_text_add_bytes(row, ",", 1);
+}
+
+static inline void add_cell(fb_text *row, const char *text)
+{
+    const char *end = text;
+    while ((*end >= 'A' && *end <= 'z') || (*end >= '.' && *end <= ':'))
+        end++;
+    add_comma(row);
+    if (*end)
         fb_escape_csv(row, text);
-    else if (plain)
-        fb_text_add_bytes(row, text, plain);
+    else if (*text)
+        fb_text_add_bytes(row, text, (size_t)(end - text));
 }
 
 /* Most figures of a log have two decimals at most, and printf would take most of the time. */
-static void add_number(fb_text *row, double value)
+static void add_digits(fb_text *row, double value)
 {
     char digits[32], *end = digits + sizeof digits, *at = end;
     double hundredths = round(100 * value);
@@ -45,12 +54,19 @@ static void add_number(fb_text *row, double value)
         while (end[-1] == '0')
             end--;
         end -= end[-1] == '.';
-    } else if (!isnan(value)) {
-        at = digits + 1;
-        end = at + snprintf(at, sizeof digits - 1, "%.15g", value);
+    } else {
+        at = digits;
+        end = at + snprintf(at, sizeof digits, "%.15g", value);
     }
-    *--at = ',';
+
     fb_text_add_bytes(row, at, (size_t)(end - at));
+}
+
+static inline void add_number(fb_text *row, double value)
+{
+    add_comma(row);
+    if (!isnan(value))
+        add_digits(row, value);
 }
 
 static void take_point(void *state, const fb_run *run, const fb_parsed_point *point)
@@ -77,8 +93,6 @@ static void take_point(void *state, const fb_run *run, const fb_parsed_point *po
     add_cell(row, point->strings[FB_SRC]);
     add_cell(row, point->strings[FB_DST]);
     fb_text_add_bytes(row, "", 1);
-    for (int end = FB_SRC; end <= FB_DST; end++)
-        fb_text_add_bytes(row, point->strings[end], strlen(point->strings[end]) + 1);
     e->runs[run->number].marked += point->unsteady || point->disturbed;
 }
 
@@ -113,27 +127,40 @@ static const frame *frame_of(fb_map *frames, const fb_run_setup *setup)
     return f;
 }
 
+static bool is_superseded(const fb_run *run, const char *row)
+{
+    if (!run->superseded_hosts.count)
+        return false;
+    const char *dst = strrchr(row, ','), *src = memrchr(row, ',', (size_t)(dst - row));
+    FB_AUTO_FREE char *sender = fb_format("%.*s", (int)(dst - src - 1), src + 1);
+    return fb_strings_find(&run->superseded_hosts, sender) >= 0 ||
+           fb_strings_find(&run->superseded_hosts, dst + 1) >= 0;
+}
+
+static fb_text ending_of(const frame *f, const char *status, const char *time)
+{
+    fb_text ending = {0};
+    fb_text_add_bytes(&ending, f->after.data, f->after.length);
+    add_cell(&ending, status);
+    add_cell(&ending, time);
+    fb_text_add_bytes(&ending, "\n", 1);
+    return ending;
+}
+
 static void write_run(const held_run *held, const frame *f, FILE *out)
 {
     const fb_run *run = held->run;
-    FB_AUTO(fb_text) start = {0}, ending = {0}, superseded = {0};
+    FB_AUTO(fb_text) start = {0}, usual = ending_of(f, fb_standing_of(run), run->time),
+                     superseded = ending_of(f, "superseded", run->time);
     add_cell(&start, run->id);
     fb_text_add_bytes(&start, f->before.data, f->before.length);
-    for (int i = 0; i < 2; i++) {
-        fb_text *text = i ? &superseded : &ending;
-        fb_text_add_bytes(text, f->after.data, f->after.length);
-        add_cell(text, i ? "superseded" : fb_standing_of(run));
-        add_cell(text, run->time);
-        fb_text_add_bytes(text, "\n", 1);
-    }
-    for (const char *at = held->rows.data; at < held->rows.data + held->rows.length;) {
-        const char *src = at + strlen(at) + 1, *dst = src + strlen(src) + 1;
-        bool stands = fb_strings_find(&run->superseded_hosts, src) < 0 &&
-                      fb_strings_find(&run->superseded_hosts, dst) < 0;
-        fputs_unlocked(start.data + strlen(","), out);
-        fputs_unlocked(at, out);
-        fputs_unlocked(stands ? ending.data : superseded.data, out);
-        at = dst + strlen(dst) + 1;
+    for (const char *row = held->rows.data; row < held->rows.data + held->rows.length;) {
+        const fb_text *ending = is_superseded(run, row) ? &superseded : &usual;
+        size_t length = strlen(row);
+        fwrite_unlocked(start.data + 1, 1, start.length - 1, out); /* with no comma before it */
+        fwrite_unlocked(row, 1, length, out);
+        fwrite_unlocked(ending->data, 1, ending->length, out);
+        row += length + 1;
     }
 }
 

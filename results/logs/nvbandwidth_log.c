@@ -9,19 +9,21 @@
 /* What stands at the other end from a column's GPU. */
 typedef enum far_end { NO_MATRIX, ROW_GPU, HOST, ALL_GPUS, SAME_GPU } far_end;
 
+typedef char gpu_name[96];
+
 typedef struct matrix {
     far_end far;
     bool from_column, is_latency;
     char part[16]; /* of a two-way test: read1, write2, total */
     int column_count;
-    int columns[FB_MOST_WORDS];
+    gpu_name columns[FB_MOST_WORDS];
 } matrix;
 
 typedef struct table {
     char test[80];
     char last_word[128]; /* a line of one word, which above the devices is the host */
     int processes;
-    char gpus[FB_MOST_WORDS][96]; /* of each process, as "n1/gpu3" */
+    gpu_name gpus[FB_MOST_WORDS]; /* of each process, as "n1/gpu3" */
     bool has_banner, has_tests, is_named;
     matrix matrix;
 } table;
@@ -107,22 +109,16 @@ static void begin_run(const table *t, fb_log *log)
 }
 
 /* A test across nodes numbers the processes, and any other the GPUs of its node. */
-static void name_gpu(const table *t, int index, char *name, size_t capacity)
+static void name_gpu(const table *t, int index, gpu_name name)
 {
-    if (fb_starts_with(t->test, "multinode") && index < FB_MIN(t->processes, FB_MOST_WORDS)) {
-        fb_copy_into(name, capacity, t->gpus[index]);
-        return;
-    }
-    /* printf would take most of the time. */
-    char digits[8], *at = digits + sizeof digits;
-    *--at = '\0';
-    do
-        *--at = (char)('0' + index % 10);
-    while (index /= 10);
-    fb_copy_into(stpcpy(name, "gpu"), capacity - strlen("gpu"), at);
+    if (fb_starts_with(t->test, "multinode") && index < FB_MIN(t->processes, FB_MOST_WORDS))
+        fb_copy_into(name, sizeof(gpu_name), t->gpus[index]);
+    else
+        snprintf(name, sizeof(gpu_name), "gpu%d", index);
 }
 
-static void add_cell(const table *t, fb_log *log, int row, int column, double figure)
+static void add_cell(const table *t, fb_log *log, const char *row, const char *column,
+                     double figure)
 {
     const matrix *m = &t->matrix;
     /* The size that may be given is that of the copies. */
@@ -133,13 +129,12 @@ static void add_cell(const table *t, fb_log *log, int row, int column, double fi
         fb_log_new_point(log, size > 0 ? size : FB_NO_SIZE,
                          m->is_latency ? &fb_latency_metric : &fb_bandwidth_metric,
                          m->is_latency ? figure / 1e3 : round(figure * 1e6) / 1e3);
-    char *near = point->strings[m->from_column ? FB_SRC : FB_DST],
-         *far = point->strings[m->from_column ? FB_DST : FB_SRC];
-    name_gpu(t, column, near, sizeof *point->strings);
-    if (m->far == HOST || m->far == ALL_GPUS)
-        fb_copy_into(far, sizeof *point->strings, m->far == HOST ? "host" : "all");
-    else
-        name_gpu(t, m->far == SAME_GPU ? column : row, far, sizeof *point->strings);
+    const char *far = m->far == HOST       ? "host"
+                      : m->far == ALL_GPUS ? "all"
+                      : m->far == SAME_GPU ? column
+                                           : row;
+    FB_SET_TEXT(point->strings[FB_SRC], m->from_column ? column : far);
+    FB_SET_TEXT(point->strings[FB_DST], m->from_column ? far : column);
     fb_log_add_point(log, 0);
 }
 
@@ -157,7 +152,7 @@ static void read_row(table *t, fb_log *log, const char *line)
         for (int i = 0; i < row.count; i++) {
             if (!is_index(&row, i))
                 return;
-            m->columns[i] = (int)row.values[i];
+            name_gpu(t, (int)row.values[i], m->columns[i]);
         }
         m->column_count = row.count;
         log->understood = true;
@@ -171,13 +166,14 @@ static void read_row(table *t, fb_log *log, const char *line)
     for (int i = 1; i < row.count; i++)
         if (isnan(row.values[i]) && strcmp(row.items[i], "n/a") != 0)
             return;
-    int own = (int)row.values[0];
+    gpu_name name;
+    name_gpu(t, (int)row.values[0], name);
     log->understood = true;
     for (int i = 1; i < row.count; i++) {
         /* Early releases print 0.00 where later ones print N/A. */
-        bool diagonal = m->far == ROW_GPU && own == m->columns[i - 1];
+        bool diagonal = m->far == ROW_GPU && !strcmp(name, m->columns[i - 1]);
         if (!isnan(row.values[i]) && !(diagonal && row.values[i] == 0))
-            add_cell(t, log, own, m->columns[i - 1], row.values[i]);
+            add_cell(t, log, name, m->columns[i - 1], row.values[i]);
     }
 }
 

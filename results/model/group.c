@@ -2,6 +2,7 @@
 
 #include "catalog/catalog.h"
 #include "results/model/cluster.h"
+#include "results/model/sample_order.h"
 #include "results/model/split_curve.h"
 #include "results/points/side_metrics.h"
 
@@ -31,26 +32,6 @@ static void remove_runs(fb_results *results, const bool *duplicates)
     results->sample_count = samples;
 }
 
-static int by_curve(const fb_sample *a, const fb_sample *b)
-{
-    if (a->side != b->side)
-        return a->side - b->side;
-    if (a->series != b->series)
-        return FB_ORDER(a->series, b->series);
-    return a->metric != b->metric ? strcmp(a->metric, b->metric)
-           : a->unit != b->unit   ? strcmp(a->unit, b->unit)
-                                  : 0;
-}
-
-static int in_order(const void *first, const void *second)
-{
-    const fb_sample *a = first, *b = second;
-    int order = by_curve(a, b);
-    if (order || a->size != b->size)
-        return order ? order : FB_ORDER(a->size, b->size);
-    return a->good != b->good ? b->good - a->good : FB_ORDER(a->run, b->run);
-}
-
 /* A record from another tool or a later release may have a metric that no benchmark here has. Then
  * a rate is taken as better when higher. */
 bool fb_is_higher_better(const char *benchmark, const fb_sample *sample)
@@ -77,7 +58,7 @@ static void build_curves(fb_results *results)
     for (size_t i = 0; i < results->sample_count; i++) {
         const fb_sample *sample = &results->samples[i];
         fb_series *series = &results->series[sample->series];
-        if (!i || by_curve(sample - 1, sample)) {
+        if (!i || fb_curve_order(sample - 1, sample)) {
             size_t *first = sample->side ? &series->first_side_curve : &series->first_curve,
                    *count = sample->side ? &series->side_curve_count : &series->curve_count;
             *first = (*count)++ ? *first : results->curve_count;
@@ -193,6 +174,6 @@ void fb_group_results(fb_results *results, const bool *duplicates)
         sample->doubts = (sample->doubts & ~FB_FAILED_RUN) | run->doubts;
         sample->good = !sample->doubts && !sample->attempt && !(run->compact && *sample->src);
     }
-    fb_sort(results->samples, results->sample_count, sizeof *results->samples, in_order);
+    fb_sort_samples(results->samples, results->sample_count);
     build_curves(results);
 }

@@ -24,16 +24,27 @@ typedef struct loader {
     fb_map series;        /* by their key's text */
     fb_map grids;         /* by run and route */
     fb_stored_plan *plan; /* of the file being read */
+    const fb_entry *recent[256]; /* among the strings */
 } loader;
 
-static const char *intern(fb_results *results, const char *string)
+/* Most samples have the strings of one just before them, and that is quicker to try than the map.
+ */
+static const fb_entry *intern_entry(loader *l, const char *string)
 {
-    return *string ? fb_map_at(&results->strings, string)->key : "";
+    const fb_entry **recent = &l->recent[fb_hash(string, strlen(string)) % FB_COUNT(l->recent)];
+    if (!*recent || strcmp((*recent)->key, string) != 0)
+        *recent = fb_map_at(&l->results->strings, string);
+    return *recent;
 }
 
-static const char *intern_end(fb_results *results, const char *name, uint32_t *place)
+static inline const char *intern(loader *l, const char *string)
 {
-    const fb_entry *entry = *name ? fb_map_at(&results->strings, name) : NULL;
+    return *string ? intern_entry(l, string)->key : "";
+}
+
+static const char *intern_end(loader *l, const char *name, uint32_t *place)
+{
+    const fb_entry *entry = *name ? intern_entry(l, name) : NULL;
     *place = entry ? (uint32_t)entry->index : 0;
     return entry ? entry->key : "";
 }
@@ -58,7 +69,7 @@ static size_t on_run(void *state, json_t *record, const char *path)
 {
     loader *l = state;
     fb_results *results = l->results;
-    fb_run run = {.id = fb_intern(&results->store, fb_json_get(record, "run")),
+    fb_run run = {.id = fb_keep(&results->store, fb_copy(fb_json_get(record, "run"))),
                   .path = fb_intern(&results->store, path),
                   .time = fb_intern(&results->store, fb_json_get(record, "time")),
                   .number = results->run_count,
@@ -97,12 +108,12 @@ static void add_sample(loader *l, size_t run, const fb_parsed_point *point, bool
         .line_rate_share =
             isnan(numbers[FB_SHARE]) ? NAN : (float)FB_CLAMP(numbers[FB_SHARE], 0, 1e30),
         .size = isnan(numbers[FB_SIZE]) ? FB_NO_SIZE : (int64_t)numbers[FB_SIZE],
-        .metric = intern(results, point->strings[FB_METRIC]),
-        .unit = intern(results, unit),
-        .transport = intern(results, point->strings[FB_TRANSPORT]),
-        .protocol = intern(results, point->strings[FB_PROTOCOL]),
-        .sent_as = intern(results, point->strings[FB_SENT_AS]),
-        .devices = intern(results, point->strings[FB_DEVICES]),
+        .metric = intern(l, point->strings[FB_METRIC]),
+        .unit = intern(l, unit),
+        .transport = intern(l, point->strings[FB_TRANSPORT]),
+        .protocol = intern(l, point->strings[FB_PROTOCOL]),
+        .sent_as = intern(l, point->strings[FB_SENT_AS]),
+        .devices = intern(l, point->strings[FB_DEVICES]),
         .loopback = point->loopback,
         .side = side,
         .run = (uint32_t)run,
@@ -115,8 +126,8 @@ static void add_sample(loader *l, size_t run, const fb_parsed_point *point, bool
     for (int i = 0; i < FB_STATISTIC_COUNT; i++)
         sample.figures[i] =
             numbers[i] >= 0 && isfinite(numbers[i] * factor) ? numbers[i] * factor : NAN;
-    sample.src = intern_end(results, point->strings[FB_SRC], &sample.ends[0]);
-    sample.dst = *sample.src ? intern_end(results, point->strings[FB_DST], &sample.ends[1]) : "";
+    sample.src = intern_end(l, point->strings[FB_SRC], &sample.ends[0]);
+    sample.dst = *sample.src ? intern_end(l, point->strings[FB_DST], &sample.ends[1]) : "";
     sample.src = *sample.dst ? sample.src : "";
     sample.doubts = is_unvalidated(&results->runs[run], point) ? FB_UNVALIDATED : 0;
     fb_check_possible(&sample, numbers[FB_MEDIAN] * factor, &l->rates[run]);
@@ -159,8 +170,7 @@ static void add_round(loader *l, size_t run, fb_parsed_round *round)
     if (!grid->pointer) {
         uint32_t *names = fb_alloc((size_t)round->ends, sizeof *names);
         for (size_t place = 0; place < (size_t)round->ends; place++)
-            intern_end(results, json_string_value(json_array_get(round->names, place)),
-                       &names[place]);
+            intern_end(l, json_string_value(json_array_get(round->names, place)), &names[place]);
         add_sample(l, run, like, false);
         fb_sample *sample = &results->samples[results->sample_count - 1];
         sample->src = sample->dst = "";

@@ -29,6 +29,7 @@ typedef struct fb_row {
     int64_t size;
     const fb_sample *samples; /* the good ones first, by run */
     size_t good, count;
+    fb_sample *copies; /* the same, where a part of a curve has its own */
 } fb_row;
 
 /* One metric of one series, by rising size. */

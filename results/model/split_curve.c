@@ -21,19 +21,22 @@ fb_path_kind fb_path_of(const fb_run *run, const char *src, const char *dst)
     return kind == FB_SAME_GPU_PATH && strcmp(src, dst) != 0 ? FB_PEER_PATH : kind;
 }
 
-static void add_row(const fb_results *results, fb_curve *part, const fb_row *whole)
+/* `kinds` has that of each of its samples. */
+static void add_row(fb_curve *part, const fb_row *whole, const uint8_t *kinds)
 {
     fb_row row = {.size = whole->size};
-    fb_sample *samples = NULL;
-    for (const fb_sample *s = whole->samples; s < whole->samples + whole->count; s++) {
-        if ((int)fb_path_of(&results->runs[s->run], s->src, s->dst) != part->path)
+    size_t own = 0;
+    for (size_t i = 0; i < whole->count; i++)
+        own += kinds[i] == part->path;
+    for (size_t i = 0; own < whole->count && i < whole->count; i++) {
+        if (kinds[i] != part->path)
             continue;
-        FB_PUSH(samples, row.count, *s);
-        row.good += s->good;
+        FB_PUSH(row.copies, row.count, whole->samples[i]);
+        row.good += whole->samples[i].good;
     }
-    row.samples = samples;
-    if (samples)
-        FB_PUSH(part->rows, part->row_count, row);
+    row.samples = row.copies;
+    if (own)
+        FB_PUSH(part->rows, part->row_count, own < whole->count ? row : *whole);
 }
 
 static void keep_worst_cores(fb_curve *curve)
@@ -51,7 +54,7 @@ static void keep_worst_cores(fb_curve *curve)
             worst[row.count - 1] = *s;
         }
     }
-    row.samples = worst;
+    row.samples = row.copies = worst;
     part.rows = NULL;
     part.row_count = 0;
     FB_PUSH(part.rows, part.row_count, row);
@@ -64,6 +67,12 @@ void fb_split_curve(const fb_results *results, fb_curve *curve)
         keep_worst_cores(curve);
     if (!fb_has_gpu_paths(curve))
         return;
+    const fb_sample *first = curve->rows->samples;
+    const fb_row *last = &curve->rows[curve->row_count - 1];
+    size_t count = (size_t)(last->samples + last->count - first);
+    FB_AUTO_FREE uint8_t *kinds = fb_alloc(count, sizeof *kinds);
+    for (size_t i = 0; i < count; i++)
+        kinds[i] = (uint8_t)fb_path_of(&results->runs[first[i].run], first[i].src, first[i].dst);
     for (int path = FB_HOST_PATH; path <= FB_NETWORK_PATH; path++) {
         fb_curve part = {.series = curve->series,
                          .metric = curve->metric,
@@ -72,7 +81,7 @@ void fb_split_curve(const fb_results *results, fb_curve *curve)
                          .has_links = true,
                          .path = path};
         for (size_t i = 0; i < curve->row_count; i++)
-            add_row(results, &part, &curve->rows[i]);
+            add_row(&part, &curve->rows[i], kinds + (curve->rows[i].samples - first));
         if (part.rows)
             FB_PUSH(curve->parts, curve->part_count, part);
     }
@@ -82,7 +91,7 @@ void fb_free_parts(fb_curve *curve)
 {
     for (size_t p = 0; p < curve->part_count; p++) {
         for (size_t i = 0; i < curve->parts[p].row_count; i++)
-            free((fb_sample *)curve->parts[p].rows[i].samples);
+            free(curve->parts[p].rows[i].copies);
         free(curve->parts[p].rows);
     }
     free(curve->parts);

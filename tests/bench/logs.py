@@ -1,15 +1,15 @@
-"""The time and memory that other tools' logs take to read."""
+"""How the time of reading grows with the input. FABRICBENCH_BEFORE may name another build's program, to hold this one against."""
 
 import os
 import subprocess
 import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
 
 from launching import BUILD, report
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures/tools"
-CHATTER = "g1:41:52 [0] NCCL INFO Channel 00/0 : 0[0] -> 1[1] [send] via NET/IB/0/GDRDMA comm 0x55d9607ee240 nRanks 16\n"
+PROGRAM = BUILD / "bin/fabricbench"
 SIZES = [8 << shift for shift in range(24)]
 
 
@@ -34,26 +34,52 @@ def launches() -> dict[str, str]:
     }
 
 
-def measure(name: str, text: str, *flags: str) -> None:
-    with tempfile.NamedTemporaryFile("w") as log:
-        for _ in range(100_000_000 // len(text)):
-            log.write(text)
-        log.flush()
-        start = time.perf_counter()
-        command = subprocess.Popen([BUILD / "bin/fabricbench", "export", log.name, *flags], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(command.pid, 0)
-        taken = time.perf_counter() - start
-    if status:
-        raise SystemExit(f"{name} could not be read")
-    report(f"{name}: seconds / 5", [taken / 5], high=1)
-    report(f"{name}: MiB / 100", [usage.ru_maxrss / 1024 / 100], high=1)
+def generated(launches: int) -> str:
+    return subprocess.run([BUILD / "tests/generate", "launches", "site", str(launches), "1"], check=True, capture_output=True, text=True).stdout
+
+
+def inputs() -> dict[str, Callable[[int], str]]:
+    """Each kind, for a number of launches."""
+    tools, own = launches(), generated(1)
+    collective = tools["OSU"].replace("Latency Test", "Allreduce Latency Test")
+
+    def varied(text: str, number: int) -> str:
+        return text.replace("2.00", f"2.{number:05}")
+
+    def repeated(text: str) -> Callable[[int], str]:
+        return lambda count: text * count
+
+    return {
+        **{f"tables of {tool}": repeated(text) for tool, text in tools.items()},
+        "unknown rank counts": lambda count: "".join(varied(collective, n) for n in range(count)),
+        "a setting for each table": lambda count: "".join(f"+ export UCX_RNDV_THRESH={n}\n{tools['OSU']}" for n in range(count)),
+        "our own launches": generated,
+        "a setting for each launch": lambda count: "".join(own.replace('"labels"', f'"settings":{{"UCX_RNDV_THRESH":"{n}"}},"labels"') for n in range(count)),
+    }
+
+
+def seconds_of(program: str | Path, command: str, path: Path) -> float:
+    """Of processor time. A log has no date, so one is given."""
+    words = command.format(f"{path}@time=2026-03-10", path.parent).split()
+    process = subprocess.Popen([program, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1, 7) and program == PROGRAM:
+        raise SystemExit(f"{' '.join(words)} failed")
+    return usage.ru_utime + usage.ru_stime
 
 
 def logs() -> None:
-    """Logs of 100 MB"""
-    texts = launches()
-    for tool, text in texts.items():
-        measure(f"export, only tables of {tool}", text)
-    measure("summary, nccl-tests with INFO lines", texts["nccl-tests"] + CHATTER * 1000, "--format", "summary")
-    for tool, text in texts.items():
-        measure(f"summary, only tables of {tool}", text, "--format", "summary")
+    """Ten times the input, over ten times the time"""
+    commands = {"export": "export {0}", "summary": "export {0} --format summary", "compare": "compare {0} {0}", "history": "history {0}",
+                "plot": "plot {0} -o {1}/plot.svg", "report": "report {0} -o {1}/report.html"}
+    before = os.environ.get("FABRICBENCH_BEFORE")
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = Path(folder) / "small", Path(folder) / "large"
+        for kind, text in inputs().items():
+            small.write_text(text(300))
+            large.write_text(text(3000))
+            for name, command in commands.items():
+                times = [seconds_of(PROGRAM, command, large) for _ in range(3)]
+                report(f"{name}, {kind}", [time / seconds_of(PROGRAM, command, small) / 10 for time in times], high=1.5)
+                if before:
+                    report("  over the time before", [time / seconds_of(before, command, large) for time in times], high=1)
