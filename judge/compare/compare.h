@@ -1,4 +1,4 @@
-/* Is the new side slower than the base? One value per launch; see docs/compare.md. */
+/* Is the new side slower than the base? One value per launch; see docs/verdicts.md. */
 #pragma once
 
 #include "formats/document.h"
@@ -83,7 +83,7 @@ char *fb_default_side_field(const fb_results *results);
 
 #define FB_DEFAULT_THRESHOLD 0.05
 void fb_compare(fb_comparison *comparison, double threshold);
-/* The same by the gate's rule, for pairs of launches that are still being added; see docs/gate.md.
+/* The same by the gate's rule, for pairs of launches that are still being added.
  */
 void fb_compare_so_far(fb_comparison *comparison, double threshold, fb_verdict sought);
 void fb_comparison_free(fb_comparison *comparison);

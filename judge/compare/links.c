@@ -1,4 +1,4 @@
-/* One row of two sweeps of links, paired link by link; see docs/compare.md.
+/* One row of two sweeps of links, paired link by link; see docs/verdicts.md.
  *
  * Whatever moves a whole launch moves all its links, so their number is no evidence about the
  * fabric as a whole. It is evidence about a node or a link that moved while the rest did not. */

@@ -17,9 +17,10 @@ def devices() -> dict[str, object]:
 
 
 def has_gpu() -> bool:
-    if not devices()["gpus"]:
-        print(f"  skipped: {devices()['gpu_error']}")
-    return bool(devices()["gpus"])
+    reason = devices().get("gpu_error") or (records("gpu_load_latency", "-i 1 -x 0", 1, "run")[0].get("simulated") and "the GPU is a double")
+    if reason:
+        print(f"  skipped: {reason}")
+    return not reason
 
 
 def bare_cuda(mode: str, size: int) -> list[list[float]]:
@@ -30,20 +31,21 @@ def bare_copies(route: str, size: int) -> Measurement:
     return lambda: bare_cuda(route, size)[0][0]
 
 
-def records(name: str, flags: str, ranks: int) -> list[dict[str, float]]:
+def records(name: str, flags: str, ranks: int, kind: str = "point") -> list[dict[str, float]]:
     output = launch(BUILD / f"bin/fb_{name}", *flags.split(), "--format", "json", transport=IPC, ranks=ranks)
-    return [record for record in map(json.loads, output.splitlines()) if record["type"] == "point"]
+    return [record for record in map(json.loads, output.splitlines()) if record["type"] == kind]
 
 
 def gpu_copies() -> None:
     """Copies on GPU 0 / a bare cuMemcpyAsync loop"""
-    for size in (64, 1024) if has_gpu() else ():
+    if not has_gpu():
+        return
+    for size in (64, 1024):
         for engine, low in (("copy", 0.98), ("kernel", 0.95)):
             mine = lambda: records("d2d_bw", f"--gpu 0 --engine {engine} --sizes {size}M", 2)[0]["median"]
             report(f"d2d_bw, {engine} engine, {size} MiB", interleaved(mine, bare_copies("d2d", size * MIB), 3), low=low)
-    rounds = [(records("gpu_matrix", "--sizes 64M", 1), {route: bare_copies(route, 64 * MIB)() for route in ("h2d", "d2h")})
-              for _ in range(3 if devices()["gpus"] else 0)]
-    for route, ends in (("h2d", ("host", "gpu0")), ("d2h", ("gpu0", "host"))) if rounds else ():
+    rounds = [(records("gpu_matrix", "--sizes 64M", 1), {route: bare_copies(route, 64 * MIB)() for route in ("h2d", "d2h")}) for _ in range(3)]
+    for route, ends in (("h2d", ("host", "gpu0")), ("d2h", ("gpu0", "host"))):
         report(f"gpu_matrix, {' to '.join(ends)}, 64 MiB", [row["median"] / bare[route] for rows, bare in rounds for row in rows
                                                             if (str(row["src"]), str(row["dst"]), str(row["metric"])) == (*ends, "bandwidth")], low=0.98)
 
