@@ -413,12 +413,7 @@ static bool share_a_panel(const fb_curve *a, const fb_curve *b)
 
 void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
 {
-    fb_add_panels_of(chart, request, &(fb_strings){0});
-}
-
-void fb_add_panels_of(fb_chart *chart, const fb_chart_request *request,
-                      const fb_strings *benchmarks)
-{
+    const fb_strings *benchmarks = &request->benchmarks;
     const fb_results *results = request->results;
     size_t count;
     FB_AUTO_FREE const fb_curve **curves = fb_sorted_curves(results, &count);

@@ -36,13 +36,11 @@ typedef struct fb_chart_request {
     const fb_results *results;
     const fb_comparison *comparison; /* for FB_RATIO and FB_TREND */
     int64_t size;                    /* for the kinds that show one; FB_NO_SIZE picks */
+    fb_strings benchmarks;           /* only these, or all if there are none */
 } fb_chart_request;
 
 /* Adds a panel or two for each benchmark and metric. Links always get heat maps. */
 void fb_add_panels(fb_chart *chart, const fb_chart_request *request);
-/* The same for only these benchmarks, or for all if there are none. */
-void fb_add_panels_of(fb_chart *chart, const fb_chart_request *request,
-                      const fb_strings *benchmarks);
 void fb_chart_free(fb_chart *chart);
 
 #define FB_IMAGE_FORMATS(X) X(FB_SVG, "svg") X(FB_PNG, "png") X(FB_PDF, "pdf") X(FB_TERMINAL, "txt")

@@ -53,7 +53,7 @@ static fb_status write_plots(const fb_report *report, fb_document *doc, fb_error
 {
     FB_AUTO(fb_chart) chart = {0};
     fb_chart_request request = {report->comparison ? FB_RATIO : FB_SIZES, report->results,
-                                report->comparison, FB_NO_SIZE};
+                                report->comparison, .size = FB_NO_SIZE};
     fb_add_panels(&chart, &request);
     request.kind = FB_TREND;
     if (report->comparison && report->comparison->side_count > 2)

@@ -33,6 +33,22 @@ char *fb_describe_setup(const fb_run_setup *setup)
     return fb_strings_join(&lines, "\n");
 }
 
+fb_worst_link *fb_worst_links(const fb_run *run, size_t *count)
+{
+    fb_worst_link *links = NULL;
+    json_t *interval, *link;
+    size_t i, k;
+    *count = 0;
+    json_array_foreach (run->others, i, interval)
+        json_array_foreach (json_object_get(interval, "worst_links"), k, link)
+            FB_PUSH(links, *count,
+                    (fb_worst_link){fb_json_get(link, "src"), fb_json_get(link, "dst"),
+                                    fb_json_get(link, "metric"),
+                                    fb_json_get_real(interval, "elapsed"),
+                                    fb_json_get_real(link, "median")});
+    return links;
+}
+
 const json_t *fb_record_of(const fb_run *run, const char *type)
 {
     for (size_t i = json_array_size(run->others); i-- > 0;)

@@ -113,5 +113,13 @@ const char *fb_standing_of(const fb_run *run);
 const char *fb_retest_of(const fb_run *run);
 /* What it ran on, in lines for people. The caller frees the text. */
 char *fb_describe_setup(const fb_run_setup *setup);
+/* Of a sweep with --duration: the worst link of one metric in one interval of time. */
+typedef struct fb_worst_link {
+    const char *src, *dst, *metric;
+    double elapsed, median;
+} fb_worst_link;
+/* The caller frees the array. */
+fb_worst_link *fb_worst_links(const fb_run *run, size_t *count);
+
 /* The run's last record of this type, or NULL. */
 const json_t *fb_record_of(const fb_run *run, const char *type);

@@ -53,7 +53,7 @@ static void analyse(const fb_results *results)
     fb_write_headlines(results, &doc);
     fb_write_provenance(results, &doc);
     fb_write_baseline(results, 0.1, true, &yaml, &error);
-    fb_add_panels(&chart, &(fb_chart_request){FB_RATIO, results, &comparison, FB_NO_SIZE});
+    fb_add_panels(&chart, &(fb_chart_request){FB_RATIO, results, &comparison, .size = FB_NO_SIZE});
     FB_AUTO(fb_failures) failures = fb_count_failures(results);
     json_decref(json_pack("[o?o?o?]", fb_failures_json(&failures), fb_comparison_json(&comparison),
                           fb_acceptance_json(&acceptance)));
