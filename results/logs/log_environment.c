@@ -76,7 +76,7 @@ void fb_note_environment(fb_log_environment *e, const char *line)
     e->exported = e->exported ? e->exported : json_object();
     e->assigned = e->assigned ? e->assigned : json_object();
     /* Before a command on the same line, they are that command's alone. */
-    if (assigns && !fb_is_assignment(words.items[words.count - 1]))
+    if (!words.items || (assigns && !fb_is_assignment(words.items[words.count - 1])))
         return;
     for (size_t i = !assigns; i < words.count; i++) {
         const char *word = words.items[i];

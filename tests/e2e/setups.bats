@@ -201,3 +201,27 @@ nccl() { nccl_head "${@:2}" && printf '8000000000 2000000000 float sum -1 %s\n# 
         "$FB" export job.log 2>&1 | diff plain -
     done
 }
+
+@test "of a sweep, only the links of the retested node are superseded" {
+    # sweep ID MORE-OF-THE-RUN AXES LINK...
+    sweep() {
+        printf '{"type":"run","format":1,"run":"%s","benchmark":"links","ranks":3,"hosts":["a","b","c"]%s}\n' "$1" "$2"
+        for link in "${@:4}"; do
+            printf '{"type":"point","run":"%s","size":8,"src":"%s","dst":"%s","metric":"latency","unit":"us","mean":2,"validated":true}\n' "$1" "${link%:*}" "${link#*:}"
+        done
+        printf '{"type":"end","run":"%s","status":"ok","complete":true}\n' "$1"
+        printf '{"type":"launch","run":"%s","cell":"links","axes":{%s},"time":"2026-05-01T02:00:00Z","outcome":"ok"}\n' "$1" "$3"
+    }
+    mkdir -p out/retest-1
+    sweep night '' '' a:b a:c b:c >out/1.jsonl
+    sweep again ',"focus":["c"]' '"retest":"1-1"' a:c b:c >out/retest-1/1.jsonl
+    echo '{"type":"retest","id":"1-1","number":1,"time":"2026-05-02T00:00:00Z"}' >out/retest-1.json
+    run -0 --separate-stderr "$FB" export out
+    diff - <(tail -n +2 <<<"$output" | cut -d, -f1,25,26,32) <<'END'
+night,a,b,ok
+night,a,c,superseded
+night,b,c,superseded
+again,a,c,ok
+again,b,c,ok
+END
+}
