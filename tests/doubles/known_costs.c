@@ -268,7 +268,12 @@ int MPI_Wait(MPI_Request *request, MPI_Status *status)
     return PMPI_Wait(request, status);
 }
 
-CHARGE(Test, (MPI_Request * q, int *done, MPI_Status *status), (q, done, status), 0)
+/* Polling for a message that is already paid for is free, as waiting for it is. */
+int MPI_Test(MPI_Request *request, int *done, MPI_Status *status)
+{
+    now += finishing_cost ? cost(0) : 0;
+    return PMPI_Test(request, done, status);
+}
 
 #define TWO_FORMS(name, Iname, parameters, arguments, bytes) \
     CHARGE(name, parameters, arguments, bytes) \

@@ -168,7 +168,7 @@ case_of() {
 }
 
 @test "run says which sizes a launch left out" {
-    run -0 "$FB" run halo --launches 1 -o out -- --sizes 1K,8K -M 1M -i 1 -x 0
+    run -0 "$FB" run halo --launches 1 -o out -- -m 1K:8K:8 -M 1M -i 1 -x 0
     has "halo: sizes over the memory limit of 1M per rank are left out of --dimensions 2"
 }
 
