@@ -51,8 +51,9 @@ static bool is_runners_own(const FTSENT *entry)
 /* Only what is known to be no result. Whatever else cannot be read is an error. */
 static bool is_passed_over(const FTSENT *entry)
 {
-    /* Copies and the bookkeeping of other programs: .snapshot, .git, macOS's ._NAME. */
-    if (is_named(entry, "@(._*|.!(*.jsonl)|lost+found)") || is_runners_own(entry))
+    /* Copies and the bookkeeping of other programs: .snapshot, .git, macOS's ._NAME, Emacs's
+     * .#NAME. */
+    if (is_named(entry, "@(.[_#]*|.!(*.jsonl)|lost+found)") || is_runners_own(entry))
         return true;
     if (entry->fts_info == FTS_DEFAULT)
         return !is_named(entry, "*.jsonl");

@@ -19,6 +19,7 @@ typedef struct file_reader {
     fb_source *source;
     const fb_metric *only; /* the metric that the user asked for, or NULL */
     size_t cut_line;       /* one that stops in mid-record, until the next line shows why */
+    int64_t records;       /* since the last `launch` record */
     bool in_records;
     bool in_run;     /* the latest run has not ended */
     json_t *ends;    /* the names in each run's `ends` record */
@@ -141,6 +142,26 @@ static fb_status take_run(file_reader *reader, json_t *record, const char *id, f
     return FB_OK;
 }
 
+static void pass_unread(const file_reader *reader, size_t line, const char *what, bool imported)
+{
+    FB_AUTO_FREE char *detail =
+        fb_format("%s%s%.0zu: %s", reader->lines->path, line ? ":" : "", line, what);
+    json_auto_t *record = json_pack("{ss,so,sb}", "type", "unread", "detail",
+                                    fb_json_string(detail), "imported", imported);
+    reader->sink->other(reader->sink->state, FB_NO_RUN, record);
+}
+
+static void check_count(file_reader *reader, const json_t *launch)
+{
+    if (fb_json_get_count(launch, "records") >= reader->records) {
+        fb_warn("%s:%zu: lines of this launch are missing above it", reader->lines->path,
+                reader->lines->number);
+        pass_unread(reader, reader->lines->number, "lines of this launch are missing", false);
+    }
+    reader->records = 0;
+    reader->source->found++;
+}
+
 static fb_status take_record(file_reader *reader, json_t *record, fb_error *error)
 {
     fb_parsed_point point;
@@ -161,18 +182,10 @@ static fb_status take_record(file_reader *reader, json_t *record, fb_error *erro
         return fb_fail(error, FB_USAGE,
                        "an end record needs a 'status' and a 'run' that is above it");
     reader->in_run &= strcmp(type, "end") != 0;
-    reader->source->found += !strcmp(type, "launch");
+    if (!strcmp(type, "launch"))
+        check_count(reader, record);
     reader->sink->other(reader->sink->state, find_run(reader, id), record);
     return FB_OK;
-}
-
-static void pass_unread(const file_reader *reader, size_t line, const char *what, bool imported)
-{
-    FB_AUTO_FREE char *detail =
-        fb_format("%s%s%.0zu: %s", reader->lines->path, line ? ":" : "", line, what);
-    json_auto_t *record = json_pack("{ss,so,sb}", "type", "unread", "detail",
-                                    fb_json_string(detail), "imported", imported);
-    reader->sink->other(reader->sink->state, FB_NO_RUN, record);
 }
 
 static void skip_cut_line(file_reader *reader)
@@ -189,6 +202,7 @@ static fb_status take_json(file_reader *reader, char *line, fb_error *error)
 {
     fb_parsed_point point;
     json_error_t problem;
+    reader->records++;
     if (!reader->cut_line && fb_parsed_point_from_line(&point, line))
         return take_point(reader, &point, error);
     FB_AUTO(fb_parsed_round) round = {0};
@@ -211,6 +225,13 @@ static fb_status take_json(file_reader *reader, char *line, fb_error *error)
                        problem.column, problem.text);
     reader->cut_line = reader->lines->number;
     return FB_OK;
+}
+
+/* In a JSON array, or spread over many lines. */
+static bool is_reformatted_run(const char *line)
+{
+    return (*line == '[' || *line == '"') &&
+           (strstr(line, "\"type\": \"run\"") || strstr(line, "\"type\":\"run\""));
 }
 
 fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source, fb_error *error)
@@ -239,6 +260,10 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
         if (*line == '{' && (only_records || reader.in_records || strstr(line, "\"type\""))) {
             reader.in_records = true;
             status = take_json(&reader, line, error);
+        } else if (is_reformatted_run(line)) {
+            status = fb_fail(error, FB_USAGE,
+                             "results need one record on each line; convert them with jq -c "
+                             "'arrays[], objects'");
         } else if (only_records && reader.in_records && *line && !strchr("#[", *line)) {
             status =
                 fb_fail(error, FB_USAGE, "this is not a JSON record; mend or delete this line");

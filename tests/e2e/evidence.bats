@@ -484,6 +484,26 @@ folder() {
     refused "no result is lost: out/x.jsonl:1: a record is cut short" out
 }
 
+@test "a launch that lost a line, or was saved as other JSON, is not passed over" {
+    folder
+    ln -s me@host.123 'out/.#r.jsonl'
+    { cat r.jsonl; jq -sc '{type: "launch", outcome: "ok", run: .[-1].run, records: length}' r.jsonl; } >whole
+    cp whole out/x.jsonl
+    run "$FB" accept --rules rules.yaml out
+    lacks "no result is lost"
+    ((status < 2))
+    sed 2d whole >out/x.jsonl
+    run -1 "$FB" accept --rules rules.yaml out
+    matches "FAIL +no result is lost .*lines of this launch are missing"
+    rm out/x.jsonl
+    for flags in -s -sc -S; do
+        jq "$flags" . whole >out/x.json
+        run -2 "$FB" accept --rules rules.yaml out
+        has "one record on each line"
+        jq -c 'arrays[], objects' out/x.json | "$FB" export /dev/stdin >/dev/null
+    done
+}
+
 @test "a machine counts once, by what it reports and not by the name that reached it" {
     # on FILE LABEL HOST [BOOT-ID]
     on() {

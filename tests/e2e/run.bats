@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # fabricbench run
+# shellcheck disable=SC2016
 load helpers
 
 FAST=(-- -m 8:8 -i 20)

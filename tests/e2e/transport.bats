@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Choosing a transport, and the proof of it.
+# shellcheck disable=SC2030,SC2031
 load helpers
 
 @test "shm reports its lanes and protocols per size, with a floor" {
