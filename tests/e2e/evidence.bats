@@ -485,13 +485,11 @@ folder() {
 }
 
 @test "a launch that lost a line, or was saved as other JSON, is not passed over" {
-    folder
+    mkdir out
     ln -s me@host.123 'out/.#r.jsonl'
-    { cat r.jsonl; jq -sc '{type: "launch", outcome: "ok", run: .[-1].run, records: length}' r.jsonl; } >whole
+    jq -sc 'map(select(.type != "launch")) | .[], {type: "launch", outcome: "ok", run: .[-1].run, records: length}' night.jsonl >whole
     cp whole out/x.jsonl
-    run "$FB" accept --rules rules.yaml out
-    lacks "no result is lost"
-    ((status < 2))
+    accepted out
     sed 2d whole >out/x.jsonl
     run -1 "$FB" accept --rules rules.yaml out
     matches "FAIL +no result is lost .*lines of this launch are missing"

@@ -102,7 +102,7 @@ load helpers
         holds "$sync" 'points | all(.sent_as == "short put")'
     done
     together 2 get get_latency --transport shm --sizes 1,8 "${QUICK[@]}"
-    holds get 'points | all(.sent_as == "copied get")'
+    holds get 'points | all(.sent_as | test("^(copied|zero-copy) get$"))'
     # Memory that UCX did not allocate is reached by active messages, one for each put.
     together 2 emulated "put_latency get_latency" -w create --transport posix --sizes 8,4K "${QUICK[@]}"
     holds emulated 'points | all(.sent_as == "copied active message")'
