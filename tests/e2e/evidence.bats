@@ -487,7 +487,7 @@ folder() {
 @test "a launch that lost a line, or was saved as other JSON, is not passed over" {
     mkdir out
     ln -s me@host.123 'out/.#r.jsonl'
-    jq -sc 'map(select(.type != "launch")) | .[], {type: "launch", outcome: "ok", run: .[-1].run, records: length}' night.jsonl >whole
+    jq -sc '(map(.type) | index("launch")) as $first | .[$first].records = $first | .[]' night.jsonl >whole
     cp whole out/x.jsonl
     accepted out
     sed 2d whole >out/x.jsonl
