@@ -490,7 +490,7 @@ folder() {
     jq -sc '(map(.type) | index("launch")) as $first | .[$first].records = $first | .[]' night.jsonl >whole
     cp whole out/x.jsonl
     accepted out
-    sed 2d whole >out/x.jsonl
+    sed '0,/"point"/{//d}' whole >out/x.jsonl
     run -1 "$FB" accept --rules rules.yaml out
     matches "FAIL +no result is lost .*lines of this launch are missing"
     rm out/x.jsonl
