@@ -48,7 +48,7 @@ def planted(percent: int, smallest: str) -> list[str]:
 
 def gate_itself() -> None:
     """A build against itself, at a threshold of 3%"""
-    answers = gates(20, 3, f"--build=old={BUILD}", f"--build=new={BUILD}")
+    answers = gates(20, 3, "--env=SIDE=a", "--env=SIDE=b")
     tally("passes", [answer["verdict"] == "passed" for answer in answers], low=0.9)
     tally("fails", [answer["verdict"] in ("slower", "failed") for answer in answers], high=0.05)
 
