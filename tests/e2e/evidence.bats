@@ -484,6 +484,24 @@ folder() {
     refused "no result is lost: out/x.jsonl:1: a record is cut short" out
 }
 
+@test "a launch that lost a line, or was saved as other JSON, is not passed over" {
+    mkdir out
+    ln -s me@host.123 'out/.#r.jsonl'
+    jq -sc '(map(.type) | index("launch")) as $first | .[$first].records = $first | .[]' night.jsonl >whole
+    cp whole out/x.jsonl
+    accepted out
+    sed '0,/"point"/{//d}' whole >out/x.jsonl
+    run -1 "$FB" accept --rules rules.yaml out
+    matches "FAIL +no result is lost .*lines of this launch are missing"
+    rm out/x.jsonl
+    for flags in -s -sc -S; do
+        jq "$flags" . whole >out/x.json
+        run -2 "$FB" accept --rules rules.yaml out
+        has "one record on each line"
+        jq -c 'arrays[], objects' out/x.json | "$FB" export /dev/stdin >/dev/null
+    done
+}
+
 @test "a machine counts once, by what it reports and not by the name that reached it" {
     # on FILE LABEL HOST [BOOT-ID]
     on() {
