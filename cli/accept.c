@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 
 #include <stddef.h>
-#include <stdlib.h>
+#include <string.h>
 
 typedef struct request {
     const char *rules, *topology, *junit, *exclude;
@@ -29,8 +29,8 @@ static const fb_option options[] = {
 static fb_status publish(const request *r, const fb_acceptance *acceptance, fb_error *error)
 {
     fb_document doc = {0};
-    fb_text xml = {0}, hosts = {0};
-    fb_status status = FB_OK;
+    FB_AUTO(fb_text) xml = {0};
+    FB_AUTO_FREE char *list = fb_exclusion_list(acceptance), *hosts = fb_format("%s\n", list);
     if (r->format == FB_VERDICT_JSON)
         fb_print_json(fb_acceptance_json(acceptance));
     else if (r->format == FB_VERDICT_METRICS)
@@ -40,36 +40,23 @@ static fb_status publish(const request *r, const fb_acceptance *acceptance, fb_e
     fb_print_document(&doc);
     if (r->junit) {
         fb_write_junit(acceptance, &xml);
-        status = fb_write_file(r->junit, xml.data, xml.length, error);
+        FB_TRY(fb_write_file(r->junit, xml.data, xml.length, error));
     }
-    if (!status && r->exclude) {
-        char *list = fb_exclusion_list(acceptance);
-        fb_text_add(&hosts, "%s\n", list);
-        status = fb_write_file(r->exclude, hosts.data, hosts.length, error);
-        free(list);
-    }
-    fb_text_free(&hosts);
-    fb_text_free(&xml);
-    return status ? status : fb_accepted(acceptance) ? FB_OK : FB_VERDICT;
+    if (r->exclude)
+        FB_TRY(fb_write_file(r->exclude, hosts, strlen(hosts), error));
+    return fb_accepted(acceptance) ? FB_OK : FB_VERDICT;
 }
 
 static fb_status accept(int argc, char **argv, fb_error *error)
 {
     request r = {0};
-    fb_strings paths = {0};
-    fb_accept_input input = {0};
-    fb_status status = fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error);
-    if (!status)
-        status = fb_accept_input_load(&input, &paths, r.rules, r.topology, error);
-    if (!status) {
-        fb_acceptance acceptance;
-        fb_accept_input_judge(&input, &acceptance);
-        status = publish(&r, &acceptance, error);
-        fb_acceptance_free(&acceptance);
-    }
-    fb_accept_input_free(&input);
-    fb_strings_free(&paths);
-    return status;
+    FB_AUTO(fb_strings) paths = {0};
+    FB_AUTO(fb_accept_input) input = {0};
+    FB_AUTO(fb_acceptance) acceptance = {0};
+    FB_TRY(fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error));
+    FB_TRY(fb_accept_input_load(&input, &paths, r.rules, r.topology, error));
+    fb_accept_input_judge(&input, &acceptance);
+    return publish(&r, &acceptance, error);
 }
 
 const fb_command fb_accept_command = {"accept",

@@ -1,3 +1,4 @@
+#include "commands/baseline/baseline.h"
 #include "base/files.h"
 #include "cli/commands.h"
 #include "judge/accept/accept.h"
@@ -50,24 +51,17 @@ static fb_status warn_if_source_fails(const fb_results *results, const fb_text *
 static fb_status baseline(int argc, char **argv, fb_error *error)
 {
     request r = {.tolerance = 0.1};
-    fb_strings paths = {0};
-    fb_results results = {0};
-    fb_text yaml = {0};
-    fb_status status = fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error);
-    if (!status)
-        status = fb_results_load(&results, &paths, error);
-    if (!status)
-        status = fb_write_baseline(&results, r.tolerance, r.per_node, &yaml, error);
-    if (!status)
-        status = warn_if_source_fails(&results, &yaml, error);
-    if (!status && r.output)
-        status = fb_write_file(r.output, yaml.data, yaml.length, error);
-    else if (!status)
-        fputs(yaml.data, stdout);
-    fb_text_free(&yaml);
-    fb_results_free(&results);
-    fb_strings_free(&paths);
-    return status;
+    FB_AUTO(fb_strings) paths = {0};
+    FB_AUTO(fb_results) results = {0};
+    FB_AUTO(fb_text) yaml = {0};
+    FB_TRY(fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error));
+    FB_TRY(fb_results_load(&results, &paths, error));
+    FB_TRY(fb_write_baseline(&results, r.tolerance, r.per_node, &yaml, error));
+    FB_TRY(warn_if_source_fails(&results, &yaml, error));
+    if (r.output)
+        return fb_write_file(r.output, yaml.data, yaml.length, error);
+    fputs(yaml.data, stdout);
+    return FB_OK;
 }
 
 const fb_command fb_baseline_command = {"baseline",

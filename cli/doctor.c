@@ -4,7 +4,6 @@
 #include "commands/doctor/test_launches.h"
 
 #include <stddef.h>
-#include <string.h>
 #include <unistd.h>
 
 typedef struct request {
@@ -43,39 +42,28 @@ static fb_status explain_log(const request *r, const fb_signatures *signatures, 
     return FB_OK;
 }
 
-static size_t count_level(const json_t *findings, const char *level)
-{
-    size_t index, count = 0;
-    json_t *finding;
-    json_array_foreach (findings, index, finding)
-        count += !strcmp(fb_json_get(finding, "level"), level);
-    return count;
-}
-
-static void print_findings(const json_t *findings)
+static void print_findings(const fb_findings *findings)
 {
     fb_document doc = {0};
-    json_t *finding;
-    size_t index, problems = count_level(findings, "problem");
+    size_t problems = fb_count_findings(findings, FB_PROBLEM);
     fb_doc_table(&doc, "state|check|finding");
-    json_array_foreach (findings, index, finding) {
-        fb_doc_cell(&doc, "%s", fb_json_get(finding, "level"));
-        fb_doc_cell(&doc, "%s", fb_json_get(finding, "check"));
-        fb_doc_cell(&doc, "%s", fb_json_get(finding, "detail"));
-        for (int cell = 0; cell < 3 && json_object_get(finding, "remedy"); cell++)
+    FB_FOR_FINDINGS (finding, findings) {
+        fb_doc_cell(&doc, "%s", fb_severity_name(finding->severity).text);
+        fb_doc_cell(&doc, "%s", finding->check);
+        fb_doc_cell(&doc, "%s", finding->detail);
+        for (int cell = 0; cell < 3 && *finding->remedy; cell++)
             fb_doc_cell(&doc, "%s%s", cell == 2 ? "Remedy: " : "",
-                        cell == 2 ? fb_json_get(finding, "remedy") : "");
+                        cell == 2 ? finding->remedy : "");
     }
     fb_doc_end_table(&doc);
     fb_doc_verdict(&doc, !problems, "Problems: %zu. Warnings: %zu.", problems,
-                   count_level(findings, "warning"));
+                   fb_count_findings(findings, FB_DOUBTFUL));
     fb_print_document(&doc);
 }
 
-static fb_status test_launches(json_t *report, const json_t *stack, fb_plan where,
-                               const fb_signatures *signatures, fb_error *error)
+static fb_status test_launches(json_t *report, fb_findings *findings, const fb_installation *stack,
+                               fb_plan where, const fb_signatures *signatures, fb_error *error)
 {
-    json_t *findings = json_object_get(report, "findings");
     FB_AUTO(fb_scratch) scratch = {0};
     FB_TRY(fb_scratch_open(&scratch, error));
     where.folder = scratch.path;
@@ -89,33 +77,36 @@ static fb_status test_launches(json_t *report, const json_t *stack, fb_plan wher
 static fb_status examine(const request *r, const fb_signatures *signatures, fb_error *error)
 {
     FB_AUTO_FREE char *bin = fb_installed_path("bin");
+    FB_AUTO(fb_findings) findings = {0};
     char host[256] = "";
     gethostname(host, sizeof host - 1);
-    json_t *findings = json_array();
-    json_auto_t *stack = fb_ask_stack(bin, true, error);
-    json_auto_t *report = json_pack("{ss,ss,so,so}", "type", "health", "version", FB_VERSION,
-                                    "host", fb_json_string(host), "findings", findings);
-    if (stack) {
-        fb_check_stack(findings, stack);
-        fb_check_settings(findings, stack);
+    json_t *answer = fb_ask_stack(bin, true, error);
+    fb_installation stack = fb_read_installation(&findings.store, answer);
+    json_auto_t *report = json_pack("{ss,ss,so}", "type", "health", "version", FB_VERSION, "host",
+                                    fb_json_string(host));
+    if (answer) {
+        fb_check_stack(&findings, &stack);
+        fb_check_settings(&findings, &stack);
     } else {
-        fb_add_finding(findings, "MPI", "problem",
+        fb_add_finding(&findings, "MPI", FB_PROBLEM,
                        "Load the MPI that fabricbench was built with, or build it again.", "%s",
                        error->text);
     }
-    fb_check_limits(findings, json_array_size(json_object_get(stack, "ports")) > 0);
+    fb_check_limits(&findings, stack.ports.count > 0);
+    fb_status status = answer && !r->no_launch && !r->this_node
+                           ? test_launches(report, &findings, &stack, r->where, signatures, error)
+                           : FB_OK;
+    json_object_set_new(report, "findings", fb_findings_json(&findings));
     if (r->this_node) {
         FB_AUTO_FREE char *line = fb_json_line(report);
         fputs(line, stdout);
         return FB_OK;
     }
-    fb_status status =
-        stack && !r->no_launch ? test_launches(report, stack, r->where, signatures, error) : FB_OK;
     if (r->format == FB_AS_JSON)
         fb_print_json(json_incref(report));
     else
-        print_findings(findings);
-    return !status && count_level(findings, "problem") ? FB_VERDICT : status;
+        print_findings(&findings);
+    return !status && fb_count_findings(&findings, FB_PROBLEM) ? FB_VERDICT : status;
 }
 
 static void request_free(request *r)

@@ -58,8 +58,7 @@ static fb_status test_node(const request *r, fb_health *health, fb_error *error)
                       *seconds = fb_format("%g", r->timeout - OVERHEAD);
     FB_AUTO(fb_text) said = {0};
     fb_capture((char *[]){program, "--self-test", seconds, NULL}, NULL, r->timeout, &said);
-    health->self_test = fb_json_next_record(&(const char *){fb_text_get(&said)}, "self_test");
-    if (!health->self_test)
+    if (!fb_read_self_test(&health->test, health->host, fb_text_get(&said)))
         return fb_fail(error, FB_UNAVAILABLE,
                        "%s gave no answer; load the MPI that it was built with. It says: %s",
                        program, fb_text_get(&said));
@@ -109,8 +108,7 @@ static fb_status health(int argc, char **argv, fb_error *error)
     request r = {.timeout = 3, .format = ONE_LINE};
     FB_AUTO(fb_strings) operands = {0};
     FB_AUTO(fb_rules) rules = FB_DEFAULT_RULES;
-    json_auto_t *findings = json_array();
-    fb_health node = {.findings = findings, .rules = &rules};
+    FB_AUTO(fb_health) node = {.rules = &rules};
     FB_TRY(fb_options_parse(options, 0, argc, argv, &r, &operands, NULL, error));
     if (operands.count)
         return fb_fail(error, FB_USAGE, "health checks the node that it runs on, and takes no '%s'",
@@ -129,7 +127,6 @@ static fb_status health(int argc, char **argv, fb_error *error)
         write_output(r.metrics, fb_write_unchecked_metrics, &node, &(fb_error){0});
     else
         status = publish(&r, &node, error);
-    json_decref(node.self_test);
     return status;
 }
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <yaml.h>
 
-enum { MAX_BYTES = 1 << 20, MAX_DEPTH = 16 };
+enum { MAX_BYTES = 64 << 20, MAX_DEPTH = 16 };
 
 /* Makes a node of the next event that starts one. `ended` says that the enclosing node ended
  * instead. */

@@ -13,8 +13,7 @@ typedef struct fb_yaml {
     size_t line;
 } fb_yaml;
 
-/* At most 1 MiB and 16 levels, and no aliases. The top must be a map. Free it even after a failure.
- */
+/* At most 64 MiB and 16 levels, with no aliases and a map on top. Free it even after a failure. */
 fb_status fb_yaml_load(const char *path, fb_yaml *root, fb_error *error);
 void fb_yaml_free(fb_yaml *node);
 

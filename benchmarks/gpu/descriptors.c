@@ -1,5 +1,6 @@
 #include "benchmarks/gpu/direction.h"
 #include "catalog/families.h"
+#include "catalog/parameter.h"
 
 /* A row is labelled with the path between two GPUs, so its buffers must be on them. */
 static fb_status keep_on_gpus(fb_settings *s, fb_error *error)
@@ -46,7 +47,8 @@ static const fb_option matrix_options[] = {
     {"direction", 0, FB_CHOICES(FB_DIRECTIONS),
      "Between two GPUs, the sender writes (the default), the receiver reads, or both write at "
      "once. With both, every row is the sum of two directions, the host's rows too.",
-     fb_read_choice, FB_OWN(0), .initial = "write"},
+     fb_read_choice, FB_OWN(0), .initial = "write",
+     FB_PARAMETER(.usual = "write,read", FB_OTHER_CASE("direction", "the sum of both directions"))},
     {0},
 };
 

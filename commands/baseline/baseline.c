@@ -1,15 +1,11 @@
-/* Rules from a run that is known to be good. */
-#include "base/alloc.h"
+#include "commands/baseline/baseline.h"
+
 #include "base/escape.h"
-#include "base/units.h"
-#include "catalog/catalog.h"
-#include "judge/accept/gpus.h"
+#include "judge/accept/figures.h"
+#include "judge/findings/judge_facts.h"
 #include "present/tables/overview.h"
-#include "results/model/series_key.h"
 #include "stats/summary.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Beyond this a launch is a fault and no scatter, and must not loosen the limit. */
@@ -21,7 +17,7 @@ static bool is_chosen(const char *field)
 }
 
 /* The labels and settings that tell series of these results apart. */
-static fb_map varying_labels(const fb_results *results, bool per_node)
+static fb_map varying_labels(const fb_results *results)
 {
     fb_map labels = {0};
     for (size_t i = 0; i < results->series_count; i++) {
@@ -35,7 +31,6 @@ static fb_map varying_labels(const fb_results *results, bool per_node)
                 strcmp(fb_map_get(&labels, field), each->value) != 0;
         }
     }
-    fb_map_at(&labels, "labels.node")->number = per_node;
     return labels;
 }
 
@@ -71,18 +66,13 @@ static fb_status refuse_bad_figures(const fb_evidence *evidence, fb_error *error
         const char *fault = evidence->runs[s->run].set_aside ? NULL : fb_sample_fault(s);
         if (!fault)
             continue;
-        fb_text place = {0};
-        fb_add_place(&place, results,
-                     &(fb_figure){.src = *s->src ? s->src : NULL,
-                                  .dst = *s->src ? s->dst : NULL,
-                                  .sample = s});
-        fb_error_set(error, FB_USAGE,
-                     "%s: the %s of %s, %s, %s, so these results cannot be a baseline; measure "
-                     "again, or leave that file out",
-                     results->runs[s->run].path, s->metric, results->series[s->series].benchmark,
-                     fb_text_get(&place), fault);
-        fb_text_free(&place);
-        return FB_USAGE;
+        fb_figure figure = fb_figure_at(evidence, s);
+        FB_AUTO_FREE char *place = fb_place_of(evidence, &figure);
+        return fb_fail(error, FB_USAGE,
+                       "%s: the %s of %s, %s, %s, so these results cannot be a baseline; measure "
+                       "again, or leave that file out",
+                       figure.run->run->path, s->metric, figure.run->setup->benchmark, place,
+                       fault);
     }
     return FB_OK;
 }
@@ -93,15 +83,14 @@ static double baseline_figure(const fb_evidence *evidence, const fb_curve *curve
                               double tolerance, bool per_node, size_t *raised)
 {
     double median = fb_row_spread(row).middle, figure = median;
-    fb_figures judged = {0};
+    FB_AUTO(fb_figures) judged = {.evidence = evidence, .rule = &(fb_rule){FB_RULE_DEFAULTS}};
     if (!curve->has_links && (per_node || !fb_key_has(curve->series, "labels.node")))
-        fb_add_figures(&judged, evidence, &(fb_rule){.statistic = -1}, curve, row);
+        fb_add_figures(&judged, curve, row);
     double slower = judged.count ? judged.items->value : median, ratio = slower / median;
     if (fabs(ratio - 1) > 0.99 * tolerance && fmax(ratio, 1 / ratio) <= MOST_SCATTER) {
         figure = slower;
         ++*raised;
     }
-    fb_figures_free(&judged);
     return figure;
 }
 
@@ -109,9 +98,10 @@ static double baseline_figure(const fb_evidence *evidence, const fb_curve *curve
 static double slowest_path(const fb_evidence *evidence, const fb_curve *curve, const fb_row *row,
                            int path)
 {
-    FB_AUTO(fb_figures) judged = {0};
+    FB_AUTO(fb_figures) judged = {.evidence = evidence,
+                                  .rule = &(fb_rule){FB_RULE_DEFAULTS, .path = path}};
     double slowest = NAN;
-    fb_add_figures(&judged, evidence, &(fb_rule){.statistic = -1, .path = path}, curve, row);
+    fb_add_figures(&judged, curve, row);
     for (size_t i = 0; i < judged.count; i++)
         slowest = (curve->higher_is_better ? fmin : fmax)(slowest, judged.items[i].value);
     return slowest;
@@ -137,13 +127,18 @@ static void add_rule(fb_text *rule, const fb_map *labels, const fb_curve *curve,
                 100 * tolerance);
 }
 
-/* Each rule's text, with its unit and its figures. Unless they are `per_node`, rules that differ
- * only in their node are one. */
+typedef struct own_figure {
+    const char *node; /* "" unless each has its own */
+    const char *unit;
+    double value;
+} own_figure;
+
+/* Each rule's text, with a group of its figures. Rules that differ only in their node are one. */
 static fb_map collect_rules(const fb_evidence *evidence, double tolerance, bool per_node)
 {
     size_t count, raised = 0, left_out = 0, unrepeatable = 0;
     const fb_curve **curves = fb_sorted_curves(evidence->results, &count);
-    fb_map figures = {0}, labels = varying_labels(evidence->results, per_node);
+    fb_map figures = {0}, labels = varying_labels(evidence->results);
     for (size_t c = 0; c < count; c++) {
         const fb_curve *curve = curves[c];
         bool is_real = !fb_key_has(curve->series, "stack.source");
@@ -169,11 +164,9 @@ static fb_map collect_rules(const fb_evidence *evidence, double tolerance, bool 
                 if (isnan(figure))
                     continue;
                 add_rule(&rule, &labels, curve, row->size, path, tolerance);
-                fb_map_set(&figures, rule.data, "%s", curve->unit);
-                fb_entry *nodes = fb_map_at(&figures, rule.data);
-                double *middles = nodes->pointer;
-                FB_PUSH(middles, nodes->number, figure);
-                nodes->pointer = middles;
+                const char *node = per_node ? fb_key_value(curve->series, "labels.node") : "";
+                fb_text_add(&rule, "    baseline:%s", *node ? "\n" : " ");
+                FB_GROUP(&figures, rule.data, own_figure, (own_figure){node, curve->unit, figure});
             }
         }
     }
@@ -193,29 +186,77 @@ static fb_map collect_rules(const fb_evidence *evidence, double tolerance, bool 
     return figures;
 }
 
+static int by_node_and_value(const void *first, const void *second)
+{
+    const own_figure *a = first, *b = second;
+    int order = strverscmp(a->node, b->node);
+    return order ? order : FB_ORDER(a->value, b->value);
+}
+
+/* The median of each node's figures, or of all. */
+static void write_figures(own_figure *all, size_t count, fb_text *yaml)
+{
+    fb_sort(all, count, sizeof *all, by_node_and_value);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && !strcmp(all[end].node, all[first].node);)
+            end++;
+        if (*all[first].node) {
+            fb_text_add(yaml, "      ");
+            fb_escape_yaml(yaml, all[first].node);
+            fb_text_add(yaml, ": ");
+        }
+        fb_text_add(yaml, "%.5g %s\n",
+                    (all[(first + end - 1) / 2].value + all[(first + end) / 2].value) / 2,
+                    all[first].unit);
+    }
+}
+
+/* Nodes with the same contents share an entry. */
+static void write_inventories(const fb_evidence *evidence, fb_text *yaml)
+{
+    fb_map kinds = {0};
+    bool any = false;
+    FB_FOR_FACTS (fact, &evidence->facts)
+        any |= fact->attribute == FB_PORT_RATE || fb_attributes[fact->attribute].stated;
+    if (!any)
+        fb_warn("these results list no RDMA ports and no GPUs, so the rules have no inventory");
+    for (uint32_t node = 0; any && node < evidence->cluster.count; node++) {
+        FB_AUTO(fb_text) contents = {0};
+        if (evidence->cluster.nodes[node].host != node)
+            continue;
+        fb_write_inventory(&evidence->facts, evidence->nodes[node], false, &contents);
+        FB_GROUP(&kinds, contents.data, uint32_t, node);
+    }
+    FB_FOR_ENTRIES (kind, &kinds) {
+        FB_AUTO_FREE char *hosts = fb_node_list(&evidence->cluster, FB_GROUPED_NODES(kind));
+        fb_text_add(yaml, "%s  - hosts: ", kind->index ? "" : "inventory:\n");
+        fb_escape_yaml(yaml, hosts);
+        fb_text_add(yaml, "\n    %s", kind->key);
+    }
+    fb_free_groups(&kinds);
+}
+
 fb_status fb_write_baseline(const fb_results *results, double tolerance, bool per_node,
                             fb_text *yaml, fb_error *error)
 {
-    fb_evidence evidence;
+    FB_AUTO(fb_evidence) evidence = {0};
     fb_evidence_open(&evidence, results, &(fb_strings){0}, &(fb_map){0}, false);
-    fb_status status = refuse_bad_figures(&evidence, error);
-    fb_map figures = status ? (fb_map){0} : collect_rules(&evidence, tolerance, per_node);
+    FB_TRY(refuse_bad_figures(&evidence, error));
+    fb_map rules = collect_rules(&evidence, tolerance, per_node);
+    if (!rules.count)
+        return fb_fail(error, FB_USAGE,
+                       "these results have no complete, validated figure from real hardware to "
+                       "take a baseline from");
     fb_text_add(yaml,
                 "# Written by fabricbench baseline. Delete the rules that you do not "
                 "need.\nformat: %d\nrules:\n",
                 FB_RULES_FORMAT);
-    for (size_t i = 0; i < figures.count; i++) {
-        const fb_entry *rule = figures.entries[i];
-        fb_text_add(yaml, "%s    baseline: %.5g %s\n", rule->key,
-                    fb_median(rule->pointer, rule->number), rule->text);
+    FB_FOR_ENTRIES (rule, &rules) {
+        fb_text_add(yaml, "%s", rule->key);
+        write_figures(rule->pointer, rule->number, yaml);
     }
-    if (!status && per_node)
-        fb_write_inventory(&evidence, yaml);
-    if (!status && !figures.count)
-        status = fb_fail(error, FB_USAGE,
-                         "these results have no complete, validated figure from real hardware to "
-                         "take a baseline from");
-    fb_free_groups(&figures);
-    fb_evidence_free(&evidence);
-    return status;
+    if (per_node)
+        write_inventories(&evidence, yaml);
+    fb_free_groups(&rules);
+    return FB_OK;
 }

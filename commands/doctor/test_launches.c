@@ -30,7 +30,7 @@ static fb_status probe(fb_runner *runner, const fb_plan *plan, fb_launch_result 
     return fb_runner_probe(runner, matrix.cells, &plan->hosts, NULL, result, error);
 }
 
-static void judge_launch(json_t *findings, const char *check, const fb_launch_result *launch,
+static void judge_launch(fb_findings *findings, const char *check, const fb_launch_result *launch,
                          bool selected)
 {
     const json_t *record = launch->record;
@@ -41,21 +41,21 @@ static void judge_launch(json_t *findings, const char *check, const fb_launch_re
         FB_AUTO(fb_strings) lines = fb_diagnosis_lines(record);
         fb_strings_add(&lines, "Try: %s", fb_json_get(record, "command"));
         FB_AUTO_FREE char *remedy = fb_strings_join(&lines, " ");
-        fb_add_finding(findings, check, "problem", remedy, "%s",
+        fb_add_finding(findings, check, FB_PROBLEM, remedy, "%s",
                        *fb_json_get(record, "message") ? fb_json_get(record, "message")
                                                        : fb_json_get(record, "signature"));
     } else if (!selected && fb_list_has(point.strings[FB_TRANSPORT], "not-ucx")) {
-        fb_add_finding(findings, check, "warning",
+        fb_add_finding(findings, check, FB_DOUBTFUL,
                        "Pass --transport; for other programs, --mca pml ucx (Open MPI) or "
                        "MPIR_CVAR_NOLOCAL=1 (MPICH).",
                        "left to itself, the MPI does not use UCX here, so UCX_TLS does nothing");
     } else {
-        fb_add_finding(findings, check, "ok", NULL, "%s us at 8 bytes over %s, data intact",
+        fb_add_finding(findings, check, FB_SOUND, NULL, "%s us at 8 bytes over %s, data intact",
                        fb_figure_word(point.numbers[FB_MEDIAN]).text, point.strings[FB_TRANSPORT]);
     }
 }
 
-static fb_status try_transport(json_t *findings, const char *transport, fb_runner *runner,
+static fb_status try_transport(fb_findings *findings, const char *transport, fb_runner *runner,
                                fb_error *error)
 {
     FB_AUTO(fb_plan) plan = plan_like(runner->plan, &runner->hosts);
@@ -71,26 +71,23 @@ static fb_status try_transport(json_t *findings, const char *transport, fb_runne
         judge_launch(findings, check, &launch, *transport);
     if (status != FB_UNAVAILABLE)
         return status;
-    fb_add_finding(findings, check, "problem", "Load the MPI's module, or pass --launcher.", "%s",
+    fb_add_finding(findings, check, FB_PROBLEM, "Load the MPI's module, or pass --launcher.", "%s",
                    error->text);
     return FB_OK;
 }
 
-fb_status fb_try_transports(json_t *findings, const json_t *stack, fb_runner *runner,
+fb_status fb_try_transports(fb_findings *findings, const fb_installation *stack, fb_runner *runner,
                             fb_error *error)
 {
     FB_AUTO(fb_strings) families = {0};
-    json_t *lane;
-    size_t index;
     fb_strings_add(&families, "%s", "");
-    json_array_foreach (json_object_get(stack, "lanes"), index, lane) {
-        FB_AUTO_FREE char *name =
-            fb_format("%.*s", (int)strcspn(json_string_value(lane), "/"), json_string_value(lane));
+    for (size_t i = 0; i < stack->lanes.count; i++) {
+        const char *lane = stack->lanes.items[i];
+        FB_AUTO_FREE char *name = fb_format("%.*s", (int)strcspn(lane, "/"), lane);
         /* MPICH never hands a message to itself over to UCX. */
-        bool pointless =
-            !strcmp(name, "self") && !fb_starts_with(fb_json_get(stack, "mpi"), "Open MPI");
+        bool pointless = !strcmp(name, "self") && !fb_starts_with(stack->mpi, "Open MPI");
         if (fb_list_has("self,shm,rc,ud,dc,tcp,cuda_ipc", fb_transport_family(name)) &&
-            !pointless && fb_json_get_flag(stack, "mpi_has_ucx"))
+            !pointless && stack->mpi_has_ucx)
             fb_strings_add_once(&families, fb_transport_family(name));
     }
     for (size_t i = 0; i < families.count; i++)
@@ -99,7 +96,8 @@ fb_status fb_try_transports(json_t *findings, const json_t *stack, fb_runner *ru
 }
 
 typedef struct node_reports {
-    json_t *by_host, *findings;
+    json_t *by_host;
+    fb_findings *findings;
 } node_reports;
 
 static bool read_reports(void *state, const fb_strings *group, const char *output)
@@ -112,7 +110,7 @@ static bool read_reports(void *state, const fb_strings *group, const char *outpu
         json_decref(report);
     }
     if (!answered && group->count == 1)
-        fb_add_finding(reports->findings, "silent node", "problem",
+        fb_add_finding(reports->findings, "silent node", FB_PROBLEM,
                        "Run 'hostname' on it under the launcher.", "%s did not answer",
                        group->items[0]);
     return answered < group->count;
@@ -120,23 +118,23 @@ static bool read_reports(void *state, const fb_strings *group, const char *outpu
 
 /* Adds a finding that these hosts share, if it is a problem or they are the minority. Says whether
  * they are. */
-static bool report_shared(json_t *findings, const json_t *finding, const char *host_list,
+static bool report_shared(fb_findings *findings, const json_t *finding, const char *host_list,
                           size_t answered)
 {
     FB_AUTO(fb_strings) hosts = fb_split(host_list, ",");
-    const char *level = fb_json_get(finding, "level");
-    bool few = 2 * hosts.count <= answered, sound = !strcmp(level, "ok");
+    int severity = fb_choice_index(FB_CHOICES(FB_SEVERITIES), fb_json_get(finding, "level"));
+    bool few = 2 * hosts.count <= answered, sound = severity <= FB_SOUND;
     FB_AUTO_FREE char *list = fb_compress_hosts(&hosts);
     FB_AUTO_FREE char *check =
         fb_format("%s%s on %s", few ? "odd: " : "", fb_json_get(finding, "check"), list);
-    if (few || !strcmp(level, "problem"))
-        fb_add_finding(findings, check, sound ? "warning" : level,
+    if (few || severity == FB_PROBLEM)
+        fb_add_finding(findings, check, sound ? FB_DOUBTFUL : (fb_level)severity,
                        sound ? "Make these nodes like the rest." : fb_json_get(finding, "remedy"),
                        "%s", fb_json_get(finding, "detail"));
     return few;
 }
 
-json_t *fb_ask_nodes(json_t *findings, fb_runner *runner)
+json_t *fb_ask_nodes(fb_findings *findings, fb_runner *runner)
 {
     FB_AUTO(fb_map) shared = {0}; /* each distinct finding, with its hosts as the text */
     json_t *reports = json_object(), *report, *finding;
@@ -146,7 +144,7 @@ json_t *fb_ask_nodes(json_t *findings, fb_runner *runner)
     fb_error error;
     if (fb_ask_hosts(runner->plan, &runner->hosts, (char *[]){self, "doctor", "--this-node", NULL},
                      read_reports, &(node_reports){reports, findings}, &error))
-        fb_add_finding(findings, "nodes", "problem", "Load the MPI's module, or pass --launcher.",
+        fb_add_finding(findings, "nodes", FB_PROBLEM, "Load the MPI's module, or pass --launcher.",
                        "%s", error.text);
     json_object_foreach (reports, host, report) {
         json_array_foreach (report, index, finding) {
@@ -158,7 +156,7 @@ json_t *fb_ask_nodes(json_t *findings, fb_runner *runner)
     for (size_t i = 0; i < shared.count; i++)
         odd += report_shared(findings, shared.entries[i]->pointer, shared.entries[i]->text,
                              json_object_size(reports));
-    fb_add_finding(findings, "nodes", "ok", NULL, "%zu of %zu answered%s",
+    fb_add_finding(findings, "nodes", FB_SOUND, NULL, "%zu of %zu answered%s",
                    json_object_size(reports), runner->hosts.count,
                    odd ? "" : ", and all are alike");
     return reports;

@@ -18,7 +18,7 @@ static fb_rules rules_for_one_link(const fb_health *health, bool has_rate, fb_st
     for (size_t i = 0; i < health->rules->count; i++) {
         fb_rule rule = health->rules->items[i];
         if (fb_reach_of(rule.benchmark) != FB_ALL_LINKS || rule.limit.kind >= FB_OF_FLEET ||
-            rule.where.count)
+            rule.where.count || rule.node_limit_count)
             continue;
         rule.nodes = 0;
         FB_PUSH(own.items, own.count, rule);
@@ -31,9 +31,7 @@ static fb_rules rules_for_one_link(const fb_health *health, bool has_rate, fb_st
     if (!own.count) {
         fb_rule rule = {.name = has_rate ? "bandwidth >= 50% of line rate" : "bandwidth >= 1 MB/s",
                         .benchmark = fb_links.name,
-                        .min_size = FB_NO_SIZE,
-                        .max_size = INT64_MAX,
-                        .statistic = -1};
+                        FB_RULE_DEFAULTS};
         fb_error impossible;
         fb_parse_limit(rule.name, NULL, &rule.limit, &impossible);
         FB_PUSH(own.items, own.count, rule);
@@ -52,8 +50,9 @@ static fb_status judge_link(fb_health *health, const char *check, const fb_rules
     const fb_check *shown = acceptance.checks;
     for (size_t i = rules->count; i-- > 0;)
         shown = acceptance.checks[i].passed ? shown : &acceptance.checks[i];
-    fb_add_finding(health->findings, check, shown->passed ? "ok" : "problem", REMEDY, "%s %s: %s",
-                   fb_figure_of(shown).value_text, shown->passed ? "meets" : "fails", shown->name);
+    fb_add_finding(&health->findings, check, shown->passed ? FB_SOUND : FB_PROBLEM, REMEDY,
+                   "%s %s: %s", fb_figure_of(shown).value_text, shown->passed ? "meets" : "fails",
+                   shown->name);
     return FB_OK;
 }
 
@@ -75,7 +74,7 @@ static fb_status test_links(fb_health *health, fb_plan *plan, const fb_rules *ru
         if (result->outcome == FB_LAUNCH_OK)
             FB_TRY(judge_link(health, check, rules, result->path, error));
         else
-            fb_add_finding(health->findings, check, "problem", REMEDY, "%s: %s",
+            fb_add_finding(&health->findings, check, FB_PROBLEM, REMEDY, "%s: %s",
                            fb_json_get(result->record, "outcome"), fb_launch_failure(result));
     }
     return FB_OK;
@@ -86,17 +85,15 @@ fb_status fb_test_peer(fb_health *health, const char *peer, const char *launcher
     FB_AUTO(fb_plan) plan = {.purpose = FB_FOR_RUN, .timeout = TIMEOUT, .launcher = launcher};
     FB_AUTO(fb_strings) sizes = {0};
     FB_AUTO(fb_scratch) scratch = {0};
-    json_t *port;
-    size_t index;
     fb_strings_add(&plan.hosts, "%s", health->host);
     if (fb_expand_hosts(peer, &plan.hosts, error) || plan.hosts.count != 2 ||
         fb_same_host(peer, health->host))
         return fb_fail(error, FB_USAGE, "--peer takes one host other than this one, not '%s'",
                        peer);
-    json_array_foreach (json_object_get(health->self_test, "ports"), index, port)
-        if (!strcmp(fb_json_get(json_object_get(port, "transfer"), "status"), "ok") &&
-            fb_port_is_needed(health, port))
-            fb_strings_add(&plan.devices, "%s", fb_json_get(port, "device"));
+    FB_FOR_FACTS (port, &health->test.facts)
+        if (port->attribute == FB_LOOPBACK_SPEED && health->test.ports &&
+            fb_port_is_needed(health, port->subject))
+            fb_strings_add(&plan.devices, "%s", port->subject->own_name);
     fb_rules rules = rules_for_one_link(health, plan.devices.count > 0, &sizes);
     FB_AUTO_FREE fb_rule *items = rules.items;
     FB_AUTO_FREE char *list = fb_strings_join(&sizes, ",");

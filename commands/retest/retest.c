@@ -36,7 +36,8 @@ static void retest_free(retest *r)
 
 static const json_t *latest_retest(const retest *r)
 {
-    return json_array_get(r->before->retests, json_array_size(r->before->retests) - 1);
+    size_t count = r->before->retest_count;
+    return count ? r->before->retests[count - 1].record : NULL;
 }
 
 static const char *successor(const retest *r, const char *host)
@@ -56,11 +57,10 @@ static const char *find_host(const retest *r, const char *name)
             (node != FB_NO_NODE && fb_node_number(cluster, hosts->items[i]) == node))
             return hosts->items[i];
     /* The launcher may know a node by an alias. A launch on all the hosts has them in its order. */
-    for (const fb_run *run = results->runs; run < results->runs + results->run_count; run++) {
-        const json_t *names = json_object_get(run->record, "hosts");
-        for (size_t i = 0; json_array_size(names) == hosts->count && i < hosts->count; i++)
-            if (node != FB_NO_NODE &&
-                fb_node_number(cluster, json_string_value(json_array_get(names, i))) == node)
+    FB_FOR_RUNS (run, results) {
+        const fb_strings *names = &run->setup->hosts;
+        for (size_t i = 0; names->count == hosts->count && i < hosts->count; i++)
+            if (node != FB_NO_NODE && fb_node_number(cluster, names->items[i]) == node)
                 return hosts->items[i];
     }
     return NULL;
@@ -117,21 +117,16 @@ static fb_status replace_host(retest *r, const char *pair, fb_error *error)
     return add_host(r, new, error);
 }
 
-static fb_status add_suspects(retest *r, fb_error *error)
+/* A node, the ends of a link, or the nodes of a switch. A suspect GPU has made its node suspect. */
+static fb_status add_subject(retest *r, const fb_subject *subject, fb_error *error)
 {
-    const fb_acceptance *found = r->before;
-    const fb_cluster *cluster = &found->evidence.cluster;
-    FB_AUTO(fb_map) ends = {0};
-    for (size_t i = 0; i < found->links.count; i++) {
-        fb_map_add(&ends, fb_json_get(found->links.entries[i]->pointer, "src"));
-        fb_map_add(&ends, fb_json_get(found->links.entries[i]->pointer, "dst"));
-    }
-    for (const fb_node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
-        if (fb_map_find(&found->nodes, node->name) || fb_map_find(&found->odd_nodes, node->name) ||
-            fb_map_find(&ends, node->name) ||
-            fb_map_find(&found->switches, fb_map_get(&cluster->switch_of, node->name)))
-            FB_TRY(add_host(r, cluster->nodes[node->host].name, error));
-    return FB_OK;
+    const fb_node *nodes = r->before->evidence.cluster.nodes;
+    for (size_t i = 0; subject->kind == FB_SWITCH && i < subject->part_count; i++)
+        FB_TRY(add_subject(r, subject->parts[i], error));
+    for (int side = 0; subject->kind == FB_PATH && side < 2; side++)
+        FB_TRY(add_subject(r, subject->ends[side], error));
+    return subject->kind == FB_NODE ? add_host(r, nodes[nodes[subject->node].host].name, error)
+                                    : FB_OK;
 }
 
 static fb_status choose_hosts(retest *r, fb_error *error)
@@ -154,8 +149,9 @@ static fb_status choose_hosts(retest *r, fb_error *error)
         return fb_error_at(error, "--hosts");
     for (size_t i = 0; i < named.count; i++)
         FB_TRY(add_host(r, named.items[i], error));
-    if (!request->host_list)
-        FB_TRY(add_suspects(r, error));
+    FB_FOR_FAULTS (fault, r->before)
+        if (!request->host_list)
+            FB_TRY(add_subject(r, fault->subject, error));
     if (!r->scope.hosts.count)
         return fb_fail(error, FB_USAGE,
                        "%s has no suspect node%s; name the nodes to measure again with --hosts",
@@ -168,13 +164,13 @@ static fb_status choose_hosts(retest *r, fb_error *error)
 static json_t *few_reasons(const fb_acceptance *acceptance, const fb_strings *only)
 {
     enum { MOST_KEPT = 100 };
-    json_t *reasons = fb_suspect_reasons(acceptance), *value;
-    const char *name;
-    void *next;
-    size_t count = 0;
-    json_object_foreach_safe (reasons, next, name, value)
-        if ((only && fb_strings_find(only, name) < 0) || count++ >= MOST_KEPT)
-            json_object_del(reasons, name);
+    json_t *reasons = json_object();
+    FB_FOR_FAULTS (fault, acceptance) {
+        const char *name = fault->subject->name;
+        if ((!only || fb_strings_find(only, name) >= 0) && json_object_size(reasons) < MOST_KEPT &&
+            !json_object_get(reasons, name))
+            fb_json_put(reasons, name, fault->reason);
+    }
     return reasons;
 }
 
@@ -294,10 +290,8 @@ static fb_status judge(const fb_retest_request *request, fb_accept_input *input,
     return FB_OK;
 }
 
-static fb_status close_record(retest *r, const fb_acceptance *after, fb_error *error)
+static fb_status close_record(retest *r, fb_acceptance *after, fb_error *error)
 {
-    json_t *listed;
-    size_t index;
     fb_json_put(r->record, "finished", fb_utc_word(fb_utc_now()).text);
     fb_json_put(r->record, "rules", r->request->rules);
     json_object_set_new(r->record, "accepted", json_boolean(fb_accepted(after)));
@@ -305,11 +299,13 @@ static fb_status close_record(retest *r, const fb_acceptance *after, fb_error *e
     for (size_t i = after->count; i-- > 0;)
         if (!after->checks[i].passed)
             fb_json_put(r->record, "failed_check", after->checks[i].name);
-    json_array_foreach (after->retests, index, listed) {
-        if (strcmp(fb_json_get(listed, "id"), r->scope.id) != 0)
+    for (fb_retest_record *own = after->retests; own < after->retests + after->retest_count;
+         own++) {
+        if (strcmp(own->id, r->scope.id) != 0)
             continue;
-        fb_json_put_count(r->record, "launches", fb_json_get_count(listed, "launches_on_file"));
-        json_object_update(listed, r->record);
+        fb_json_put_count(r->record, "launches", own->launches_on_file);
+        json_object_update(own->record, r->record);
+        *own = fb_read_retest(&after->store, own->record);
     }
     return write_record(r, error);
 }

@@ -75,3 +75,10 @@ void fb_map_free(fb_map *map)
     free(map->entries);
     *map = (fb_map){0};
 }
+
+void fb_free_groups(fb_map *groups)
+{
+    for (size_t i = 0; i < groups->count; i++)
+        free(groups->entries[i]->pointer);
+    fb_map_free(groups);
+}

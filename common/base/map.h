@@ -34,3 +34,20 @@ void fb_map_set(fb_map *map, const char *key, const char *format, ...) FB_PRINTF
 /* In the order of fb_strings_sort. */
 fb_strings fb_map_sorted_keys(const fb_map *map);
 void fb_map_free(fb_map *map);
+
+/* In the order in which they were added. */
+#define FB_FOR_ENTRIES(entry, map) \
+    for (fb_entry **entry##_at = (map)->entries, *(entry); \
+         entry##_at && entry##_at < (map)->entries + (map)->count && ((entry) = *entry##_at); \
+         entry##_at++)
+
+/* Adds an item to the key's group: an array of `number` items, at its `pointer`. */
+#define FB_GROUP(map, key, type, ...) \
+    do { \
+        fb_entry *group_entry = fb_map_at(map, key); \
+        type *group_items = group_entry->pointer; \
+        FB_PUSH(group_items, group_entry->number, __VA_ARGS__); \
+        group_entry->pointer = group_items; \
+    } while (0)
+/* Frees each `pointer` too. */
+void fb_free_groups(fb_map *groups);

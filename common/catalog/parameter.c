@@ -8,8 +8,15 @@
 #include <math.h>
 #include <string.h>
 
-/* Recorded beside those of the options. */
-#define OTHER_KEYS "nodes,method,same_gpu,skewed_rank"
+/* What a launch finds out, and records beside the options. */
+static const fb_option found_out[] = {
+    {.name = "nodes"},
+    {.name = "method"},
+    {.name = "skewed_rank"},
+    {.name = "same_gpu",
+     FB_PARAMETER(.usual = "false", FB_OTHER_CASE("same_gpu", "from ranks that share a GPU"))},
+    {0},
+};
 
 static const char *key_of(const fb_option *option)
 {
@@ -32,13 +39,14 @@ static const fb_option *option_for(const fb_benchmark *benchmark, const char *ke
     const fb_option *found = benchmark ? find_in(benchmark->own_options, key, true, NULL) : NULL;
     for (const fb_api *const *api = fb_apis; *api && !found; api++)
         found = find_in((*api)->own_options, key, true, NULL);
+    found = found ? found : find_in(found_out, key, true, NULL);
     return found ? found
                  : find_in(fb_benchmark_options, key, false, benchmark ? benchmark->options : NULL);
 }
 
 bool fb_is_parameter(const fb_benchmark *benchmark, const char *key)
 {
-    return option_for(benchmark, key) || fb_list_has(OTHER_KEYS, key);
+    return option_for(benchmark, key) != NULL;
 }
 
 static const char *usual_values(const fb_option *option)

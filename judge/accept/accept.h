@@ -1,5 +1,5 @@
 /* Works out what evidence the rules and the cluster call for, passes only if all of it is there,
- * valid and good, and says which nodes and links are suspect. See docs/acceptance.md. */
+ * valid and good, and says which nodes and links are suspect. See docs/rules.md. */
 #pragma once
 
 #include "formats/document.h"
@@ -36,11 +36,8 @@ typedef struct fb_check_figure {
     char value_text[96], limit_text[96];
 } fb_check_figure;
 fb_check_figure fb_figure_of(const fb_check *check);
-size_t fb_failed_checks(const fb_acceptance *acceptance);
-/* Each suspect switch, node, GPU and link ("A B"), with its reason. */
-json_t *fb_suspect_reasons(const fb_acceptance *acceptance);
-/* The caller frees it. */
-char *fb_retest_outcome(const json_t *retest);
+/* Its suspect links, counted by the switches at their ends: "between leaf1 and leaf2". */
+fb_map fb_links_by_switch(const fb_acceptance *acceptance);
 
 void fb_write_acceptance(const fb_acceptance *acceptance, fb_document *doc);
 /* Its parts: the verdict with dates and coverage; the retests; the suspects, remedies and notes. */
@@ -53,11 +50,6 @@ json_t *fb_acceptance_json(const fb_acceptance *acceptance);
 void fb_write_junit(const fb_acceptance *acceptance, fb_text *xml);
 /* The suspect nodes as a Slurm host list. The caller frees it. */
 char *fb_exclusion_list(const fb_acceptance *acceptance);
-
-/* Rules that these results pass with `tolerance` to spare, as YAML. With `per_node`, each node of
- * --each-node has its own, and the nodes' ports and GPUs are listed. */
-fb_status fb_write_baseline(const fb_results *results, double tolerance, bool per_node,
-                            fb_text *yaml, fb_error *error);
 
 /* Reads Slurm's topology.conf into a map from node to its leaf switch, block or ring. */
 fb_status fb_read_switches(const char *path, fb_map *switch_of, fb_error *error);

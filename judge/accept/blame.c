@@ -1,155 +1,367 @@
-/* Tells a bad switch from a bad node from a bad link: each is suspect when most of its links are
- * poor, and its links then count against nobody else. */
-#include "base/units.h"
+/* The one pass from poor figures to the subjects at fault. A figure of one node, core or GPU has
+ * only that to blame. Among paths, a switch, a node or a GPU is suspect when most of its links are
+ * poor, and its links then count against nobody else. The rest are suspect themselves. */
 #include "judge/accept/checks.h"
 
 #include <string.h>
 
-#define MOST_OF_A_SWITCH 0.75
-#define MOST_OF_A_NODE 0.5
 #define NEARLY_ALL 0.95
-enum { MOST_LISTED_LINKS = 100000 };
+enum { SWITCHES, ENDS, LEVELS };
+static const double most_of[LEVELS] = {0.75, 0.5};
+enum { MOST_LISTED_LINKS = 100000, FEWEST_LINKS_FOR_ALL = 2, FEWEST_GPU_PATHS_FOR_ALL = 3 };
 
-/* A node or a switch, and those of its links to others that nothing explains yet. */
+/* A switch or an end, and those of its links to others that nothing explains yet. */
 typedef struct group {
-    const char *name; /* NULL if it cannot be a suspect */
+    const fb_subject *subject; /* NULL if it cannot be a suspect */
     size_t links, poor;
-    bool chosen;
+    char *reason; /* once it is suspect */
+    bool has_finding;
 } group;
 
+typedef struct end {
+    fb_subject *subject; /* NULL for the far end of a path that has only one GPU */
+    group own, leaf, *groups[LEVELS];
+    bool explained[LEVELS];
+} end;
+
+/* Links between nodes, or the paths of one kind between the GPUs of one place. */
 typedef struct search {
-    fb_blame *blame;
-    size_t nodes, count;
-    group *groups;
-    size_t *group_of;        /* by node */
-    const char **suspect_of; /* the blame's `nodes` or `switches` */
+    fb_check *check;
+    const fb_figures *figures;
+    fb_link_set measured, poor; /* with no regard to direction */
+    end *ends;
+    size_t count;
+    fb_map numbers; /* of GPUs; nodes have the cluster's */
 } search;
 
-const char *fb_culprit(const fb_blame *blame, fb_link_ends link, int side)
+static bool is_gpu_path(const fb_figure *figure)
 {
-    uint32_t own = side ? link.to : link.from;
-    if (blame->switches[link.from] != blame->switches[link.to])
-        return blame->switches[own];
-    return blame->nodes[own];
+    return figure->src && figure->run->benchmark && figure->run->benchmark->on_gpu;
+}
+
+void fb_keep_for_blame(fb_check *check, const fb_figures *figures)
+{
+    fb_figures kept = {figures->evidence, check->rule, figures->curve, .bound = figures->bound};
+    fb_link_set_add_all(&kept.measured, &figures->measured);
+    for (const fb_figure *s = figures->items; s && s < figures->items + figures->count; s++)
+        if (fb_is_poor(figures, s) || is_gpu_path(s))
+            FB_PUSH(kept.items, kept.count, *s);
+        else if (s->ends.to != FB_NO_NODE)
+            fb_link_set_add(&kept.measured, fb_either_way(s->ends));
+    for (size_t i = 0; i < figures->grid_count; i++)
+        FB_PUSH(kept.grids, kept.grid_count, figures->grids[i]);
+    FB_PUSH(check->surveys, check->survey_count, kept);
+}
+
+/* The figure is the evidence, and measuring only that shows the fault again. */
+static void point_at(const search *s, const fb_subject *subject, fb_directness weight,
+                     const fb_figure *figure, const char *reason)
+{
+    const fb_rule *rule = s->figures->rule;
+    const fb_sample *sample = figure->sample;
+    FB_AUTO(fb_nodes) hosts = {0};
+    fb_add_node(&hosts, figure->ends.from);
+    fb_add_node(&hosts, figure->ends.to);
+    /* A sweep of links takes its latency at one size, whatever it is told. */
+    bool has_size = rule && sample->size >= 0 &&
+                    (figure->run->reach != FB_ALL_LINKS || s->figures->curve->higher_is_better);
+    fb_word size = fb_size_word(has_size ? (uint64_t)sample->size : 0);
+    FB_AUTO_FREE char *detail = fb_describe_figure(s->figures, figure);
+    fb_finding finding = {.detail = detail, .subject = subject, .weight = weight, .reason = reason};
+    if (rule && !figure->fault) {
+        finding.figure = fb_as_written(&rule->limit, figure->value);
+        finding.limit = fb_as_written(&rule->limit, s->figures->bound);
+        finding.unit = fb_unit_as_written(&rule->limit, sample->unit);
+    }
+    fb_point_at(s->check, finding,
+                &(fb_rerun){figure->run, .sizes = has_size ? size.text : NULL,
+                            .hosts = hosts.count ? &hosts : NULL});
+}
+
+static uint32_t number_of(search *s, const fb_figure *path, const char *name)
+{
+    fb_subject *gpu = fb_gpu_at(&s->check->of->evidence, path->run, name);
+    size_t number = fb_map_at(&s->numbers, gpu ? gpu->name : "")->index;
+    if (number == s->count)
+        FB_PUSH(s->ends, s->count, (end){.subject = gpu});
+    return (uint32_t)number;
+}
+
+static fb_link_ends link_of(search *s, const fb_figure *path)
+{
+    if (!path->src)
+        return path->ends;
+    uint32_t from = number_of(s, path, path->src);
+    return (fb_link_ends){from,
+                          number_of(s, path, strcmp(path->src, path->dst) ? path->dst : "host")};
+}
+
+static void add_path(void *state, const fb_figure *path)
+{
+    search *s = state;
+    fb_link_ends link = fb_either_way(link_of(s, path));
+    fb_link_set_add(&s->measured, link);
+    if (fb_is_poor(s->figures, path))
+        fb_link_set_add(&s->poor, link);
+}
+
+/* What explains the link at that end, or NULL. A switch explains only the links that leave it. */
+static group *culprit(const search *s, fb_link_ends link, int side)
+{
+    const end *a = &s->ends[link.from], *b = &s->ends[link.to], *own = side ? b : a;
+    bool by_switch = (a->explained[SWITCHES] || b->explained[SWITCHES]) &&
+                     !(a->explained[SWITCHES] && b->explained[SWITCHES] &&
+                       a->groups[SWITCHES] == b->groups[SWITCHES]);
+    int level = by_switch ? SWITCHES : ENDS;
+    return own->explained[level] ? own->groups[level] : NULL;
 }
 
 /* `change` is 1, or -1 to take the link back. */
-static void count_link(const search *s, fb_link_ends link, size_t change)
+static void count_link(const search *s, int level, fb_link_ends link, size_t change)
 {
-    group *ends[2] = {&s->groups[s->group_of[link.from]], &s->groups[s->group_of[link.to]]};
-    if (ends[0] == ends[1] || fb_culprit(s->blame, link, 0) || fb_culprit(s->blame, link, 1))
+    group *groups[2] = {s->ends[link.from].groups[level], s->ends[link.to].groups[level]};
+    if (groups[0] == groups[1] || culprit(s, link, 0) || culprit(s, link, 1))
         return;
     for (int side = 0; side < 2; side++) {
-        ends[side]->links += change;
-        ends[side]->poor += change * fb_link_set_has(&s->blame->poor, link);
+        groups[side]->links += change;
+        groups[side]->poor += change * fb_link_set_has(&s->poor, link);
     }
 }
 
 static double poor_share(const group *g)
 {
-    return g->name && g->poor >= 2 ? (double)g->poor / (double)g->links : 0;
+    return g->subject && !g->reason && g->poor >= 2 ? (double)g->poor / (double)g->links : 0;
 }
 
-static void explain_links_of(const search *s, uint32_t node)
+static void explain_links_of(const search *s, int level, uint32_t number)
 {
-    for (uint32_t other = 0; other < s->nodes; other++) {
-        fb_link_ends link = fb_either_way((fb_link_ends){node, other});
-        if (fb_link_set_has(&s->blame->measured, link))
-            count_link(s, link, (size_t)-1);
+    for (uint32_t other = 0; other < s->count; other++) {
+        fb_link_ends link = fb_either_way((fb_link_ends){number, other});
+        if (fb_link_set_has(&s->measured, link))
+            count_link(s, level, link, (size_t)-1);
     }
-    s->suspect_of[node] = s->groups[s->group_of[node]].name;
+    s->ends[number].explained[level] = true;
 }
 
-/* Suspects those with the highest share of poor links, again and again while it is above `most`. */
-static void suspect_worst(const search *s, double most, fb_map *suspects, const char *why)
+/* Suspects those with the highest share of poor links, again and again while that is most. */
+static void suspect_worst(const search *s, int level)
 {
-    FB_FOR_LINKS (link, &s->blame->measured)
-        count_link(s, link, 1);
+    FB_FOR_LINKS (link, &s->measured)
+        count_link(s, level, link, 1);
     for (;;) {
         double highest = 0;
-        for (const group *g = s->groups; g < s->groups + s->count; g++)
-            highest = FB_MAX(highest, poor_share(g));
-        if (highest <= most)
+        for (size_t i = 0; i < s->count; i++)
+            highest = fmax(highest, poor_share(s->ends[i].groups[level]));
+        if (highest <= most_of[level])
             return;
-        for (group *g = s->groups; g < s->groups + s->count; g++)
-            if ((g->chosen = poor_share(g) >= highest) && !fb_map_find(suspects, g->name))
-                fb_map_set(suspects, g->name, "%zu of its %zu links fail '%s'", g->poor, g->links,
-                           why);
-        for (uint32_t node = 0; node < s->nodes; node++)
-            if (s->groups[s->group_of[node]].chosen)
-                explain_links_of(s, node);
+        for (size_t i = 0; i < s->count; i++) {
+            group *g = s->ends[i].groups[level];
+            if (poor_share(g) >= highest)
+                g->reason =
+                    fb_format("%zu of its %zu links fail '%s'", g->poor, g->links, s->check->name);
+        }
+        for (uint32_t i = 0; i < s->count; i++)
+            if (s->ends[i].groups[level]->reason && !s->ends[i].explained[level])
+                explain_links_of(s, level, i);
     }
 }
 
-static void suspect_switches(fb_acceptance *acceptance, search *s, const char *why)
+static void find_culprits(const search *s)
 {
-    const fb_cluster *cluster = &acceptance->evidence.cluster;
-    FB_AUTO(fb_map) switches = {0};
-    FB_AUTO_FREE size_t *links = fb_links_per_node(&s->blame->measured, s->nodes);
-    for (size_t node = 0; node < s->nodes; node++) {
-        const char *name = fb_map_get(&cluster->switch_of, cluster->nodes[node].name);
-        fb_entry *entry = fb_map_at(&switches, name);
-        s->group_of[node] = entry->index;
+    FB_AUTO_FREE size_t *links = fb_links_per_node(&s->measured, s->count),
+                        *members = fb_alloc(s->count, sizeof *members);
+    bool has_switches = false;
+    for (size_t i = 0; i < s->count; i++) {
+        end *own = &s->ends[i];
+        const fb_subject *leaf =
+            own->subject && own->subject->kind == FB_NODE ? own->subject->whole : NULL;
+        size_t first = leaf ? leaf->parts[0]->node : i;
+        own->own.subject = own->subject;
+        own->groups[ENDS] = &own->own;
+        own->groups[SWITCHES] = &s->ends[first].leaf;
         /* A switch with one node cannot be told from that node. */
-        if (links[node] && entry->number++ && *name)
-            s->groups[entry->index].name = name;
+        if (links[i] && members[first]++) {
+            own->groups[SWITCHES]->subject = leaf;
+            has_switches = true;
+        }
     }
-    s->count = switches.count;
-    s->suspect_of = s->blame->switches;
-    suspect_worst(s, MOST_OF_A_SWITCH, &acceptance->switches, why);
+    for (int level = has_switches ? SWITCHES : ENDS; level < LEVELS; level++)
+        suspect_worst(s, level);
 }
 
-const char *fb_suspect_link(fb_acceptance *acceptance, const fb_figure *link, const char *why)
+static void blame_path_itself(search *s, const fb_figure *path, fb_subject *a, fb_subject *b)
 {
-    if (acceptance->links.count == MOST_LISTED_LINKS) {
-        acceptance->unlisted_links++;
-        return NULL;
+    const fb_rule *rule = s->figures->rule;
+    fb_path_kind kind = path->src ? fb_path_of(path->run->run, path->src, path->dst) : FB_ANY_PATH;
+    FB_AUTO(fb_text) reason = {0};
+    if (a && b)
+        fb_text_add(&reason, "%s to %s", a->name, b->name);
+    else
+        fb_text_add(&reason, "its %s path", fb_path_name(kind).text);
+    if (path->fault)
+        fb_text_add(&reason, " %s", path->fault);
+    else
+        fb_text_add(&reason, " fails '%s' with %s %s", s->check->name,
+                    fb_figure_word(fb_as_written(&rule->limit, path->value)).text,
+                    fb_unit_as_written(&rule->limit, path->sample->unit));
+    point_at(s,
+             a && b ? fb_path_between(&s->check->of->evidence.facts.subjects, a, b)
+             : a    ? a
+                    : b,
+             kind == FB_ALL_TO_ALL_PATH ? FB_INDIRECT : FB_BY_FIGURES, path, reason.data);
+}
+
+static void blame_path(void *state, const fb_figure *path)
+{
+    search *s = state;
+    if (!fb_is_poor(s->figures, path))
+        return;
+    fb_link_ends link = link_of(s, path);
+    group *culprits[2] = {culprit(s, link, 0), culprit(s, link, 1)};
+    for (int side = 0; side < 2; side++) {
+        if (!culprits[side] || culprits[side]->has_finding)
+            continue;
+        culprits[side]->has_finding = true;
+        point_at(s, culprits[side]->subject, FB_BY_FIGURES, path, culprits[side]->reason);
     }
-    bool ordered = strverscmp(link->src, link->dst) <= 0;
-    const char *src = ordered ? link->src : link->dst, *dst = ordered ? link->dst : link->src;
-    FB_AUTO_FREE char *key = fb_format("%s %s", src, dst);
+    if (culprits[0] || culprits[1] || link.from == link.to)
+        return;
+    if (s->check->findings.count < MOST_LISTED_LINKS)
+        blame_path_itself(s, path, s->ends[link.from].subject, s->ends[link.to].subject);
+    else
+        fb_note(s->check->of, "there are too many suspect links to list them all");
+}
+
+/* Where nearly all paths are poor, what they have in common is at fault: their node, or the fabric.
+ * All paths to all GPUs are slow if one GPU is. */
+static bool blame_whole(const search *s)
+{
+    const fb_figure *path = s->numbers.count ? s->figures->items : NULL;
+    fb_path_kind kind = path ? fb_path_of(path->run->run, path->src, path->dst) : FB_ANY_PATH;
+    if (s->measured.count < (path ? FEWEST_GPU_PATHS_FOR_ALL : FEWEST_LINKS_FOR_ALL) ||
+        (double)s->poor.count < NEARLY_ALL * (double)s->measured.count ||
+        kind == FB_ALL_TO_ALL_PATH)
+        return false;
+    if (!path || strchr(path->src, '/') || !path->run->nodes.count) {
+        fb_note(s->check->of,
+                "nearly every link fails '%s', so no one %s is to blame: look at the limit, the "
+                "settings and the fabric",
+                s->check->name, path ? "GPU" : "node");
+        return true;
+    }
     FB_AUTO_FREE char *reason =
-        link->fault ? fb_format("%s to %s %s", link->src, link->dst, link->fault)
-                    : fb_format("%s to %s fails '%s' with %s %s", link->src, link->dst, why,
-                                fb_figure_word(link->value).text, link->unit);
-    if (fb_map_add(&acceptance->links, key))
-        fb_map_at(&acceptance->links, key)->pointer =
-            json_pack("{ss,ss,so}", "src", src, "dst", dst, "reason", fb_json_string(reason));
-    return fb_map_at(&acceptance->links, key)->key;
+        fb_format("all its %s paths fail '%s'", fb_path_name(kind).text, s->check->name);
+    while (!fb_is_poor(s->figures, path))
+        path++;
+    point_at(s, s->check->of->evidence.nodes[path->run->nodes.items[0]], FB_BY_FIGURES, path,
+             reason);
+    return true;
 }
 
-void fb_find_suspects(fb_acceptance *acceptance, fb_blame *blame, const char *why)
+static void blame_paths(search *s)
 {
-    const fb_cluster *cluster = &acceptance->evidence.cluster;
-    FB_AUTO_FREE group *groups = fb_alloc(cluster->count, sizeof *groups);
-    FB_AUTO_FREE size_t *group_of = fb_alloc(cluster->count, sizeof *group_of);
-    search s = {blame, cluster->count, .groups = groups, .group_of = group_of};
-    blame->nodes = fb_alloc(cluster->count, sizeof(char *));
-    blame->switches = fb_alloc(cluster->count, sizeof(char *));
-    blame->nobody = blame->measured.count > 1 &&
-                    (double)blame->poor.count >= NEARLY_ALL * (double)blame->measured.count;
-    if (blame->nobody) {
-        fb_strings_add(&acceptance->notes,
-                       "nearly every link fails '%s', so no one node is to blame: look at the "
-                       "limit, the settings and the fabric",
-                       why);
+    fb_visit_figures(s->figures, add_path, s);
+    if (s->poor.count && !blame_whole(s)) {
+        find_culprits(s);
+        fb_visit_figures(s->figures, blame_path, s);
+    }
+    for (size_t i = 0; i < s->count; i++) {
+        free(s->ends[i].own.reason);
+        free(s->ends[i].leaf.reason);
+    }
+    free(s->ends);
+    fb_link_set_free(&s->measured);
+    fb_link_set_free(&s->poor);
+    fb_map_free(&s->numbers);
+}
+
+static void blame_links(fb_check *check, const fb_figures *links)
+{
+    const fb_evidence *evidence = links->evidence;
+    search s = {check, links, .count = evidence->cluster.count};
+    s.ends = fb_alloc(s.count, sizeof *s.ends);
+    for (size_t i = 0; i < s.count; i++)
+        s.ends[i].subject = evidence->nodes[i];
+    fb_link_set_add_all(&s.measured, &links->measured);
+    for (size_t i = 0; i < links->grid_count; i++)
+        fb_add_pairs(&s.measured, evidence, links->grids[i]);
+    blame_paths(&s);
+}
+
+/* Another figure of the same core in the same run, or NaN. `all` has them by series and metric. */
+static double figure_beside(const fb_figure *core, const char *metric, const fb_results *results,
+                            fb_map *all)
+{
+    const fb_curve *curve = fb_find_curve(results, core->run->series, metric, NULL);
+    FB_AUTO_FREE char *series = fb_format("%u %s", core->sample->series, metric),
+                      *key =
+                          fb_format("%s %u %s %s", metric, core->sample->run, core->src, core->dst);
+    for (size_t i = curve && fb_map_add(all, series) ? curve->rows->count : 0; i-- > 0;) {
+        const fb_sample *other = &curve->rows->samples[i];
+        FB_AUTO_FREE char *own =
+            fb_format("%s %u %s %s", metric, other->run, other->src, other->dst);
+        fb_map_at(all, own)->pointer = (void *)other;
+    }
+    const fb_sample *found = fb_map_at(all, key)->pointer;
+    return found ? found->figures[FB_MEAN] : NAN;
+}
+
+static void blame_node_or_core(const search *s, const fb_figure *figure, fb_map *beside)
+{
+    fb_evidence *evidence = &s->check->of->evidence;
+    fb_subject *node = evidence->nodes[figure->ends.from];
+    FB_AUTO(fb_text) reason = {0};
+    if (!figure->src || !s->figures->curve || !s->figures->curve->has_cores) {
+        point_at(s, node, FB_BY_FIGURES, figure, figure->fault ? NULL : s->check->name);
         return;
     }
-    if (cluster->switch_of.count)
-        suspect_switches(acceptance, &s, why);
-    for (size_t node = 0; node < cluster->count; node++) {
-        groups[node] = (group){.name = cluster->nodes[node].name};
-        group_of[node] = node;
-    }
-    s.count = cluster->count;
-    s.suspect_of = blame->nodes;
-    suspect_worst(&s, MOST_OF_A_NODE, &acceptance->nodes, why);
+    double period = figure_beside(figure, "period", evidence->results, beside),
+           detour = figure_beside(figure, "periodic_detour", evidence->results, beside);
+    fb_text_add(&reason, "%s has a %s of %s %s", figure->dst, figure->sample->metric,
+                fb_figure_word(figure->value).text, figure->sample->unit);
+    if (!isnan(period))
+        fb_text_add(&reason, ", with a detour of %s us every %s ms", fb_figure_word(detour).text,
+                    fb_figure_word(period / 1e3).text);
+    point_at(s, fb_subject_at(&evidence->facts.subjects, FB_CORE, node, figure->dst), FB_BY_FIGURES,
+             figure, reason.data);
 }
 
-void fb_blame_free(fb_blame *blame)
+static void blame_survey(fb_check *check, const fb_figures *survey, fb_map *beside)
 {
-    fb_link_set_free(&blame->measured);
-    fb_link_set_free(&blame->poor);
-    free(blame->nodes);
-    free(blame->switches);
+    fb_figures some = *survey;
+    fb_map places = {0};
+    some.count = 0;
+    for (const fb_figure *s = survey->items; s && s < survey->items + survey->count; s++) {
+        if (is_gpu_path(s)) {
+            bool in_node = !strchr(s->src, '/') && s->run->nodes.count;
+            FB_AUTO_FREE char *place = fb_format("%d %u", fb_path_of(s->run->run, s->src, s->dst),
+                                                 in_node ? s->run->nodes.items[0] : FB_NO_NODE);
+            FB_GROUP(&places, place, fb_figure, *s);
+        } else if (s->ends.to != FB_NO_NODE) {
+            some.items[some.count++] = *s;
+        } else if (s->ends.from != FB_NO_NODE) {
+            blame_node_or_core(&(search){.check = check, .figures = survey}, s, beside);
+        }
+    }
+    if (some.count || some.grid_count)
+        blame_links(check, &some);
+    for (size_t i = 0; i < places.count; i++) {
+        some.items = places.entries[i]->pointer;
+        some.count = places.entries[i]->number;
+        blame_paths(&(search){.check = check, .figures = &some});
+    }
+    fb_free_groups(&places);
+}
+
+void fb_blame(fb_acceptance *acceptance)
+{
+    FB_AUTO(fb_map) beside = {0};
+    FB_FOR_CHECKS (check, acceptance) {
+        for (size_t i = 0; i < check->survey_count; i++) {
+            blame_survey(check, &check->surveys[i], &beside);
+            fb_figures_free(&check->surveys[i]);
+        }
+        free(check->surveys);
+    }
+    fb_list_faults(acceptance);
 }

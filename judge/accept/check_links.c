@@ -1,9 +1,6 @@
 /* The checks of links that need no limit: faults, odd transports, and instability. */
-#include "base/alloc.h"
 #include "judge/accept/checks.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* How often a sound cluster may have some node blamed for links that were disturbed at random. */
@@ -36,79 +33,57 @@ static const fb_sample *usual_route(const fb_row *row)
     return leader;
 }
 
-static const char *const faults[] = {"is on another transport than the rest",
-                                     "delivered wrong data",
-                                     "could not be measured on the transport asked for"};
-enum { ODD_ROUTE, CORRUPT, UNMEASURED, FAULT_KINDS };
-
-static void add_routes(const fb_evidence *evidence, const fb_curve *curve, fb_link_set *measured,
-                       fb_link_set *odd)
+static void add_routes(fb_figures *links, const fb_row *row)
 {
-    for (const fb_row *row = curve->rows; row < curve->rows + curve->row_count; row++) {
-        char usual[32], own[32];
-        const fb_sample *leader = usual_route(row);
-        for (const fb_sample *s = row->samples; s < row->samples + row->count; s++) {
-            fb_add_pairs(measured, evidence, s);
-            if (s->transport != leader->transport &&
-                strcmp(family_of(s, own, sizeof own), family_of(leader, usual, sizeof usual)) != 0)
-                fb_add_pairs(odd, evidence, s);
-        }
+    char usual[32], own[32];
+    const fb_sample *leader = usual_route(row);
+    for (const fb_sample *s = row->samples; s < row->samples + row->count; s++) {
+        FB_AUTO(fb_link_set) odd = {0};
+        fb_add_pairs(&links->measured, links->evidence, s);
+        if (s->transport != leader->transport &&
+            strcmp(family_of(s, own, sizeof own), family_of(leader, usual, sizeof usual)) != 0)
+            fb_add_pairs(&odd, links->evidence, s);
+        FB_FOR_LINKS (link, &odd)
+            FB_PUSH(links->items, links->count,
+                    (fb_figure){link, .run = &links->evidence->runs[s->run],
+                                .fault = "is on another transport than the rest"});
     }
 }
 
-static void report_fault(fb_acceptance *acceptance, fb_check *check, const fb_blame *blame,
-                         fb_link_ends ends, const char *fault)
+static void check_link_faults(fb_acceptance *acceptance)
 {
-    const fb_cluster *cluster = &acceptance->evidence.cluster;
-    fb_figure link = {
-        .src = cluster->nodes[ends.from].name, .dst = cluster->nodes[ends.to].name, .fault = fault};
-    const char *suspects[2] = {fb_culprit(blame, ends, 0), fb_culprit(blame, ends, 1)};
-    FB_AUTO_FREE char *detail = fb_format("%s to %s %s", link.src, link.dst, fault);
-    fb_fail_check(check, "%s", detail);
-    if (!suspects[0] && !suspects[1] && !blame->nobody)
-        suspects[0] = fb_suspect_link(acceptance, &link, check->name);
-    for (int side = 0; side < 2; side++)
-        if (suspects[side] && !fb_has_finding(acceptance, suspects[side], check->name))
-            fb_add_link_finding(acceptance, suspects[side], check->name, detail, ends);
-}
-
-void fb_check_link_faults(fb_acceptance *acceptance)
-{
-    const fb_evidence *evidence = &acceptance->evidence;
-    const fb_results *results = evidence->results;
-    FB_AUTO(fb_blame) blame = {0};
-    fb_link_set faulty[FAULT_KINDS] = {0};
-    fb_link_ends ends;
-    json_t *record;
-    size_t index;
+    const fb_results *results = acceptance->evidence.results;
+    FB_AUTO(fb_figures) links = {.evidence = &acceptance->evidence};
+    FB_AUTO(fb_link_set) faulty = {0};
     for (size_t i = 0; i < results->curve_count; i++)
-        if (results->curves[i].has_links)
-            add_routes(evidence, &results->curves[i], &blame.measured, &faulty[ODD_ROUTE]);
-    json_array_foreach (results->others, index, record) {
-        const char *status = fb_json_get(record, "status");
-        if (fb_ends_of_record(evidence, record, &ends) &&
-            !fb_list_has("bad,unstable,slow-under-load", status))
-            fb_link_set_add(&faulty[strcmp(status, "corrupt") ? UNMEASURED : CORRUPT],
-                            fb_either_way(ends));
-    }
-    for (int kind = 0; kind < FAULT_KINDS; kind++)
-        fb_link_set_add_all(&blame.poor, &faulty[kind]);
-    fb_link_set_add_all(&blame.measured, &blame.poor);
-    if (!blame.measured.count)
+        for (size_t r = 0; results->curves[i].has_links && r < results->curves[i].row_count; r++)
+            add_routes(&links, &results->curves[i].rows[r]);
+    FB_FOR_EVIDENCE (own, links.evidence)
+        for (size_t i = 0; i < own->link_count; i++)
+            if (own->links[i].state >= FB_CORRUPT_LINK)
+                FB_PUSH(
+                    links.items, links.count,
+                    (fb_figure){own->links[i].ends, .run = own,
+                                .fault = own->links[i].state == FB_CORRUPT_LINK
+                                             ? "delivered wrong data"
+                                             : "could not be measured on the transport asked for"});
+    if (!links.measured.count && !links.count)
         return;
     fb_check *check =
         fb_add_check(acceptance, "the measured links are intact and on one transport");
     fb_text_add(&check->detail, "%zu of %zu links were measured",
                 acceptance->coverage.measured_links, acceptance->coverage.links);
-    fb_set_figure(check, (double)blame.poor.count, "<=", 0, "links");
-    if (blame.poor.count) {
-        fb_find_suspects(acceptance, &blame, check->name);
-        fb_remedy_by_repeating(acceptance, check, "Repair what is named", (fb_rerun){0});
+    for (size_t i = 0; i < links.count; i++) {
+        if (fb_link_set_has(&faulty, links.items[i].ends))
+            continue;
+        FB_AUTO_FREE char *detail = fb_describe_figure(&links, &links.items[i]);
+        fb_link_set_add(&faulty, links.items[i].ends);
+        fb_fail_check(check, "%s", detail);
     }
-    for (int kind = 0; kind < FAULT_KINDS; kind++) {
-        FB_FOR_LINKS (link, &faulty[kind])
-            report_fault(acceptance, check, &blame, link, faults[kind]);
-        fb_link_set_free(&faulty[kind]);
+    fb_set_figure(check, (double)faulty.count, "<=", 0, "links");
+    if (links.count) {
+        fb_keep_for_blame(check, &links);
+        fb_remedy_by_repeating(check, FB_REPAIR, (fb_rerun){.like = links.items->run});
     }
 }
 
@@ -134,66 +109,60 @@ static double chance_of(size_t unstable, size_t links, size_t all_unstable, size
     return chance;
 }
 
-static void check_gathering(fb_acceptance *acceptance, fb_check *check, const fb_link_set *measured)
+static void check_gathering(fb_check *check, const fb_link_set *measured)
 {
-    const fb_cluster *cluster = &acceptance->evidence.cluster;
-    size_t *links = fb_links_per_node(measured, cluster->count), nodes = 0,
-           *unstable = fb_links_per_node(&acceptance->unstable, cluster->count);
-    for (size_t i = 0; i < cluster->count; i++)
+    const fb_evidence *evidence = &check->of->evidence;
+    const fb_link_set *all = &check->of->unstable;
+    FB_AUTO_FREE size_t *links = fb_links_per_node(measured, evidence->cluster.count),
+                        *unstable = fb_links_per_node(all, evidence->cluster.count);
+    double nodes = 0;
+    for (size_t i = 0; i < evidence->cluster.count; i++)
         nodes += links[i] > 0;
-    for (size_t i = 0; i < cluster->count; i++) {
+    for (uint32_t i = 0; i < evidence->cluster.count; i++) {
         if (unstable[i] < FB_MAX(2, FB_MIN(links[i], FEWEST_ON_A_NODE)) ||
-            unstable[i] * measured->count <= acceptance->unstable.count * links[i] ||
-            chance_of(unstable[i], links[i], acceptance->unstable.count, measured->count) *
-                    (double)nodes >
+            unstable[i] * measured->count <= all->count * links[i] ||
+            chance_of(unstable[i], links[i], all->count, measured->count) * nodes >
                 FALSE_ALARM_RATE)
             continue;
         fb_fail_check(check, "%zu of the %zu links of %s are unstable, and %zu of the other %zu",
-                      unstable[i], links[i], cluster->nodes[i].name,
-                      acceptance->unstable.count - unstable[i], measured->count - links[i]);
+                      unstable[i], links[i], evidence->nodes[i]->name, all->count - unstable[i],
+                      measured->count - links[i]);
         FB_AUTO_FREE char *reason = fb_format(
             "%zu of its %zu links are unstable, which is beyond chance", unstable[i], links[i]);
-        FB_FOR_LINKS (link, &acceptance->unstable)
-            if ((link.from == i || link.to == i) &&
-                !fb_has_finding(acceptance, cluster->nodes[i].name, check->name))
-                fb_add_link_finding(acceptance, cluster->nodes[i].name, check->name, reason, link);
-        fb_suspect_node(acceptance, cluster->nodes[i].name, "%s", reason);
+        uint32_t ends[2] = {i, 0};
+        while (!fb_link_set_has(all, fb_either_way((fb_link_ends){i, ends[1]})))
+            ends[1]++;
+        fb_point_at(
+            check,
+            (fb_finding){.detail = reason, .subject = evidence->nodes[i], .weight = FB_BY_FIGURES},
+            &(fb_rerun){.hosts = &(fb_nodes){ends, 2}});
     }
-    free(unstable);
-    free(links);
 }
 
 /* Adds those that the sweeps themselves retested to those that missed a limit. */
 static void settle_unstable(fb_acceptance *acceptance, const fb_link_set *measured)
 {
-    fb_link_set *unstable = &acceptance->unstable;
-    fb_link_ends ends;
-    json_t *record;
-    size_t index;
-    json_array_foreach (acceptance->evidence.results->others, index, record) {
-        const char *status = fb_json_get(record, "status");
-        if (!fb_ends_of_record(&acceptance->evidence, record, &ends) ||
-            !fb_list_has("bad,unstable,slow-under-load", status))
-            continue;
-        const char *src = acceptance->evidence.cluster.nodes[ends.from].name,
-                   *dst = acceptance->evidence.cluster.nodes[ends.to].name;
-        bool is_bad = !strcmp(status, "bad");
-        if (!is_bad || fb_accepted(acceptance))
-            fb_strings_add(&acceptance->notes, "link %s to %s is %s: %s", src, dst, status,
-                           fb_json_get(record, "detail"));
-        if (!is_bad && fb_link_set_has(measured, fb_either_way(ends)))
-            fb_link_set_add(unstable, fb_either_way(ends));
+    const fb_node *nodes = acceptance->evidence.cluster.nodes;
+    bool accepted = fb_accepted(acceptance);
+    FB_FOR_EVIDENCE (own, &acceptance->evidence) {
+        for (size_t i = 0; i < own->link_count; i++) {
+            const fb_link_report *link = &own->links[i];
+            if (link->state == FB_BAD_LINK && accepted)
+                fb_note(acceptance, "link %s to %s is bad: %s", nodes[link->ends.from].name,
+                        nodes[link->ends.to].name, link->detail);
+            if (link->state == FB_UNSTABLE_LINK && fb_link_set_has(measured, link->ends))
+                fb_link_set_add(&acceptance->unstable, link->ends);
+        }
     }
 }
 
-void fb_check_stability(fb_acceptance *acceptance, const fb_link_set *measured)
+static void check_stability(fb_acceptance *acceptance, const fb_link_set *measured)
 {
     const fb_node *nodes = acceptance->evidence.cluster.nodes;
     const fb_link_set *unstable = &acceptance->unstable;
     int64_t allowed = acceptance->rules->unstable_links;
     if (!measured->count && allowed < 0)
         return;
-
     size_t missed_limit = unstable->count;
     settle_unstable(acceptance, measured);
     fb_check *check =
@@ -201,7 +170,7 @@ void fb_check_stability(fb_acceptance *acceptance, const fb_link_set *measured)
             ? fb_add_check(acceptance, "unstable links do not gather on a node")
             : fb_add_check(acceptance, "at most %d links are unstable, and none gather on a node",
                            (int)allowed);
-    fb_text list = {0};
+    FB_AUTO(fb_text) list = {0};
     fb_text_add(&list, "%zu of %zu are unstable", unstable->count, measured->count);
     size_t named = 0;
     FB_FOR_LINKS (link, unstable)
@@ -212,7 +181,7 @@ void fb_check_stability(fb_acceptance *acceptance, const fb_link_set *measured)
     fb_text_add(&check->detail, "%s", list.data);
     fb_set_figure(check, (double)unstable->count, "<=", allowed < 0 ? NAN : (double)allowed,
                   "links");
-    check_gathering(acceptance, check, measured);
+    check_gathering(check, measured);
     /* Then every node has more than its share, though none stands out. */
     if (allowed < 0 && missed_limit >= FEWEST_ON_A_NODE && 2 * missed_limit > measured->count)
         fb_fail_check(
@@ -222,11 +191,16 @@ void fb_check_stability(fb_acceptance *acceptance, const fb_link_set *measured)
     if (allowed >= 0 && unstable->count > (size_t)allowed)
         fb_fail_check(check, "%s", list.data);
     if (!check->passed)
-        fb_remedy_by_repeating(acceptance, check, "Check the cables and what else ran at the time",
+        fb_remedy_by_repeating(check, "Check the cables and what else ran at the time",
                                (fb_rerun){0});
     if (!measured->count) {
         fb_fail_check(check, "no data: no link was measured");
-        fb_remedy_by_adding(acceptance, check, (fb_rerun){0});
+        fb_remedy_by_adding(check, (fb_rerun){0});
     }
-    fb_text_free(&list);
+}
+
+void fb_check_links(fb_acceptance *acceptance, const fb_link_set *measured)
+{
+    check_link_faults(acceptance);
+    check_stability(acceptance, measured);
 }

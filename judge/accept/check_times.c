@@ -1,133 +1,118 @@
 /* The checks that the evidence is recent, and that the links were watched for long enough. */
 #include "base/utc.h"
 #include "judge/accept/checks.h"
-#include "results/model/series_key.h"
-
-#include <string.h>
 
 /* Clocks and time zones are often this far out. */
 #define LEEWAY_SECONDS 86400.0
 
 /* With --duration: the seconds for which it went through all its rounds; otherwise 0. */
-static double seconds_watched(const fb_run *run)
+static double seconds_watched(const fb_run_evidence *own)
 {
-    const json_t *last = fb_record_of(run, "interval");
-    double planned = fb_json_get_real(json_object_get(run->record, "params"), "duration");
-    if (last)
-        return fb_json_get_count(last, "passes") > 0 ? fmax(0, fb_json_get_real(last, "elapsed"))
-                                                     : 0;
-    return run->complete ? fmax(0, planned) : 0;
+    if (!isnan(own->elapsed))
+        return own->passed_once ? own->elapsed : 0;
+    return own->run->complete ? own->duration : 0;
 }
 
 /* Of the links among its nodes. */
-static double share_watched(const fb_run *run)
+static double share_watched(const fb_run_evidence *own)
 {
-    const json_t *params = json_object_get(run->record, "params");
-    double rounds = fb_json_get_real(params, "rounds"), ends = fb_json_get_real(params, "nodes");
-    ends = ends > 1 ? ends : fb_json_get_real(run->record, "ranks");
-    return rounds > 0 && ends > 1 && !json_object_get(run->record, "focus")
-               ? fmin(1, rounds / (ends - 1 + fmod(ends, 2)))
+    double ends = (double)(own->setup->nodes > 1 ? own->setup->nodes : own->setup->ranks);
+    return own->rounds > 0 && ends > 1 && !own->setup->focus.items
+               ? fmin(1, own->rounds / (ends - 1 + fmod(ends, 2)))
                : 1;
 }
 
 /* What would be wrong to leave unsaid beside the time watched. */
-static void add_cautions(fb_acceptance *acceptance, const fb_run *run)
+static void add_cautions(fb_acceptance *acceptance, const fb_run_evidence *own)
 {
-    double planned = fb_json_get_real(json_object_get(run->record, "params"), "duration");
-    if (run->status == FB_RUN_STOPPED)
-        fb_strings_add(
-            &acceptance->cautions,
-            "The sweep in %s was stopped before its end, after %s%s%s. It has no retests and no "
-            "error counters.",
-            run->path,
-            fb_duration_word(fmax(0, fb_json_get_real(fb_record_of(run, "interval"), "elapsed")))
-                .text,
-            planned > 0 ? " of " : "", planned > 0 ? fb_duration_word(planned).text : "");
-    if (seconds_watched(run) > 0 && share_watched(run) < 1)
-        fb_strings_add(&acceptance->cautions, "The sweep in %s watched only %.3g%% of the links%s.",
-                       run->path, 100 * share_watched(run),
-                       share_watched(run) < acceptance->rules->coverage
-                           ? ", which is under the rules' coverage, so its time does not count"
-                           : "");
+    if (own->run->status == FB_RUN_STOPPED)
+        fb_add_note(&acceptance->cautions, NULL, FB_NO_NODE,
+                    "The sweep in %s was stopped before its end, after %s%s%s. It has no retests "
+                    "and no error counters.",
+                    own->run->path, fb_duration_word(fmax(0, own->elapsed)).text,
+                    own->duration > 0 ? " of " : "",
+                    own->duration > 0 ? fb_duration_word(own->duration).text : "");
+    if (seconds_watched(own) > 0 && share_watched(own) < 1)
+        fb_add_note(&acceptance->cautions, NULL, FB_NO_NODE,
+                    "The sweep in %s watched only %.3g%% of the links%s.", own->run->path,
+                    100 * share_watched(own),
+                    share_watched(own) < acceptance->rules->coverage
+                        ? ", which is under the rules' coverage, so its time does not count"
+                        : "");
 }
-
-typedef struct watch {
-    size_t run;
-    double start, seconds;
-} watch;
 
 static int by_start(const void *a, const void *b)
 {
-    return FB_ORDER(((const watch *)a)->start, ((const watch *)b)->start);
+    return FB_ORDER((*(const fb_run_evidence *const *)a)->run->start,
+                    (*(const fb_run_evidence *const *)b)->run->start);
 }
 
 /* By node. Time in which two sweeps ran counts once. */
-static double *add_up(const fb_evidence *evidence, const char *rail, double coverage)
+static double *add_up(const fb_acceptance *acceptance, const fb_run_evidence **sweeps, size_t count)
 {
-    const fb_results *results = evidence->results;
-    double *totals = fb_alloc(evidence->cluster.count, sizeof *totals);
-    FB_AUTO_FREE double *until = fb_alloc(evidence->cluster.count, sizeof *until);
-    FB_AUTO_FREE watch *watches = fb_alloc(results->run_count, sizeof *watches);
-    size_t count = 0;
-    for (size_t i = 0; i < results->run_count; i++)
-        if (evidence->runs[i].reach == FB_ALL_LINKS && evidence->runs[i].has_figures &&
-            share_watched(&results->runs[i]) >= coverage &&
-            (evidence->runs[i].scale > 1 || evidence->cluster.host_count == 1) &&
-            !strcmp(fb_key_value(&results->series[results->runs[i].series], "params.device"), rail))
-            watches[count++] =
-                (watch){i, evidence->runs[i].start, seconds_watched(&results->runs[i])};
-    fb_sort(watches, count, sizeof *watches, by_start);
-    for (const watch *w = watches; w < watches + count; w++) {
-        const json_t *focus = json_object_get(results->runs[w->run].record, "focus");
-        const fb_run_evidence *run = &evidence->runs[w->run];
-        for (size_t i = 0; i < (focus ? json_array_size(focus) : run->node_count); i++) {
-            uint32_t node = focus ? fb_node_number(&evidence->cluster,
-                                                   json_string_value(json_array_get(focus, i)))
-                                  : run->nodes[i];
+    const fb_cluster *cluster = &acceptance->evidence.cluster;
+    double *totals = fb_alloc(cluster->count, sizeof *totals);
+    FB_AUTO_FREE double *until = fb_alloc(cluster->count, sizeof *until);
+    fb_sort(sweeps, count, sizeof(fb_run_evidence *), by_start);
+    for (size_t s = 0; s < count; s++) {
+        const fb_run_evidence *own = sweeps[s];
+        const fb_strings *focus = &own->setup->focus;
+        double start = own->run->start, end = start + seconds_watched(own);
+        if (share_watched(own) < acceptance->rules->coverage ||
+            (own->scale <= 1 && cluster->host_count != 1))
+            continue;
+        for (size_t i = 0; i < (focus->items ? focus->count : own->nodes.count); i++) {
+            uint32_t node =
+                focus->items ? fb_node_number(cluster, focus->items[i]) : own->nodes.items[i];
             if (node == FB_NO_NODE)
                 continue;
-            totals[node] += fmax(0, w->start + w->seconds - fmax(w->start, until[node]));
-            until[node] = fmax(until[node], w->start + w->seconds);
+            totals[node] += fmax(0, end - fmax(start, until[node]));
+            until[node] = fmax(until[node], end);
         }
     }
     return totals;
 }
 
-void fb_check_duration(fb_acceptance *acceptance)
+/* Returns the least time of any node on the rail, which is a group of sweeps. */
+static double check_rail(fb_acceptance *acceptance, fb_check *check, const fb_entry *rail)
 {
-    const fb_evidence *evidence = &acceptance->evidence;
-    const fb_results *results = evidence->results;
+    const fb_cluster *cluster = &acceptance->evidence.cluster;
+    const fb_run_evidence **sweeps = rail->pointer;
+    double wanted = acceptance->rules->duration.seconds, least = INFINITY;
+    FB_AUTO_FREE double *totals = add_up(acceptance, sweeps, rail->number);
+    FB_AUTO(fb_nodes) too_short = {0};
+    for (uint32_t node = 0; node < cluster->count; node++) {
+        if (cluster->nodes[node].host != node)
+            continue;
+        fb_add_node(&too_short, totals[node] < wanted ? node : FB_NO_NODE);
+        least = fmin(least, totals[node]);
+    }
+    if (check && fb_fail_for_nodes(check, &too_short, "%s%s%sonly for %s on",
+                                   *rail->key ? "on " : "", rail->key, *rail->key ? " " : "",
+                                   fb_duration_word(isfinite(least) ? least : 0).text))
+        fb_remedy_by_adding(check,
+                            (fb_rerun){sweeps[0], .everywhere = true, .duration = wanted - least});
+    return least;
+}
+
+static void check_duration(fb_acceptance *acceptance)
+{
     const fb_span *wanted = &acceptance->rules->duration;
     fb_check *check = wanted->seconds > 0
                           ? fb_add_check(acceptance, "the links were watched for %g %s",
                                          wanted->seconds / wanted->unit_seconds, wanted->unit)
                           : NULL;
-    FB_AUTO_FREE bool *too_short = fb_alloc(evidence->cluster.count, sizeof *too_short);
-    FB_AUTO(fb_map) rails = {0};
+    fb_map rails = {0};
     double least = INFINITY;
-    for (size_t r = 0; r < results->run_count; r++) {
-        const fb_series *series = &results->series[results->runs[r].series];
-        const char *rail = fb_key_value(series, "params.device");
-        add_cautions(acceptance, &results->runs[r]);
-        if (evidence->runs[r].reach != FB_ALL_LINKS || !evidence->runs[r].has_figures ||
-            !fb_map_add(&rails, rail))
-            continue;
-        FB_AUTO_FREE double *totals = add_up(evidence, rail, acceptance->rules->coverage);
-        double own_least = INFINITY;
-        for (size_t node = 0; node < evidence->cluster.count; node++) {
-            bool is_host = evidence->cluster.nodes[node].host == node;
-            too_short[node] = is_host && totals[node] < wanted->seconds;
-            own_least = is_host ? fmin(own_least, totals[node]) : own_least;
-        }
-        least = fmin(least, own_least);
-        FB_AUTO_FREE char *what =
-            fb_format("%s%s%sonly for %s on", *rail ? "on " : "", rail, *rail ? " " : "",
-                      fb_duration_word(isfinite(own_least) ? own_least : 0).text);
-        if (check && fb_fail_for_nodes(acceptance, check, too_short, what))
-            fb_remedy_by_adding(
-                acceptance, check,
-                (fb_rerun){.like = series, .duration = wanted->seconds - own_least});
+    FB_FOR_EVIDENCE (own, &acceptance->evidence) {
+        add_cautions(acceptance, own);
+        if (own->reach == FB_ALL_LINKS && own->has_figures)
+            FB_GROUP(&rails, fb_key_value(own->series, "params.device"), const fb_run_evidence *,
+                     own);
     }
+    FB_FOR_ENTRIES (rail, &rails)
+        least = fmin(least, check_rail(acceptance, check, rail));
+    fb_free_groups(&rails);
     acceptance->watched = isfinite(least) ? least : 0;
     if (!check)
         return;
@@ -135,27 +120,25 @@ void fb_check_duration(fb_acceptance *acceptance)
                   ">=", wanted->seconds / wanted->unit_seconds, wanted->unit);
     if (!isfinite(least)) {
         fb_fail_check(check, "no data: no sweep of links names its hosts");
-        fb_remedy_by_adding(acceptance, check, (fb_rerun){.duration = wanted->seconds});
+        fb_remedy_by_adding(check, (fb_rerun){.duration = wanted->seconds});
     }
 }
 
-void fb_check_age(fb_acceptance *acceptance)
+static void check_age(fb_acceptance *acceptance)
 {
-    const fb_evidence *evidence = &acceptance->evidence;
-    const fb_results *results = evidence->results;
     const fb_span *most = &acceptance->rules->max_age;
     fb_check *check = most->seconds > 0
                           ? fb_add_check(acceptance, "no evidence is older than %g %s",
                                          most->seconds / most->unit_seconds, most->unit)
                           : NULL;
     double now = fb_utc_now();
-    for (size_t r = 0; r < results->run_count; r++) {
-        const fb_run *run = &results->runs[r];
-        double start = evidence->runs[r].start;
-        if (!evidence->runs[r].has_figures)
+    FB_FOR_EVIDENCE (own, &acceptance->evidence) {
+        const fb_run *run = own->run;
+        double start = run->start;
+        if (!own->has_figures)
             continue;
         if (start > 0) {
-            double seconds = fmax(seconds_watched(run), run->launch ? run->launch->seconds : 0);
+            double seconds = fmax(seconds_watched(own), run->launch ? run->launch->seconds : 0);
             acceptance->first_time =
                 acceptance->first_time > 0 ? fmin(acceptance->first_time, start) : start;
             acceptance->last_time = fmax(acceptance->last_time, start + fmin(seconds, 1e9));
@@ -167,12 +150,17 @@ void fb_check_age(fb_acceptance *acceptance)
                       : start > now ? "is from the future: "
                                     : "is from ",
                       start > 0 ? run->time : "");
-        fb_remedy_by_repeating(acceptance, check, "Leave out the old files",
-                               (fb_rerun){.like = &results->series[run->series]});
+        fb_remedy_by_repeating(check, "Leave out the old files", (fb_rerun){.like = own});
     }
     if (check)
         fb_set_figure(
             check,
             acceptance->first_time > 0 ? (now - acceptance->first_time) / most->unit_seconds : NAN,
             "<=", most->seconds / most->unit_seconds, most->unit);
+}
+
+void fb_check_times(fb_acceptance *acceptance)
+{
+    check_duration(acceptance);
+    check_age(acceptance);
 }

@@ -1,23 +1,18 @@
 /* From the samples of a row to one figure for each link, or for the series.
  *
- * A figure is the worst of its trials, so no old result outvotes a new one, and no new one an old
- * one. Within a trial it is the median: of a link's attempts in one sweep, or of the launches of
+ * A figure is the worst of its occasions, so no old result outvotes a new one, and no new one an
+ * old one. Within one it is the median: of a link's attempts in one sweep, or of the launches of
  * one `fabricbench run`. */
-#include "base/alloc.h"
-#include "base/units.h"
-#include "judge/accept/gpus.h"
-#include "judge/accept/rule_cases.h"
-#include "results/model/impossible_figures.h"
-#include "results/model/series_key.h"
-#include "stats/summary.h"
+#include "judge/accept/figures.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+#include "judge/accept/rule_scope.h"
+#include "results/model/impossible_figures.h"
+#include "stats/summary.h"
 
 /* Launches differ by this much with nothing wrong. */
 #define SCATTER 0.2
 enum { NEARBY = 4 }; /* sizes within this factor */
+enum { MOST_SAMPLED = 1000000 };
 
 typedef struct attempt {
     fb_link_ends ends; /* numbers of nodes; for a path between GPUs, of strings */
@@ -30,8 +25,7 @@ typedef struct tally {
     const fb_rule *rule;
     const fb_curve *curve;
     const fb_row *row;
-    const char *node; /* of a run on each node, or NULL */
-    double sign;      /* a figure times this is a cost: higher is worse */
+    double sign; /* a figure times this is a cost: higher is worse */
     double *costs;
 } tally;
 
@@ -77,11 +71,12 @@ static bool is_far_off(double cost, double median)
 
 static bool launch_is_far_off(const tally *t, const fb_row *row, uint32_t run)
 {
+    const fb_run *runs = t->evidence->results->runs;
     FB_AUTO_FREE double *costs = fb_alloc(row->good, sizeof *costs);
     double own = NAN;
     size_t count = 0;
     for (const fb_sample *s = row->samples; s < row->samples + row->good; s++) {
-        if (t->evidence->runs[s->run].trial == t->evidence->runs[run].trial)
+        if (runs[s->run].occasion == runs[run].occasion)
             costs[count++] = t->sign * fb_median_or_mean(s);
         own = s->run == run ? t->sign * fb_median_or_mean(s) : own;
     }
@@ -96,14 +91,14 @@ static bool counts_alone(const tally *t, uint32_t run)
     bool has_smaller = row > t->curve->rows && NEARBY * row[-1].size >= row->size,
          has_larger =
              row + 1 < t->curve->rows + t->curve->row_count && row[1].size <= NEARBY * row->size;
-    return !t->node && !t->curve->has_cores &&
+    return !fb_key_has(t->curve->series, "labels.node") && !t->curve->has_cores &&
            ((!has_smaller && !has_larger) || (has_smaller && launch_is_far_off(t, row - 1, run)) ||
             (has_larger && launch_is_far_off(t, row + 1, run)));
 }
 
 /* `t->costs` has `count` of them, in order of time. Of two middle values the worse is taken. A
  * slowdown that lasts to the end of the launches is not outvoted by those before it. */
-static double cost_of_trial(const tally *t, size_t count, const fb_sample *last)
+static double cost_of_occasion(const tally *t, size_t count, const fb_sample *last)
 {
     double final = t->costs[count - 1], before = t->costs[count - 1 - (count > 1)];
     fb_sort_values(t->costs, count);
@@ -121,13 +116,14 @@ static double cost_of_trial(const tally *t, size_t count, const fb_sample *last)
                                         : median;
 }
 
-static bool share_a_trial(const fb_evidence *evidence, const fb_sample *a, const fb_sample *b)
+static bool share_an_occasion(const fb_evidence *evidence, const fb_sample *a, const fb_sample *b)
 {
+    const fb_run *runs = evidence->results->runs;
     return fb_is_link(evidence, a) ? a->run == b->run
-                                   : evidence->runs[a->run].trial == evidence->runs[b->run].trial;
+                                   : runs[a->run].occasion == runs[b->run].occasion;
 }
 
-static void add_trial(const tally *t, const attempt *attempts, size_t count, fb_figure *figure)
+static void add_occasion(const tally *t, const attempt *attempts, size_t count, fb_figure *figure)
 {
     const fb_sample *previous = NULL;
     size_t kept = 0;
@@ -150,39 +146,36 @@ static void add_trial(const tally *t, const attempt *attempts, size_t count, fb_
         figure->unsteady |= fb_is_doubtful(sample, t->rule->statistic != FB_MEAN);
         figure->worst = fmax(figure->worst, cost);
     }
-    double cost = kept ? cost_of_trial(t, kept, previous) : NAN;
+    double cost = kept ? cost_of_occasion(t, kept, previous) : NAN;
     if (kept && !(cost <= figure->value)) {
         figure->value = cost;
         figure->sample = figure->fault ? figure->sample : previous;
     }
 }
 
+fb_figure fb_figure_at(const fb_evidence *evidence, const fb_sample *sample)
+{
+    bool has_ends = *sample->src && !fb_is_link(evidence, sample);
+    return (fb_figure){.ends = fb_ends_of(evidence, sample),
+                       .src = has_ends ? sample->src : NULL,
+                       .dst = has_ends ? sample->dst : NULL,
+                       .run = &evidence->runs[sample->run],
+                       .sample = sample,
+                       .value = NAN,
+                       .worst = NAN};
+}
+
 static fb_figure sum_up(const tally *t, const attempt *attempts, size_t count)
 {
-    const fb_sample *sample = attempts->sample;
-    const fb_node *nodes = t->evidence->cluster.nodes;
-    fb_figure figure = {.src = t->node, .sample = sample, .value = NAN, .worst = NAN};
-    if (t->curve->has_cores && *sample->src) {
-        figure.ends = attempts->ends;
-        figure.src = fb_node_name(&t->evidence->cluster, sample->src);
-        figure.core = sample->dst;
-    } else if (*sample->src) {
-        bool is_link = fb_is_link(t->evidence, sample);
-        figure.ends = attempts->ends;
-        figure.src = is_link ? nodes[attempts->ends.from].name : sample->src;
-        figure.dst = is_link ? nodes[attempts->ends.to].name : sample->dst;
-    } else if (attempts->ends.from != FB_NO_NODE) {
-        figure.ends = attempts->ends;
-        figure.src = nodes[figure.ends.from].name;
-        figure.dst = figure.ends.to == FB_NO_NODE ? NULL : nodes[figure.ends.to].name;
-    }
+    fb_figure figure = fb_figure_at(t->evidence, attempts->sample);
     for (size_t first = 0, end; first < count; first = end) {
-        for (end = first + 1; end < count && share_a_trial(t->evidence, attempts[first].sample,
-                                                           attempts[end].sample);)
+        for (end = first + 1; end < count && share_an_occasion(t->evidence, attempts[first].sample,
+                                                               attempts[end].sample);)
             end++;
-        add_trial(t, attempts + first, end - first, &figure);
+        add_occasion(t, attempts + first, end - first, &figure);
         figure.repeated = first > 0;
     }
+    figure.run = &t->evidence->runs[figure.sample->run];
     figure.value *= t->sign;
     figure.worst *= t->sign;
     return figure;
@@ -194,7 +187,7 @@ static bool is_judged(const fb_evidence *evidence, const fb_rule *rule, const fb
                       bool has_other_data)
 {
     const fb_run_evidence *run = &evidence->runs[sample->run];
-    if (!fb_is_on_path(evidence->results, rule, sample))
+    if (!fb_is_on_path(evidence, rule, sample))
         return false;
     if (rule->takes_simulated)
         return sample->good && sample->validated;
@@ -203,29 +196,28 @@ static bool is_judged(const fb_evidence *evidence, const fb_rule *rule, const fb
     return rule->limit.kind == FB_OUTLIER ? fb_is_evidence(evidence, sample) : !run->set_aside;
 }
 
-void fb_add_figures(fb_figures *figures, const fb_evidence *evidence, const fb_rule *rule,
-                    const fb_curve *curve, const fb_row *row)
+static attempt attempt_of(const fb_evidence *evidence, const fb_sample *s)
 {
-    const char *label = fb_key_value(curve->series, "labels.node");
-    tally t = {.evidence = evidence,
-               .rule = rule,
-               .curve = curve,
-               .row = row,
-               .node = *label ? fb_node_name(&evidence->cluster, label) : NULL,
-               .sign = curve->higher_is_better ? -1 : 1,
-               .costs = fb_alloc(row->count, sizeof(double))};
-    attempt *attempts = fb_alloc(row->count, sizeof *attempts);
+    bool by_names = *s->src && !fb_is_link(evidence, s);
+    return (attempt){by_names ? (fb_link_ends){s->ends[0], s->ends[1]} : fb_ends_of(evidence, s),
+                     evidence->results->runs[s->run].order, s};
+}
+
+void fb_add_figures(fb_figures *figures, const fb_curve *curve, const fb_row *row)
+{
+    const fb_evidence *evidence = figures->evidence;
+    FB_AUTO_FREE double *costs = fb_alloc(row->count, sizeof *costs);
+    FB_AUTO_FREE attempt *attempts = fb_alloc(row->count, sizeof *attempts);
+    tally t = {evidence, figures->rule, curve, row, curve->higher_is_better ? -1 : 1, costs};
     size_t count = 0;
+    figures->curve = curve;
     for (const fb_sample *s = row->samples; s < row->samples + row->count; s++)
-        if (!is_judged(evidence, rule, s, row->good > 0))
+        if (!is_judged(evidence, figures->rule, s, row->good > 0))
             continue;
         else if (fb_is_grid(evidence, s))
             FB_PUSH(figures->grids, figures->grid_count, s);
         else
-            attempts[count++] = (attempt){fb_is_link(evidence, s) ? fb_ends_of(evidence, s)
-                                          : *s->src ? (fb_link_ends){s->ends[0], s->ends[1]}
-                                                    : fb_hosts_of_log(evidence, s->run),
-                                          evidence->runs[s->run].order, s};
+            attempts[count++] = attempt_of(evidence, s);
     fb_sort(attempts, count, sizeof *attempts, by_link_and_time);
     for (size_t first = 0, end; first < count; first = end) {
         for (end = first + 1; end < count && attempts[end].ends.from == attempts[first].ends.from &&
@@ -233,25 +225,88 @@ void fb_add_figures(fb_figures *figures, const fb_evidence *evidence, const fb_r
             end++;
         FB_PUSH(figures->items, figures->count, sum_up(&t, attempts + first, end - first));
     }
-    free(t.costs);
-    free(attempts);
 }
 
-void fb_add_place(fb_text *text, const fb_results *results, const fb_figure *figure)
+void fb_figures_free(fb_figures *figures)
 {
-    const fb_sample *sample = figure->sample;
-    const fb_series *series = &results->series[sample->series];
-    const char *device = fb_key_value(series, "params.device"),
-               *node = fb_key_value(series, "labels.node");
-    fb_text_add(text, "%s%s%s", figure->src ? figure->src : fb_key_value(series, "transport"),
-                figure->dst ? " to " : "", figure->dst ? figure->dst : "");
-    if (figure->core)
-        fb_text_add(text, " %s", figure->core);
-    if (figure->dst && *node)
-        fb_text_add(text, " of %s", node);
-    if (*device)
-        fb_text_join(text, " ", "on %s", device);
-    if (sample->size >= 0)
-        fb_text_join(text, " ", "at %s", fb_size_word((uint64_t)sample->size).text);
-    fb_add_case(text, &results->series[sample->series]);
+    free(figures->items);
+    free(figures->grids);
+    fb_link_set_free(&figures->measured);
+}
+
+size_t fb_count_figures(const fb_figures *figures)
+{
+    size_t count = figures->count;
+    for (size_t i = 0; i < figures->grid_count; i++)
+        count += figures->grids[i]->grid->count;
+    return count;
+}
+
+/* Each link of a grid has had one attempt. */
+static const char *grid_fault(const fb_evidence *evidence, const fb_rule *rule,
+                              const fb_sample *sample)
+{
+    if (!sample->validated)
+        return "was not validated";
+    if (rule->statistic >= 0 && rule->statistic != FB_MEDIAN &&
+        (rule->statistic != FB_P99 || sample->grid->higher_is_better))
+        return "lacks that statistic, since --compact keeps only the median, and a latency's p99";
+    if (rule->limit.kind == FB_OF_LINE_RATE && !(sample->grid->line_rate > 0))
+        return "has no line rate on record";
+    return fb_route_fault(evidence, rule, sample);
+}
+
+static void visit_some(const fb_figures *figures, double bound, size_t step,
+                       fb_figure_visitor *visit, void *state)
+{
+    const fb_rule *rule = figures->rule;
+    for (size_t i = 0; i < figures->count; i += step)
+        visit(state, &figures->items[i]);
+    for (size_t i = 0; i < figures->grid_count; i++) {
+        fb_figure link = fb_figure_at(figures->evidence, figures->grids[i]);
+        const fb_link_grid *grid = link.sample->grid;
+        const char *fault = grid_fault(figures->evidence, rule, link.sample);
+        int array = rule->statistic == FB_P99 ? FB_ROUND_P99S : FB_ROUND_MEDIANS;
+        double scale = rule->limit.kind == FB_OF_LINE_RATE ? 1 / grid->line_rate : 1,
+               sign = grid->higher_is_better ? -1 : 1,
+               least_cost = fault ? NAN : sign * bound * (1 - sign * 1e-6);
+        FB_FOR_CELLS (cell, grid, step) {
+            double value = scale * fb_cell_figure(grid, cell, array);
+            if (sign * value < least_cost)
+                continue;
+            link.ends = fb_ends_of_cell(figures->evidence, grid, cell);
+            link.value = link.worst = value;
+            link.fault = !fault && isnan(value) ? "lacks that statistic" : fault;
+            visit(state, &link);
+        }
+    }
+}
+
+void fb_visit_figures(const fb_figures *figures, fb_figure_visitor *visit, void *state)
+{
+    visit_some(figures, figures->bound, 1, visit, state);
+}
+
+void fb_sample_figures(const fb_figures *figures, fb_figure_visitor *visit, void *state)
+{
+    size_t step =
+        figures->grid_count ? fb_sampling_step(fb_count_figures(figures), MOST_SAMPLED) : 1;
+    visit_some(figures, NAN, step, visit, state);
+}
+
+double fb_excess(const fb_figures *figures, double value)
+{
+    double bound = figures->bound;
+    return value == bound ? 1 : figures->curve->higher_is_better ? bound / value : value / bound;
+}
+
+bool fb_misses(const fb_figures *figures, double value)
+{
+    double excess = fb_excess(figures, value);
+    return figures->rule->limit.strict ? excess >= 1 - 1e-12 : excess > 1 + 1e-12;
+}
+
+bool fb_is_poor(const fb_figures *figures, const fb_figure *figure)
+{
+    return figure->fault || (figures->rule && fb_misses(figures, figure->value));
 }

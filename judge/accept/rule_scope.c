@@ -1,10 +1,8 @@
-/* Which series and routes a rule is about. */
-#include "base/alloc.h"
-#include "judge/accept/checks.h"
-#include "judge/accept/rule_cases.h"
-#include "results/model/series_key.h"
+#include "judge/accept/rule_scope.h"
 
-#include <stdlib.h>
+#include "catalog/cases.h"
+#include "catalog/parameter.h"
+
 #include <string.h>
 
 #define TAKES_LOOPBACK "('where: {nodes: 1}' in the rule takes it all the same)"
@@ -28,45 +26,57 @@ static bool is_about_the_network(const fb_rule *rule)
 /* Whether the rule allows a transport that works only within a node. */
 static bool allows_local(const fb_rule *rule)
 {
-    fb_strings members = fb_split(rule->transport.members, ",");
+    FB_AUTO(fb_strings) members = fb_split(rule->transport.members, ",");
     bool found = false;
     for (size_t i = 0; i < members.count; i++)
         found |= !fb_is_network(members.items[i]) && !fb_is_staging(members.items[i]);
-    fb_strings_free(&members);
     return found;
 }
 
-static bool ran_on_one_node(const json_t *run)
+/* Whether it has this NAME=VALUE of a `where`. A usual value counts though it is not recorded, and
+ * a time or a size may have any unit. */
+static bool has_pair(const fb_run_evidence *own, const char *pair)
 {
-    int64_t nodes = fb_json_get_count(json_object_get(run, "params"), "nodes");
-    return nodes == 1 || json_array_size(json_object_get(run, "hosts")) == 1;
+    const char *value = fb_pair_value(pair);
+    FB_AUTO_FREE char *name = fb_pair_name(pair);
+    bool recorded = false;
+    FB_FOR_FIELDS (field, own->series->key) {
+        if (strcmp(fb_field_name(field->name), name) != 0)
+            continue;
+        recorded = true;
+        if (!strcmp(field->value, value) ||
+            fb_parameter_is(own->benchmark, name, field->value, value))
+            return true;
+    }
+    return !recorded && fb_parameter_is(own->benchmark, name, NULL, value);
 }
 
-bool fb_is_unwanted_sum(const fb_rule *rule, const fb_series *series)
+/* Some options change what a figure means, such as --buffers cold. A rule is about the usual case,
+ * unless its `where` names another. Outliers are sought within every case. */
+static const char *other_case(const fb_rule *rule, const fb_run_evidence *own)
 {
-    return !strcmp(series->benchmark, rule->benchmark) && rule->limit.kind != FB_OUTLIER &&
-           !strcmp(fb_key_value(series, "params.direction"), "both") &&
-           !fb_rule_where(rule, "direction");
+    const char *what = NULL;
+    FB_FOR_FIELDS (param, own->setup->params)
+        if (!what && rule->limit.kind != FB_OUTLIER && !fb_rule_where(rule, param->name))
+            what = fb_other_case_of(own->benchmark, param->name, param->value);
+    return what;
 }
 
-bool fb_rule_covers(const fb_rule *rule, const fb_series *series, const char **unfit)
+bool fb_rule_covers(const fb_rule *rule, const fb_run_evidence *own, const char **unfit)
 {
-    const char *requested = fb_json_get(json_object_get(series->record, "transport"), "requested");
+    bool on_one_node = own->setup->nodes == 1 || own->setup->hosts.count == 1;
     fb_selection asked;
     fb_error ignored;
-    if (strcmp(series->benchmark, rule->benchmark) != 0 || fb_is_unwanted_sum(rule, series))
-        return false;
     for (size_t i = 0; i < rule->where.count; i++)
-        if (!fb_series_has(series, rule->where.items[i]))
+        if (!has_pair(own, rule->where.items[i]))
             return false;
-    *unfit = ran_on_one_node(series->record) && is_about_the_network(rule) && !allows_local(rule)
-                 ? "loopback: it never left one node " TAKES_LOOPBACK
-                 : fb_other_case(rule, series);
-    if (fb_key_has(series, "params.same_gpu") && !fb_rule_where(rule, "same_gpu"))
-        *unfit = "from ranks that share a GPU ('where: {same_gpu: true}' takes it all the same)";
+    *unfit = other_case(rule, own);
+    if (!*unfit && on_one_node && is_about_the_network(rule) && !allows_local(rule))
+        *unfit = "loopback: it never left one node " TAKES_LOOPBACK;
     /* A run that was meant for another transport is not this rule's. One that was free to take this
      * one must have. */
-    return !*rule->transport.members || fb_parse_selection(requested, &asked, &ignored) ||
+    return !*rule->transport.members ||
+           fb_parse_selection(own->setup->transport.requested, &asked, &ignored) ||
            fb_selections_overlap(&asked, &rule->transport);
 }
 
@@ -76,65 +86,70 @@ const fb_curve *fb_curve_for(const fb_results *results, const fb_rule *rule,
     return fb_find_curve(results, series, rule->limit.metric, rule->limit.unit);
 }
 
+bool fb_is_on_path(const fb_evidence *evidence, const fb_rule *rule, const fb_sample *sample)
+{
+    const fb_run_evidence *own = &evidence->runs[sample->run];
+    if (rule->path != FB_NVLINK_PATH && rule->path != FB_PCIE_PATH)
+        return !rule->path || (int)fb_path_of(own->run, sample->src, sample->dst) == rule->path;
+    const fb_gpu_pair *pair = fb_pair_of(own, sample->src, sample->dst);
+    return pair && (int)pair->link == rule->path;
+}
+
 const char *fb_route_fault(const fb_evidence *evidence, const fb_rule *rule,
                            const fb_sample *sample)
 {
     const fb_selection *required = &rule->transport;
-    const json_t *transport =
-        json_object_get(evidence->results->runs[sample->run].record, "transport");
-    bool stayed = sample->loopback || evidence->runs[sample->run].scale == 1 ||
-                  fb_json_get_flag(transport, "loopback");
+    const fb_run_evidence *own = &evidence->runs[sample->run];
+    bool stayed = sample->loopback || own->scale == 1 || own->setup->transport.loopback;
     if (!stayed && (!*required->text || fb_selection_has(required, sample->transport)))
         return NULL;
-    fb_text used = {0};
-    fb_text_add(&used, "%s", sample->transport);
-    if (!used.length)
-        fb_json_show(&used, json_object_get(transport, "used"));
-    fb_strings names = fb_split(fb_text_get(&used), ",");
+    FB_AUTO(fb_strings) names =
+        fb_split(*sample->transport ? sample->transport : own->setup->transport.used, ",");
     /* The verdict says that logs prove no transport. One that names another still fails. */
-    bool is_log = evidence->runs[sample->run].imported, proven = names.count > 0 || is_log,
-         on_network = false;
+    bool proven = names.count > 0 || own->imported, on_network = false;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         on_network |= fb_is_network(name);
         proven &= fb_selection_has(required, name) || fb_list_has(required->text, name) ||
-                  !strcmp(name, "none") || (is_log && !strcmp(name, "unknown"));
+                  !strcmp(name, "none") || (own->imported && !strcmp(name, "unknown"));
     }
-    const json_t *labels = json_object_get(evidence->results->runs[sample->run].record, "labels");
-    if (is_log && (fb_list_has(fb_json_get(labels, "UCX_TLS"), "tcp") ||
-                   !strcmp(fb_json_get(labels, "network"), "socket")))
+    if (own->imported && (fb_list_has(fb_field_value(own->setup->labels, "UCX_TLS"), "tcp") ||
+                          !strcmp(fb_field_value(own->setup->labels, "network"), "socket")))
         proven &= fb_selection_has(required, "tcp");
-    fb_strings_free(&names);
-    fb_text_free(&used);
     if (!proven && *required->text)
         return "is not proven to be on the required transport";
     bool must_leave = is_about_the_network(rule) ||
                       (rule->for_a_cluster && !allows_loopback(rule)) ||
-                      (*sample->src && evidence->runs[sample->run].scale > 1);
+                      (*sample->src && own->scale > 1);
     if (!stayed || !on_network || !must_leave)
         return NULL;
-    return evidence->runs[sample->run].scale == 1
-               ? "is loopback, which never left the node " TAKES_LOOPBACK
-               : "is loopback, which never left the node";
+    return own->scale == 1 ? "is loopback, which never left the node " TAKES_LOOPBACK
+                           : "is loopback, which never left the node";
 }
 
 fb_map fb_group_series(const fb_series *const *series, size_t count, const char *ignored)
 {
     fb_map groups = {0};
     for (size_t i = 0; i < count; i++) {
-        char *key = fb_test_of(series[i], ignored);
-        fb_entry *group = fb_map_at(&groups, key);
-        const fb_series **members = group->pointer;
-        FB_PUSH(members, group->number, series[i]);
-        group->pointer = members;
-        free(key);
+        FB_AUTO_FREE char *test = count > 1 ? fb_test_of(series[i], ignored) : NULL;
+        FB_GROUP(&groups, test ? test : "", const fb_series *, series[i]);
     }
     return groups;
 }
 
-void fb_free_groups(fb_map *groups)
+void fb_add_case_fields(fb_text *fields, const fb_benchmark *benchmark)
 {
-    for (size_t i = 0; i < groups->count; i++)
-        free(groups->entries[i]->pointer);
-    fb_map_free(groups);
+    for (const fb_option *own = benchmark ? benchmark->own_options : NULL; own && own->name; own++)
+        if (own->read == fb_read_cases)
+            fb_text_add(fields, ",params.%s", own->name);
+}
+
+void fb_add_case(fb_text *text, const fb_run_evidence *own)
+{
+    FB_AUTO(fb_text) list = {0};
+    fb_add_case_fields(&list, own->benchmark);
+    FB_AUTO(fb_strings) fields = fb_split(fb_text_get(&list), ",");
+    for (size_t i = 0; i < fields.count; i++)
+        fb_text_join(text, " ", "%s%s=%s", i ? "" : "with ", fb_field_name(fields.items[i]),
+                     fb_key_value(own->series, fields.items[i]));
 }

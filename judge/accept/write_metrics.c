@@ -11,16 +11,19 @@ static json_t *labels_of(const fb_check *check, size_t namesakes)
     return labels;
 }
 
-static void add_suspects(fb_metrics *metrics, const char *kind, const fb_map *suspects)
+static void add_suspects(fb_metrics *metrics, const fb_acceptance *acceptance, fb_suspect_list list)
 {
     enum { MOST_NAMED = 1000 };
+    static const char *const kinds[] = {"switch", "node", "gpu", "link"};
+    size_t count = 0;
+    FB_FOR_FAULTS (fault, acceptance)
+        if (fault->list == list && count++ < MOST_NAMED)
+            fb_add_metric(metrics, "accept_suspect", "1 for each suspect, up to 1000 of a kind.",
+                          json_pack("{ss,so}", "kind", kinds[list], "name",
+                                    fb_json_string(fault->subject->name)),
+                          1);
     fb_add_metric(metrics, "accept_suspects", "How many suspects there are.",
-                  json_pack("{ss}", "kind", kind), (double)suspects->count);
-    for (size_t i = 0; i < FB_MIN(suspects->count, MOST_NAMED); i++)
-        fb_add_metric(
-            metrics, "accept_suspect", "1 for each suspect, up to 1000 of a kind.",
-            json_pack("{ss,so}", "kind", kind, "name", fb_json_string(suspects->entries[i]->key)),
-            1);
+                  json_pack("{ss}", "kind", kinds[list]), (double)count);
 }
 
 static void add_coverage(fb_metrics *metrics, const char *kind, size_t measured, size_t all)
@@ -36,8 +39,7 @@ void fb_write_acceptance_metrics(const fb_acceptance *acceptance, fb_text *out)
     FB_AUTO(fb_map) names = {0};
     fb_add_metric(&metrics, "accept_passed", "1 if the cluster is accepted.", NULL,
                   fb_accepted(acceptance));
-    for (const fb_check *check = acceptance->checks;
-         check && check < acceptance->checks + acceptance->count; check++) {
+    FB_FOR_CHECKS (check, acceptance) {
         fb_check_figure figure = fb_figure_of(check);
         size_t namesakes = fb_map_at(&names, check->name)->number++;
         fb_add_metric(&metrics, "accept_check_passed", "1 if the check passes.",
@@ -48,15 +50,13 @@ void fb_write_acceptance_metrics(const fb_acceptance *acceptance, fb_text *out)
         fb_add_figure_metric(&metrics, "accept_check_limit", "The limit of the check.",
                              labels_of(check, namesakes), figure.limit, figure.unit);
     }
-    add_suspects(&metrics, "switch", &acceptance->switches);
-    add_suspects(&metrics, "node", &acceptance->nodes);
-    add_suspects(&metrics, "link", &acceptance->links);
-    add_suspects(&metrics, "gpu", &acceptance->gpus);
+    for (fb_suspect_list list = 0; list < FB_ODD_NODES; list++)
+        add_suspects(&metrics, acceptance, list);
     add_coverage(&metrics, "nodes", coverage->measured_nodes, coverage->nodes);
     add_coverage(&metrics, "links", coverage->measured_links, coverage->links);
     add_coverage(&metrics, "ports", coverage->measured_ports, coverage->ports);
     fb_add_metric(&metrics, "accept_retests", "How many retests there have been.", NULL,
-                  (double)json_array_size(acceptance->retests));
+                  (double)acceptance->retest_count);
     fb_add_metric(&metrics, "accept_evidence_timestamp_seconds",
                   "When the oldest evidence was measured.", NULL,
                   acceptance->first_time > 0 ? acceptance->first_time : NAN);

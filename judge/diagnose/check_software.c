@@ -1,7 +1,7 @@
 /* The MPI, UCX, their devices and their settings. */
 #include "base/process.h"
 #include "catalog/selection.h"
-#include "judge/findings/finding.h"
+#include "judge/diagnose/node_checks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,72 +20,62 @@ static const struct known_fault {
      "Use -T mpi_int or wider, or Open MPI 5."},
 };
 
-static void check_versions(json_t *findings, const json_t *stack)
+static void check_versions(fb_findings *findings, const fb_installation *stack)
 {
     for (size_t i = 0; i < FB_COUNT(known_faults); i++) {
         const struct known_fault *known = &known_faults[i];
-        const char *version = fb_json_get(stack, known->product);
+        const char *version = strcmp(known->product, "ucx") ? stack->mpi : stack->ucx;
         if (*version && strverscmp(version, known->first) >= 0 &&
             strverscmp(version, known->fixed) < 0)
-            fb_add_finding(findings, "known fault", "warning", known->remedy, "%s%s %s",
+            fb_add_finding(findings, "known fault", FB_DOUBTFUL, known->remedy, "%s%s %s",
                            strcmp(known->product, "ucx") ? "" : "UCX ", version, known->fault);
     }
 }
 
-static bool has_lane(const json_t *stack, const char *transport)
+static bool has_lane(const fb_installation *stack, const char *transport)
 {
-    json_t *lane;
-    size_t index;
-    json_array_foreach (json_object_get(stack, "lanes"), index, lane)
-        if (fb_starts_with(json_string_value(lane), transport))
+    for (size_t i = 0; i < stack->lanes.count; i++)
+        if (fb_starts_with(stack->lanes.items[i], transport))
             return true;
     return false;
 }
 
-static void check_cuda(json_t *findings, const json_t *stack)
+static void check_cuda(fb_findings *findings, const fb_installation *stack)
 {
-    int gpus = (int)fb_json_get_count(stack, "gpus");
-    bool mpi = fb_json_get_flag(stack, "mpi_has_cuda"), ucx = has_lane(stack, "cuda_copy/");
-    fb_add_finding(findings, "CUDA", !gpus || (mpi && ucx) ? "ok" : "warning",
+    bool mpi = stack->mpi_has_cuda, ucx = has_lane(stack, "cuda_copy/");
+    fb_add_finding(findings, "CUDA", !stack->gpus || (mpi && ucx) ? FB_SOUND : FB_DOUBTFUL,
                    "For device buffers, use an MPI and a UCX that were built with CUDA.",
-                   "%d GPUs; the MPI is %sCUDA-aware; UCX has %scuda_copy", gpus, mpi ? "" : "not ",
-                   ucx ? "" : "no ");
+                   "%d GPUs; the MPI is %sCUDA-aware; UCX has %scuda_copy", stack->gpus,
+                   mpi ? "" : "not ", ucx ? "" : "no ");
 }
 
-void fb_check_stack(json_t *findings, const json_t *stack)
+void fb_check_stack(fb_findings *findings, const fb_installation *stack)
 {
-    bool on_ucx = fb_json_get_flag(stack, "mpi_has_ucx"), has_ucx = *fb_json_get(stack, "ucx");
-    FB_AUTO(fb_text) lanes = {0};
-    json_t *port;
-    size_t index;
-    fb_add_finding(findings, "MPI", on_ucx ? "ok" : "warning",
+    bool on_ucx = stack->mpi_has_ucx, has_ucx = *stack->ucx;
+    FB_AUTO_FREE char *lanes = fb_strings_join(&stack->lanes, ",");
+    fb_add_finding(findings, "MPI", on_ucx ? FB_SOUND : FB_DOUBTFUL,
                    "Use an MPI that was built with UCX, or --api ucp.", "%s (%s), built %s UCX",
-                   fb_json_get(stack, "mpi"), fb_json_get(stack, "mpi_path"),
-                   on_ucx ? "with" : "without");
-    fb_add_finding(findings, "UCX", has_ucx ? "ok" : "problem",
+                   stack->mpi, stack->mpi_path, on_ucx ? "with" : "without");
+    fb_add_finding(findings, "UCX", has_ucx ? FB_SOUND : FB_PROBLEM,
                    "Install UCX, or put it in LD_LIBRARY_PATH.", "%s%s%s",
-                   has_ucx ? fb_json_get(stack, "ucx") : "not found", has_ucx ? " in " : "",
-                   fb_json_get(stack, "ucx_path"));
-    fb_json_show(&lanes, json_object_get(stack, "lanes"));
-    fb_add_finding(findings, "transports", lanes.length ? "ok" : "problem",
+                   has_ucx ? stack->ucx : "not found", has_ucx ? " in " : "", stack->ucx_path);
+    fb_add_finding(findings, "transports", *lanes ? FB_SOUND : FB_PROBLEM,
                    "Run 'ucx_info -d', and build fabricbench with UCX's headers.", "%s",
-                   lanes.length ? lanes.data : fb_json_get(stack, "ucx_error"));
-    json_array_foreach (json_object_get(stack, "ports"), index, port) {
-        FB_AUTO_FREE char *check = fb_format("port %s", fb_json_get(port, "device"));
-        fb_add_finding(findings, check,
-                       strcmp(fb_json_get(port, "state"), "ACTIVE") ? "warning" : "ok",
-                       "Check the cable, the switch port and the subnet manager.",
-                       "%s, %g Gb/s, %s", fb_json_get(port, "state"),
-                       fb_json_get_real(port, "rate_gbps"), fb_json_get(port, "link_layer"));
+                   *lanes ? lanes : stack->ucx_error);
+    FB_FOR_FIELDS (port, stack->ports) {
+        FB_AUTO_FREE char *check = fb_format("port %s", port->name);
+        fb_add_finding(
+            findings, check, fb_starts_with(port->value, "ACTIVE,") ? FB_SOUND : FB_DOUBTFUL,
+            "Check the cable, the switch port and the subnet manager.", "%s", port->value);
     }
     check_cuda(findings, stack);
     check_versions(findings, stack);
 }
 
 /* Every setting that this UCX has, as a|b|c. Empty without ucx_info. */
-static char *known_settings(const json_t *stack)
+static char *known_settings(const fb_installation *stack)
 {
-    FB_AUTO_FREE char *beside = fb_format("%s/../bin/ucx_info", fb_json_get(stack, "ucx_path"));
+    FB_AUTO_FREE char *beside = fb_format("%s/../bin/ucx_info", stack->ucx_path);
     fb_text said = {0}, names = {0};
     fb_capture((char *[]){access(beside, X_OK) == 0 ? beside : "ucx_info", "-f", "-c", "-a", NULL},
                NULL, 60, &said);
@@ -99,20 +89,21 @@ static char *known_settings(const json_t *stack)
     return fb_text_take(&names);
 }
 
-static void check_spelling(json_t *findings, const json_t *stack)
+static void check_spelling(fb_findings *findings, const fb_installation *stack)
 {
     FB_AUTO_FREE char *known = known_settings(stack);
     for (char **variable = environ; *known && *variable; variable++) {
         FB_AUTO_FREE char *name = fb_format("%.*s", (int)strcspn(*variable, "="), *variable);
         if (fb_starts_with(name, "UCX_") && !fb_list_has(known, name) &&
             !fb_list_has("UCX_HOME,UCX_DIR,UCX_ROOT", name))
-            fb_add_finding(
-                findings, name, "warning", "Correct or unset it; 'ucx_info -c' lists the settings.",
-                "this UCX has no such setting, so it does nothing%s", fb_suggest(name, known).text);
+            fb_add_finding(findings, name, FB_DOUBTFUL,
+                           "Correct or unset it; 'ucx_info -c' lists the settings.",
+                           "this UCX has no such setting, so it does nothing%s",
+                           fb_suggest(name, known).text);
     }
 }
 
-static void check_selection(json_t *findings, const json_t *stack, const char *list)
+static void check_selection(fb_findings *findings, const fb_installation *stack, const char *list)
 {
     FB_AUTO(fb_strings) names = fb_split(*list == '^' ? "" : list, ",");
     for (size_t i = 0; i < names.count; i++) {
@@ -126,29 +117,28 @@ static void check_selection(json_t *findings, const json_t *stack, const char *l
             exists |= has_lane(stack, members.items[m]);
         if (!exists && !has_lane(stack, name))
             fb_add_finding(
-                findings, "UCX_TLS", spelt ? "warning" : "problem",
+                findings, "UCX_TLS", spelt ? FB_DOUBTFUL : FB_PROBLEM,
                 "Name only transports that exist here, or unset it and pass --transport.",
                 spelt ? "'%s' has no device on this node" : "%s", spelt ? name : error.text);
     }
 }
 
-static void check_devices(json_t *findings, const json_t *stack, const char *list)
+static void check_devices(fb_findings *findings, const fb_installation *stack, const char *list)
 {
     FB_AUTO(fb_strings) names = fb_split(*list == '^' || !strcmp(list, "all") ? "" : list, ",");
-    FB_AUTO(fb_text) lanes = {0};
-    fb_json_show(&lanes, json_object_get(stack, "lanes"));
-    fb_text_add(&lanes, ",");
+    FB_AUTO_FREE char *joined = fb_strings_join(&stack->lanes, ","),
+                      *lanes = fb_format("%s,", joined);
     for (size_t i = 0; i < names.count; i++) {
         FB_AUTO_FREE char *ending = fb_format("/%s,", names.items[i]);
-        if (!strstr(lanes.data, ending))
+        if (!strstr(lanes, ending))
             fb_add_finding(
-                findings, "UCX_NET_DEVICES", "problem",
+                findings, "UCX_NET_DEVICES", FB_PROBLEM,
                 "Name a device that 'ucx_info -d' lists, with its port, such as mlx5_0:1.",
                 "there is no device '%s' on this node", names.items[i]);
     }
 }
 
-void fb_check_settings(json_t *findings, const json_t *stack)
+void fb_check_settings(fb_findings *findings, const fb_installation *stack)
 {
     const char *transports = getenv("UCX_TLS"), *for_mpi = getenv("MPI_UCX_TLS"),
                *devices = getenv("UCX_NET_DEVICES"), *pml = getenv("OMPI_MCA_pml");
@@ -158,10 +148,10 @@ void fb_check_settings(json_t *findings, const json_t *stack)
     if (devices)
         check_devices(findings, stack, devices);
     if (transports && for_mpi && strcmp(transports, for_mpi) != 0)
-        fb_add_finding(findings, "MPI_UCX_TLS", "warning", "Unset one of them.",
+        fb_add_finding(findings, "MPI_UCX_TLS", FB_DOUBTFUL, "Unset one of them.",
                        "'%s' conflicts with UCX_TLS='%s', and wins in Open MPI", for_mpi,
                        transports);
     if (transports && pml && (*pml == '^') == (strstr(pml, "ucx") != NULL))
-        fb_add_finding(findings, "OMPI_MCA_pml", "warning", "Unset it, or pass --transport.",
+        fb_add_finding(findings, "OMPI_MCA_pml", FB_DOUBTFUL, "Unset it, or pass --transport.",
                        "'%s' keeps Open MPI off UCX, so UCX_TLS does nothing", pml);
 }

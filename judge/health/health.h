@@ -4,19 +4,22 @@
 #include "formats/document.h"
 #include "judge/findings/finding.h"
 #include "judge/rules/rules.h"
+#include "results/evidence/devices.h"
 
 typedef struct fb_health {
     char host[256];
-    json_t *self_test, *findings;
+    fb_self_test test;
+    fb_findings findings;
     const fb_rules *rules;
     const fb_inventory *inventory; /* or NULL */
 } fb_health;
 
 /* Adds the findings about ports, GPUs and locked memory. */
 void fb_judge_health(fb_health *health);
+void fb_health_free(fb_health *health);
 
 /* Without an inventory, Ethernet beside InfiniBand is taken to be for management or storage. */
-bool fb_port_is_needed(const fb_health *health, const json_t *port);
+bool fb_port_is_needed(const fb_health *health, const fb_subject *port);
 
 bool fb_is_healthy(const fb_health *health);
 /* One line of plain ASCII, with no quotes, that fits a node's reason in Slurm. The caller frees it.

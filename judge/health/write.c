@@ -1,56 +1,42 @@
 /* A node's health for Slurm, for people, for programs and for Prometheus. */
-#include "formats/prometheus.h"
-#include "judge/health/health.h"
-
 #include "base/utc.h"
+#include "formats/prometheus.h"
+#include "judge/findings/judge_facts.h"
+#include "judge/health/health.h"
 
 #include <string.h>
 
-/* Of what was measured, in a baseline: other jobs may be using the node. */
-#define BASELINE_SHARE 0.5
 enum { LONGEST_REASONS = 160 };
-
-static size_t count_level(const fb_health *health, const char *level)
-{
-    json_t *finding;
-    size_t index, count = 0;
-    json_array_foreach (health->findings, index, finding)
-        count += !strcmp(fb_json_get(finding, "level"), level);
-    return count;
-}
 
 bool fb_is_healthy(const fb_health *health)
 {
-    return !count_level(health, "problem");
+    return !fb_count_findings(&health->findings, FB_PROBLEM);
 }
 
-static size_t count_tested(const fb_health *health, const char *key)
+static size_t count_tested(const fb_health *health, fb_attribute speed)
 {
-    json_t *device;
-    size_t index, count = 0;
-    json_array_foreach (json_object_get(health->self_test, key), index, device)
-        count += !strcmp(fb_json_get(json_object_get(device, "transfer"), "status"), "ok");
+    size_t count = 0;
+    FB_FOR_FACTS (fact, &health->test.facts)
+        count += fact->attribute == speed;
     return count;
 }
 
 char *fb_health_line(const fb_health *health)
 {
-    const char *level = fb_is_healthy(health) ? "warning" : "problem";
-    size_t index, shown = 0, count = count_level(health, level);
+    fb_level severity = fb_is_healthy(health) ? FB_DOUBTFUL : FB_PROBLEM;
+    size_t shown = 0, count = fb_count_findings(&health->findings, severity);
     FB_AUTO(fb_text) reasons = {0};
     fb_text line = {0};
-    json_t *finding;
-    json_array_foreach (health->findings, index, finding) {
-        FB_AUTO_FREE char *own =
-            fb_format("%s: %s", fb_json_get(finding, "check"), fb_json_get(finding, "detail"));
-        if (!strcmp(fb_json_get(finding, "level"), level) &&
+    FB_FOR_FINDINGS (finding, &health->findings) {
+        FB_AUTO_FREE char *own = fb_format("%s: %s", finding->check, finding->detail);
+        if (finding->severity == severity &&
             (!shown || reasons.length + strlen(own) < LONGEST_REASONS) && ++shown)
             fb_text_join(&reasons, "; ", "%.*s", LONGEST_REASONS, own);
     }
     if (fb_is_healthy(health))
         fb_text_add(&line, "healthy: RDMA ports tested: %zu, GPUs tested: %zu%s",
-                    count_tested(health, "ports"), count_tested(health, "gpus"),
-                    count ? "; warning: " : "");
+                    health->test.ports ? count_tested(health, FB_LOOPBACK_SPEED) : 0,
+                    count_tested(health, FB_COPY_SPEED), count ? "; warning: " : "");
     else
         fb_text_add(&line, "fabricbench: ");
     for (const char *at = fb_text_get(&reasons); *at; at++)
@@ -65,81 +51,61 @@ void fb_write_health(const fb_health *health, fb_document *doc)
 {
     FB_AUTO_FREE char *line = fb_health_line(health);
     FB_AUTO(fb_map) remedies = {0};
-    json_t *finding;
-    size_t index;
     fb_doc_verdict(doc, fb_is_healthy(health), "%s", line);
     fb_doc_table(doc, "level|check|detail");
-    json_array_foreach (health->findings, index, finding) {
-        fb_doc_cell(doc, "%s", fb_json_get(finding, "level"));
-        fb_doc_cell(doc, "%s", fb_json_get(finding, "check"));
-        fb_doc_cell(doc, "%s", fb_json_get(finding, "detail"));
+    FB_FOR_FINDINGS (finding, &health->findings) {
+        fb_doc_cell(doc, "%s", fb_severity_name(finding->severity).text);
+        fb_doc_cell(doc, "%s", finding->check);
+        fb_doc_cell(doc, "%s", finding->detail);
     }
     fb_doc_end_table(doc);
-    json_array_foreach (health->findings, index, finding)
-        if (*fb_json_get(finding, "remedy") &&
-            fb_map_add(&remedies, fb_json_get(finding, "remedy")))
-            fb_doc_line(doc, "%s: %s", fb_json_get(finding, "check"),
-                        fb_json_get(finding, "remedy"));
+    FB_FOR_FINDINGS (finding, &health->findings)
+        if (*finding->remedy && fb_map_add(&remedies, finding->remedy))
+            fb_doc_line(doc, "%s: %s", finding->check, finding->remedy);
 }
 
 json_t *fb_health_json(const fb_health *health)
 {
     FB_AUTO_FREE char *line = fb_health_line(health);
-    return json_pack("{so,sb,ss,sO,sO*,sO*}", "host", fb_json_string(health->host), "healthy",
-                     fb_is_healthy(health), "reason", line, "findings", health->findings, "ports",
-                     json_object_get(health->self_test, "ports"), "gpus",
-                     json_object_get(health->self_test, "gpus"));
+    return json_pack("{so,sb,ss,so,sO*,sO*}", "host", fb_json_string(health->host), "healthy",
+                     fb_is_healthy(health), "reason", line, "findings",
+                     fb_findings_json(&health->findings), "ports", health->test.port_records,
+                     "gpus", health->test.gpu_records);
 }
 
-static json_t *device_label(const json_t *device)
+static json_t *label_of(const fb_subject *device)
 {
-    return json_pack("{so}", "device", fb_json_string(fb_json_get(device, "device")));
+    return json_pack("{so}", "device", fb_json_string(device->own_name));
 }
 
-static void add_transfer(fb_metrics *metrics, const json_t *device)
+static void add_fact(fb_metrics *metrics, const fb_fact *fact)
 {
-    const json_t *transfer = json_object_get(device, "transfer");
-    fb_add_metric(metrics, "health_transfer_validated", "1 if data went through the device intact.",
-                  device_label(device), !strcmp(fb_json_get(transfer, "status"), "ok"));
-    fb_add_figure_metric(
-        metrics, "health_transfer", "Through an adapter to itself, or from the host to a GPU.",
-        device_label(device),
-        fb_json_get_flag(device, "simulated") ? NAN : fb_json_get_real(transfer, "bandwidth"),
-        "MB/s");
-}
-
-static void add_counters(fb_metrics *metrics, const json_t *device, const char *metric,
-                         const char *help)
-{
-    const char *name;
-    json_t *value;
-    json_object_foreach (json_object_get(device, "errors"), name, value) {
-        json_t *labels = device_label(device);
-        fb_json_put(labels, "counter", name);
-        fb_add_metric(metrics, metric, help, labels, json_number_value(value));
+    const fb_attribute_row *row = &fb_attributes[fact->attribute];
+    json_t *labels = label_of(fact->subject);
+    if (row->unit) {
+        /* A speed has a text only if it was simulated. */
+        fb_add_figure_metric(metrics, row->metric, row->help, labels,
+                             *fact->text ? NAN : fact->value, row->unit);
+        return;
     }
+    fb_json_put(labels, "counter", fact->text);
+    fb_add_metric(metrics, row->metric, row->help, labels, fact->value);
 }
 
-static void add_port(fb_metrics *metrics, const json_t *port)
+static void add_device(fb_metrics *metrics, const fb_facts *facts, const fb_subject *device)
 {
-    fb_add_metric(metrics, "port_active", "1 if the port is ACTIVE.", device_label(port),
-                  !strcmp(fb_json_get(port, "state"), "ACTIVE"));
-    fb_add_figure_metric(metrics, "port_rate", "The port's line rate.", device_label(port),
-                         fb_json_get_real(port, "rate_gbps"), "Gb/s");
-    add_counters(metrics, port, "port_errors_total", "The port's error counters.");
-    add_transfer(metrics, port);
-}
-
-static void add_gpu(fb_metrics *metrics, const json_t *gpu)
-{
-    fb_add_metric(metrics, "gpu_pcie_generation", "Of the GPU's PCIe link, under load.",
-                  device_label(gpu), fb_json_get_real(gpu, "pcie_generation"));
-    fb_add_metric(metrics, "gpu_pcie_lanes", "The width of the GPU's PCIe link.", device_label(gpu),
-                  fb_json_get_real(gpu, "pcie_width"));
-    fb_add_metric(metrics, "gpu_nvlinks_up", "How many of the GPU's NVLinks are up.",
-                  device_label(gpu), fb_json_get_real(gpu, "nvlinks_up"));
-    add_counters(metrics, gpu, "gpu_errors_total", "The GPU's error counters.");
-    add_transfer(metrics, gpu);
+    const fb_fact *rate = fb_find_fact(facts, device, FB_PORT_RATE);
+    if (device->kind == FB_PORT && !rate)
+        return;
+    if (rate)
+        fb_add_metric(metrics, "port_active", "1 if the port is ACTIVE.", label_of(device),
+                      rate->value >= 0);
+    fb_add_metric(metrics, "health_transfer_validated", "1 if data went through the device intact.",
+                  label_of(device),
+                  fb_find_fact(facts, device, rate ? FB_LOOPBACK_SPEED : FB_COPY_SPEED) != NULL);
+    FB_FOR_FACTS (fact, facts)
+        if (fact->subject == device && fb_attributes[fact->attribute].metric)
+            add_fact(metrics, fact);
 }
 
 static void add_summary(fb_metrics *metrics, bool checked, bool healthy)
@@ -161,55 +127,21 @@ void fb_write_unchecked_metrics(FB_UNUSED const fb_health *health, fb_text *out)
 void fb_write_health_metrics(const fb_health *health, fb_text *out)
 {
     fb_metrics metrics = {0};
-    json_t *item;
-    size_t index;
     add_summary(&metrics, true, fb_is_healthy(health));
-    json_array_foreach (health->findings, index, item)
+    FB_FOR_FINDINGS (finding, &health->findings)
         fb_add_metric(&metrics, "health_check_level", "0 for ok, 1 for a warning, 2 for a problem.",
-                      json_pack("{so}", "check", fb_json_string(fb_json_get(item, "check"))),
-                      fb_choice_index("ok|warning|problem", fb_json_get(item, "level")));
-    json_array_foreach (json_object_get(health->self_test, "ports"), index, item)
-        add_port(&metrics, item);
-    json_array_foreach (json_object_get(health->self_test, "gpus"), index, item)
-        add_gpu(&metrics, item);
+                      json_pack("{so}", "check", fb_json_string(finding->check)),
+                      finding->severity);
+    for (size_t i = 0; i < health->test.node->part_count; i++)
+        add_device(&metrics, &health->test.facts, health->test.node->parts[i]);
     fb_write_metrics(&metrics, out);
-}
-
-static void add_least_bandwidth(const json_t *devices, const char *key, fb_text *yaml)
-{
-    double least = NAN;
-    json_t *device;
-    size_t index;
-    json_array_foreach (devices, index, device)
-        least = fmin(least, fb_json_get_real(json_object_get(device, "transfer"), "bandwidth"));
-    if (least > 0)
-        fb_text_add(yaml, "    %s: %s MB/s\n", key, fb_figure_word(BASELINE_SHARE * least).text);
-}
-
-static void add_least_count(const json_t *gpus, const char *field, const char *key, fb_text *yaml)
-{
-    double least = NAN;
-    json_t *gpu;
-    size_t index;
-    json_array_foreach (gpus, index, gpu)
-        least = fmin(least, fb_json_get_real(gpu, field));
-    if (least >= 0)
-        fb_text_add(yaml, "    %s: %g\n", key, least);
 }
 
 void fb_write_health_baseline(const fb_health *health, fb_text *yaml)
 {
-    const json_t *ports = json_object_get(health->self_test, "ports"),
-                 *gpus = json_object_get(health->self_test, "gpus");
     fb_text_add(yaml,
                 "# Written by fabricbench health. An entry with no 'hosts' holds for every "
-                "node.\nformat: %d\ninventory:\n  - ports: ",
+                "node.\nformat: %d\ninventory:\n  - ",
                 FB_RULES_FORMAT);
-    fb_write_active_ports(ports, yaml);
-    fb_text_add(yaml, "\n    gpus: %zu\n", json_array_size(gpus));
-    add_least_bandwidth(ports, "loopback", yaml);
-    add_least_bandwidth(gpus, "gpu_copy", yaml);
-    add_least_count(gpus, "nvlinks_up", "nvlinks", yaml);
-    add_least_count(gpus, "pcie_generation", "pcie_generation", yaml);
-    add_least_count(gpus, "pcie_width", "pcie_width", yaml);
+    fb_write_inventory(&health->test.facts, health->test.node, true, yaml);
 }

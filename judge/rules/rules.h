@@ -1,11 +1,11 @@
-/* Acceptance rules; see docs/acceptance.md. */
+/* Acceptance rules; see docs/rules.md. */
 #pragma once
 
 #include "catalog/selection.h"
 #include "formats/figure_units.h"
 #include "formats/yaml.h"
 #include "records/gpus.h"
-#include "results/model/results.h"
+#include "results/evidence/facts.h"
 
 enum { FB_RULES_FORMAT = 1 };
 
@@ -22,20 +22,32 @@ typedef struct fb_limit {
  * 24 GB/s". `baseline` (or NULL) is the figure that "within 10% of baseline" means. */
 fb_status fb_parse_limit(const char *text, const char *baseline, fb_limit *limit, fb_error *error);
 
+/* Where each node has a baseline of its own. */
+typedef struct fb_node_limit {
+    char *node;
+    double value;
+} fb_node_limit;
+
 typedef struct fb_rule {
     char *name;
     const char *benchmark;
     int64_t min_size, max_size;
     int statistic; /* or -1: the median where there is one, else the mean */
     fb_limit limit;
+    fb_node_limit *node_limits;
+    size_t node_limit_count;
     fb_selection transport;
     fb_strings where; /* NAME=VALUE */
+    const char *node; /* the one that it is about, or NULL */
     int64_t nodes;
     int path;             /* the kind of path between GPUs that it is about */
     bool takes_simulated; /* to name suspects; another check fails such data */
-    bool gives_benefit;   /* of the doubt to a link: see cost_of_trial */
+    bool gives_benefit;   /* of the doubt to a link: see cost_of_occasion */
     bool for_a_cluster;   /* its file asks for several nodes */
 } fb_rule;
+
+/* What a rule is about until it says otherwise. */
+#define FB_RULE_DEFAULTS .min_size = FB_NO_SIZE, .max_size = INT64_MAX, .statistic = -1
 
 /* A length of time, and the unit that it was written in. */
 typedef struct fb_span {
@@ -45,17 +57,16 @@ typedef struct fb_span {
 
 /* What some nodes have when they are sound. */
 typedef struct fb_inventory {
-    fb_strings hosts; /* none: every node */
-    fb_strings ports; /* that are active */
-    double *gbps;     /* of each */
-    int64_t gpus;
-    int64_t nvlinks, pcie_generation, pcie_width; /* of each GPU, at least; or -1 */
-    double loopback, gpu_copy; /* the least bandwidths of `health`, in MB/s; or 0 */
+    fb_strings hosts;                 /* none: every node */
+    fb_strings ports;                 /* that are active */
+    double *gbps;                     /* of each */
+    double least[FB_ATTRIBUTE_COUNT]; /* of the node or each of its devices; NaN if not stated */
 } fb_inventory;
 
 typedef struct fb_rules {
     fb_rule *items;
     size_t count;
+    fb_selection transport; /* of a rule that names none */
     int64_t nodes;
     fb_strings hosts;
     double coverage; /* the share of all links that must have been measured */
@@ -65,6 +76,8 @@ typedef struct fb_rules {
     fb_span duration, max_age;
     fb_inventory *inventories;
     size_t inventory_count;
+    const fb_inventory *general; /* the last with no hosts, or NULL */
+    fb_map listed;               /* the hosts of the others, by their name without a domain */
 } fb_rules;
 
 #define FB_DEFAULT_RULES \
@@ -72,8 +85,6 @@ typedef struct fb_rules {
         .unstable_links = -1, .outliers = true \
     }
 
-/* An inventory's `ports`, from an array of ports as records have them. */
-void fb_write_active_ports(const json_t *ports, fb_text *yaml);
 /* The last inventory that names this host, or else the last for every node, or NULL. */
 const fb_inventory *fb_inventory_of(const fb_rules *rules, const char *host);
 /* What the rule's `where` asks of this label or parameter, or NULL. */
@@ -81,5 +92,4 @@ const char *fb_rule_where(const fb_rule *rule, const char *name);
 
 /* Free the rules even after a failure. */
 fb_status fb_rules_load(fb_rules *rules, const char *path, fb_error *error);
-fb_status fb_rules_from_yaml(fb_rules *rules, const fb_yaml *root, fb_error *error);
 void fb_rules_free(fb_rules *rules);

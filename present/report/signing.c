@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 #define HASHING_SECONDS 3600
-enum { MOST_SHEETS = 50, FILES_AT_ONCE = 200, MOST_HASHES_SHOWN = 40, MOST_RULES_BYTES = 2 << 20 };
+enum { MOST_SHEETS = 50, FILES_AT_ONCE = 200, MOST_HASHES_SHOWN = 40, MOST_RULES_BYTES = 1 << 20 };
 
 /* Those that failed come first. */
 static void write_checks(const fb_acceptance *acceptance, fb_document *doc)
@@ -17,8 +17,7 @@ static void write_checks(const fb_acceptance *acceptance, fb_document *doc)
     fb_text_add(&doc->out, "<div class=\"checks\">");
     fb_doc_table(doc, "verdict|check|figure|limit|detail");
     for (int passed = 0; passed < 2; passed++) {
-        for (const fb_check *check = acceptance->checks;
-             check && check < acceptance->checks + acceptance->count; check++) {
+        FB_FOR_CHECKS (check, acceptance) {
             fb_check_figure figure = fb_figure_of(check);
             if (check->passed != passed)
                 continue;
@@ -52,54 +51,40 @@ void fb_write_verdict_page(const fb_acceptance *acceptance, fb_document *doc)
                 "<p>For the vendor: name, date, signature</p></div></section>\n");
 }
 
-static void write_sheet(const fb_acceptance *acceptance, const char *name, const char *reason,
-                        fb_document *doc)
+static void write_sheet(const fb_fault *fault, fb_document *doc)
 {
-    const json_t *link = fb_map_find(&acceptance->links, name)
-                             ? fb_map_find(&acceptance->links, name)->pointer
-                             : NULL;
-    const char *leaf = fb_map_get(&acceptance->evidence.cluster.switch_of, name);
-    FB_AUTO(fb_strings) commands = {0};
-    json_t *finding;
-    size_t index;
+    const fb_subject *subject = fault->subject, *leaf = subject->whole;
     fb_text_add(&doc->out, "<section class=\"sheet\">\n");
-    if (link)
-        fb_doc_heading(doc, "Link between %s and %s", fb_json_get(link, "src"),
-                       fb_json_get(link, "dst"));
-    else if (fb_map_find(&acceptance->gpus, name) && strchr(name, ' '))
-        fb_doc_heading(doc, "Link between %.*s and%s", (int)strcspn(name, " "), name,
-                       strchr(name, ' '));
-    else if (fb_map_find(&acceptance->gpus, name))
-        fb_doc_heading(doc, "GPU %s", name);
-    else if (fb_map_find(&acceptance->switches, name))
-        fb_doc_heading(doc, "Switch %s, or its uplinks", name);
+    if (subject->kind == FB_PATH)
+        fb_doc_heading(doc, "Link between %s and %s", subject->ends[0]->name,
+                       subject->ends[1]->name);
+    else if (subject->kind == FB_GPU)
+        fb_doc_heading(doc, "GPU %s", subject->name);
+    else if (subject->kind == FB_SWITCH)
+        fb_doc_heading(doc, "Switch %s, or its uplinks", subject->name);
     else
-        fb_doc_heading(doc, "Node %s%s%s", name, *leaf ? ", on " : "", leaf);
-    fb_doc_line(doc, "Why: %s.", reason);
-    json_array_foreach (json_object_get(acceptance->findings, name), index, finding) {
-        fb_doc_line(doc, "Fails '%s': %s.", fb_json_get(finding, "check"),
-                    fb_json_get(finding, "detail"));
-        fb_strings_add_once(&commands, fb_json_get(finding, "command"));
-    }
-    for (size_t i = 0; i < commands.count; i++)
-        fb_doc_code(doc, commands.items[i]);
+        fb_doc_heading(doc, "Node %s%s%s", subject->name, leaf ? ", on " : "",
+                       leaf ? leaf->name : "");
+    fb_doc_line(doc, "Why: %s.", fault->reason);
+    for (size_t i = 0; i < fault->finding_count; i++)
+        fb_doc_line(doc, "Fails '%s': %s.", fault->findings[i]->check, fault->findings[i]->detail);
+    if (*fault->lead->remedy)
+        fb_doc_line(doc, "%s.", fault->lead->remedy);
+    fb_doc_code(doc, fault->lead->command);
     fb_text_add(&doc->out, "</section>\n");
 }
 
 void fb_write_fault_sheets(const fb_acceptance *acceptance, fb_document *doc)
 {
-    json_auto_t *reasons = fb_suspect_reasons(acceptance);
-    const char *name;
-    json_t *reason;
     size_t count = 0;
-    if (json_object_size(reasons)) {
+    if (acceptance->fault_count) {
         fb_text_add(&doc->out, "<h2 class=\"page\">Fault sheets</h2>\n");
         fb_doc_line(doc,
-                    "The commands on a sheet show its faults again. NEW stands for a new folder.");
+                    "The command on a sheet shows its fault again. NEW stands for a new folder.");
     }
-    json_object_foreach (reasons, name, reason)
-        if (count++ < MOST_SHEETS)
-            write_sheet(acceptance, name, json_string_value(reason), doc);
+    FB_FOR_FAULTS (fault, acceptance)
+        if (fault->finding_count && count++ < MOST_SHEETS)
+            write_sheet(fault, doc);
     if (count > MOST_SHEETS)
         fb_doc_line(doc,
                     "%zu more suspects have no sheet here; 'findings' in accept --format json has "
@@ -108,10 +93,12 @@ void fb_write_fault_sheets(const fb_acceptance *acceptance, fb_document *doc)
     fb_write_suspects(acceptance, doc);
 }
 
-static bool can_be_read_again(const char *path)
+/* Negative for what cannot be read again. */
+static off_t size_of(const char *path)
 {
     struct stat file;
-    return strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+    return strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISREG(file.st_mode) ? file.st_size
+                                                                                     : -1;
 }
 
 static fb_status add_hashes(char *const *paths, size_t count, fb_text *list, fb_error *error)
@@ -157,14 +144,17 @@ fb_status fb_write_inputs(const fb_accept_input *input, fb_document *doc, fb_err
         fb_strings_add(&paths, "%s", input->topology_path);
     fb_strings_add_all(&paths, &input->results.files);
     fb_text_add(&doc->out, "<h2 class=\"page\">Rules and inputs</h2>\n");
-    if (input->rules_path && can_be_read_again(input->rules_path)) {
+    off_t size = input->rules_path ? size_of(input->rules_path) : -1;
+    if (size > MOST_RULES_BYTES) {
+        fb_doc_line(doc, "The rules are too long to print, so only their hash is here.");
+    } else if (size >= 0) {
         FB_TRY(fb_read_text_file(input->rules_path, MOST_RULES_BYTES, &rules, error));
         fb_doc_heading(doc, "The rules");
         fb_doc_code(doc, fb_text_get(&rules));
     }
     fb_doc_heading(doc, "SHA-256 of the files that the verdict rests on");
     for (size_t i = 0; i < paths.count; i++)
-        if (can_be_read_again(paths.items[i]))
+        if (size_of(paths.items[i]) >= 0)
             fb_strings_add(&files, "%s", paths.items[i]);
         else
             fb_doc_line(doc, "%s is not a regular file, so it cannot be shown or hashed.",

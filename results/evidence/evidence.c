@@ -1,10 +1,8 @@
 #include "results/evidence/evidence.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+#include "results/evidence/read_runs.h"
 
-static const char incomplete[] = "incomplete";
+#include <string.h>
 
 static const char *why_set_aside(const fb_run *run, bool takes_logs)
 {
@@ -15,31 +13,64 @@ static const char *why_set_aside(const fb_run *run, bool takes_logs)
                "the same)";
     if (run->setup->origin == FB_HOST_FALLBACK)
         return "from host memory in place of a GPU (host_fallback)";
-    return run->doubts & FB_FAILED_RUN ? incomplete : NULL;
+    return NULL;
 }
 
-/* `last_run` has, for each node, 1 + the latest run that named it. */
-static void find_nodes(fb_evidence *evidence, size_t index, size_t *last_run)
+/* `last_run` has, for each node, the latest run that named it. */
+static void find_nodes(const fb_cluster *cluster, fb_run_evidence *own, const fb_run **last_run)
 {
-    const fb_run *run = &evidence->results->runs[index];
-    const json_t *hosts = json_object_get(run->record, "hosts");
-    const char *label = fb_json_get(json_object_get(run->record, "labels"), "node");
-    fb_run_evidence *own = &evidence->runs[index];
-    for (size_t i = 0; i < FB_MAX(json_array_size(hosts), 1); i++) {
-        uint32_t node =
-            fb_node_number(&evidence->cluster, json_string_value(json_array_get(hosts, i)));
-        if (*label && json_array_size(hosts) < 2 &&
-            (node == FB_NO_NODE || evidence->cluster.nodes[node].is_shared_name))
-            node = fb_node_number(&evidence->cluster, label);
-        if (node != FB_NO_NODE && last_run[node] != index + 1) {
-            last_run[node] = index + 1;
-            FB_PUSH(own->nodes, own->node_count, node);
+    const fb_strings *hosts = &own->setup->hosts;
+    uint32_t labelled = fb_node_number(cluster, fb_find_field(own->setup->labels, "node"));
+    for (size_t i = 0; i < FB_MAX(hosts->count, 1); i++) {
+        uint32_t node = fb_node_number(cluster, hosts->count ? hosts->items[i] : NULL);
+        if (labelled != FB_NO_NODE && hosts->count < 2 &&
+            (node == FB_NO_NODE || cluster->nodes[node].is_shared_name))
+            node = labelled;
+        if (node != FB_NO_NODE && last_run[node] != own->run) {
+            last_run[node] = own->run;
+            fb_add_node(&own->nodes, node);
         }
     }
-    size_t stated = (size_t)FB_CLAMP(
-        fb_json_get_count(json_object_get(run->record, "params"), "nodes"), 0, 1 << 24);
-    own->scale = stated && own->node_count ? FB_MIN(stated, own->node_count)
-                                           : FB_MAX(stated, own->node_count);
+    size_t stated = (size_t)FB_CLAMP(own->setup->nodes, 0, 1 << 24), named = own->nodes.count;
+    own->scale = stated && named ? FB_MIN(stated, named) : FB_MAX(stated, named);
+    own->ends = (fb_link_ends){labelled, FB_NO_NODE};
+    if (labelled != FB_NO_NODE)
+        cluster->nodes[cluster->nodes[labelled].host].labelled = true;
+    if (own->imported && named && named <= 2 && own->scale == named)
+        own->ends = fb_either_way(
+            (fb_link_ends){own->nodes.items[0], named == 2 ? own->nodes.items[1] : FB_NO_NODE});
+}
+
+static void open_runs(fb_evidence *evidence, bool takes_logs)
+{
+    const fb_results *results = evidence->results;
+    FB_AUTO_FREE const fb_run **last_run = fb_alloc(evidence->cluster.count, sizeof(fb_run *));
+    FB_FOR_RUNS (run, results) {
+        fb_run_evidence *own = &evidence->runs[run - results->runs];
+        *own = (fb_run_evidence){.run = run,
+                                 .setup = run->setup,
+                                 .series = &results->series[run->series],
+                                 .benchmark = fb_benchmark_named(run->setup->benchmark),
+                                 .reach = fb_reach_of(run->setup->benchmark),
+                                 .set_aside = why_set_aside(run, takes_logs),
+                                 .imported = takes_logs && run->setup->origin == FB_FROM_LOG};
+        own->failed = !own->set_aside && (run->doubts & FB_FAILED_RUN);
+        own->set_aside = own->failed ? "incomplete" : own->set_aside;
+        evidence->latest[run->series] = (size_t)(run - results->runs);
+        find_nodes(&evidence->cluster, own, last_run);
+    }
+}
+
+static void open_nodes(fb_evidence *evidence)
+{
+    fb_subjects *all = &evidence->facts.subjects;
+    evidence->nodes = fb_alloc(evidence->cluster.count, sizeof(fb_subject *));
+    for (uint32_t i = 0; i < evidence->cluster.count; i++) {
+        const fb_node *node = &evidence->cluster.nodes[i];
+        fb_subject *leaf = node->leaf ? fb_subject_at(all, FB_SWITCH, NULL, node->leaf) : NULL;
+        evidence->nodes[i] = fb_subject_at(all, FB_NODE, leaf, node->name);
+        evidence->nodes[i]->node = i;
+    }
 }
 
 fb_link_ends fb_ends_of_cell(const fb_evidence *evidence, const fb_link_grid *grid,
@@ -64,35 +95,35 @@ void fb_evidence_open(fb_evidence *evidence, const fb_results *results, const fb
                       const fb_map *topology, bool takes_logs)
 {
     *evidence = (fb_evidence){.results = results,
-                              .runs = fb_alloc(results->run_count, sizeof *evidence->runs)};
+                              .runs = fb_alloc(results->run_count, sizeof *evidence->runs),
+                              .latest = fb_alloc(results->series_count, sizeof(size_t)),
+                              .grids = fb_alloc(results->grid_count, sizeof *evidence->grids)};
     fb_cluster_open(&evidence->cluster, results, hosts, topology);
-    size_t *last_run = fb_alloc(evidence->cluster.count, sizeof *last_run);
-    for (size_t i = 0; i < results->run_count; i++) {
-        fb_run_evidence *own = &evidence->runs[i];
-        own->reach = fb_reach_of(results->series[results->runs[i].series].benchmark);
-        own->set_aside = why_set_aside(&results->runs[i], takes_logs);
-        own->trial = results->runs[i].occasion;
-        own->order = results->runs[i].order;
-        own->start = results->runs[i].start;
-        own->imported = takes_logs && json_object_get(results->runs[i].record, "imported");
-        own->failed = own->set_aside == incomplete;
-        evidence->has_sweeps |= own->reach == FB_ALL_LINKS && !own->set_aside;
-        find_nodes(evidence, i, last_run);
+    open_nodes(evidence);
+    open_runs(evidence, takes_logs);
+    for (size_t i = 0; i < results->sample_count; i++) {
+        const fb_sample *sample = &results->samples[i];
+        evidence->runs[sample->run].has_figures |= fb_is_evidence(evidence, sample);
+        if (fb_is_grid(evidence, sample))
+            list_grid_links(evidence, sample->grid);
     }
-    free(last_run);
-    for (size_t i = 0; i < results->sample_count; i++)
-        evidence->runs[results->samples[i].run].has_figures |=
-            fb_is_evidence(evidence, &results->samples[i]);
-    evidence->grids = fb_alloc(results->grid_count, sizeof *evidence->grids);
-    for (size_t i = 0; i < results->sample_count; i++)
-        if (fb_is_grid(evidence, &results->samples[i]))
-            list_grid_links(evidence, results->samples[i].grid);
+    for (size_t i = results->run_count; i-- > 0;)
+        if (evidence->runs[i].reach == FB_ALL_LINKS && evidence->runs[i].has_figures)
+            evidence->first_sweep = &evidence->runs[i];
+    fb_read_runs(evidence);
 }
 
 void fb_evidence_free(fb_evidence *evidence)
 {
-    for (size_t i = 0; evidence->runs && i < evidence->results->run_count; i++)
-        free(evidence->runs[i].nodes);
+    for (size_t i = 0; evidence->runs && i < evidence->results->run_count; i++) {
+        fb_run_evidence *own = &evidence->runs[i];
+        fb_nodes_free(&own->nodes);
+        fb_nodes_free(&own->used_rdma);
+        fb_nodes_free(&own->read_counters);
+        free(own->gpus);
+        free(own->pairs);
+        free(own->links);
+    }
     for (size_t i = 0; evidence->grids && i < evidence->results->grid_count; i++) {
         fb_link_set_free(&evidence->grids[i].directed);
         fb_link_set_free(&evidence->grids[i].pairs);
@@ -100,7 +131,17 @@ void fb_evidence_free(fb_evidence *evidence)
     }
     free(evidence->grids);
     free(evidence->runs);
+    free(evidence->latest);
+    free(evidence->listings);
+    free(evidence->nodes);
+    fb_map_free(&evidence->watched);
+    fb_facts_free(&evidence->facts);
     fb_cluster_free(&evidence->cluster);
+}
+
+const fb_run_evidence *fb_latest_run(const fb_evidence *evidence, const fb_series *series)
+{
+    return &evidence->runs[evidence->latest[series - evidence->results->series]];
 }
 
 bool fb_is_evidence(const fb_evidence *evidence, const fb_sample *sample)
@@ -108,31 +149,9 @@ bool fb_is_evidence(const fb_evidence *evidence, const fb_sample *sample)
     return !evidence->runs[sample->run].set_aside && !sample->doubts;
 }
 
-fb_link_ends fb_hosts_of_log(const fb_evidence *evidence, size_t run)
-{
-    const fb_run_evidence *own = &evidence->runs[run];
-    if (!own->imported || !own->node_count || own->node_count > 2 || own->scale != own->node_count)
-        return (fb_link_ends){FB_NO_NODE, FB_NO_NODE};
-    return fb_either_way(
-        (fb_link_ends){own->nodes[0], own->node_count == 2 ? own->nodes[1] : FB_NO_NODE});
-}
-
-bool fb_log_is_link(const fb_evidence *evidence, size_t run)
-{
-    fb_link_ends hosts = fb_hosts_of_log(evidence, run);
-    return !evidence->has_sweeps && evidence->runs[run].has_figures && hosts.from != FB_NO_NODE &&
-           hosts.to != FB_NO_NODE;
-}
-
 bool fb_is_link(const fb_evidence *evidence, const fb_sample *sample)
 {
     return *sample->src && evidence->runs[sample->run].reach == FB_ALL_LINKS;
-}
-
-fb_link_ends fb_ends_of(const fb_evidence *evidence, const fb_sample *link)
-{
-    const uint32_t *numbers = evidence->cluster.by_string;
-    return (fb_link_ends){numbers[link->ends[0]], numbers[link->ends[1]]};
 }
 
 bool fb_is_grid(const fb_evidence *evidence, const fb_sample *sample)
@@ -140,35 +159,73 @@ bool fb_is_grid(const fb_evidence *evidence, const fb_sample *sample)
     return sample->grid && evidence->runs[sample->run].reach == FB_ALL_LINKS;
 }
 
+bool fb_log_is_link(const fb_evidence *evidence, const fb_run_evidence *own)
+{
+    return !evidence->first_sweep && own->has_figures && own->ends.to != FB_NO_NODE;
+}
+
+fb_link_ends fb_ends_of(const fb_evidence *evidence, const fb_sample *sample)
+{
+    const fb_run_evidence *own = &evidence->runs[sample->run];
+    const uint32_t *numbers = evidence->cluster.by_string;
+    if (fb_is_link(evidence, sample))
+        return (fb_link_ends){numbers[sample->ends[0]], numbers[sample->ends[1]]};
+    if (*sample->src && own->benchmark && own->benchmark->columns.cores)
+        return (fb_link_ends){numbers[sample->ends[0]], FB_NO_NODE};
+    return *sample->src && own->ends.to != FB_NO_NODE ? (fb_link_ends){FB_NO_NODE, FB_NO_NODE}
+                                                      : own->ends;
+}
+
 void fb_add_pairs(fb_link_set *pairs, const fb_evidence *evidence, const fb_sample *sample)
 {
+    const fb_run_evidence *own = &evidence->runs[sample->run];
     if (fb_is_grid(evidence, sample))
         fb_link_set_add_all(pairs, &evidence->grids[sample->grid->index].pairs);
     else if (fb_is_link(evidence, sample))
         fb_link_set_add(pairs, fb_either_way(fb_ends_of(evidence, sample)));
-    else if (fb_log_is_link(evidence, sample->run))
-        fb_link_set_add(pairs, fb_hosts_of_log(evidence, sample->run));
+    else if (fb_log_is_link(evidence, own))
+        fb_link_set_add(pairs, own->ends);
 }
 
-bool fb_ends_of_record(const fb_evidence *evidence, const json_t *record, fb_link_ends *ends)
+void fb_mark_hosts(const fb_evidence *evidence, const fb_sample *sample, fb_host_marks *marks)
 {
-    *ends = (fb_link_ends){fb_node_number(&evidence->cluster, fb_json_get(record, "src")),
-                           fb_node_number(&evidence->cluster, fb_json_get(record, "dst"))};
-    return !strcmp(fb_json_get(record, "type"), "link") && ends->from != FB_NO_NODE &&
-           ends->to != FB_NO_NODE;
-}
-
-void fb_mark_hosts(const fb_evidence *evidence, const fb_sample *sample, bool *hosts)
-{
-    const fb_run_evidence *run = &evidence->runs[sample->run];
+    const fb_run_evidence *own = &evidence->runs[sample->run];
     const fb_node *nodes = evidence->cluster.nodes;
     if (fb_is_link(evidence, sample)) {
         fb_link_ends ends = fb_ends_of(evidence, sample);
-        hosts[nodes[ends.from].host] = hosts[nodes[ends.to].host] = true;
-        return;
+        marks->hosts[nodes[ends.from].host] = marks->hosts[nodes[ends.to].host] = true;
+    } else if (fb_is_grid(evidence, sample)) {
+        for (size_t i = 0; i < evidence->cluster.count; i++)
+            marks->hosts[nodes[i].host] |= evidence->grids[sample->grid->index].per_node[i] > 0;
+    } else if (!sample->grid && marks->last != own) {
+        for (size_t i = 0; i < own->nodes.count; i++)
+            marks->hosts[nodes[own->nodes.items[i]].host] = true;
+        marks->last = own;
     }
-    for (size_t i = 0; fb_is_grid(evidence, sample) && i < evidence->cluster.count; i++)
-        hosts[nodes[i].host] |= evidence->grids[sample->grid->index].per_node[i] > 0;
-    for (size_t i = 0; !sample->grid && i < run->node_count; i++)
-        hosts[nodes[run->nodes[i]].host] = true;
+}
+
+fb_subject *fb_gpu_at(fb_evidence *evidence, const fb_run_evidence *own, const char *end)
+{
+    const char *slash = strrchr(end, '/');
+    FB_AUTO_FREE char *host = fb_format("%.*s", slash ? (int)(slash - end) : 0, end);
+    uint32_t node = slash              ? fb_node_number(&evidence->cluster, host)
+                    : own->nodes.count ? own->nodes.items[0]
+                                       : FB_NO_NODE;
+    if (fb_list_has("host,all", end))
+        return NULL;
+    if (node == FB_NO_NODE)
+        return fb_subject_at(&evidence->facts.subjects, FB_GPU, NULL, end);
+    return fb_subject_at(&evidence->facts.subjects, FB_GPU, evidence->nodes[node],
+                         slash ? slash + 1 : end);
+}
+
+const fb_gpu_pair *fb_pair_of(const fb_run_evidence *own, const char *a, const char *b)
+{
+    for (size_t i = 0; i < own->pair_count; i++) {
+        const fb_gpu_pair *pair = &own->pairs[i];
+        if ((!strcmp(pair->src, a) && !strcmp(pair->dst, b)) ||
+            (!strcmp(pair->src, b) && !strcmp(pair->dst, a)))
+            return pair;
+    }
+    return NULL;
 }

@@ -1,12 +1,9 @@
 #include "results/model/cluster.h"
 
-#include "base/alloc.h"
 #include "base/hosts.h"
-#include "catalog/catalog.h"
 #include "results/model/machines.h"
 #include "results/model/series_key.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct naming {
@@ -17,11 +14,17 @@ typedef struct naming {
     fb_machines machines;
 } naming;
 
-fb_reach fb_reach_of(const char *name)
+const fb_benchmark *fb_benchmark_named(const char *name)
 {
     const fb_benchmark *benchmark;
     fb_error unknown;
-    if (fb_find_benchmark(name, &benchmark, &unknown) || benchmark->on_gpu)
+    return fb_find_benchmark(name, &benchmark, &unknown) ? NULL : benchmark;
+}
+
+fb_reach fb_reach_of(const char *name)
+{
+    const fb_benchmark *benchmark = fb_benchmark_named(name);
+    if (!benchmark || benchmark->on_gpu)
         return FB_SOME_RANKS;
     if (benchmark->columns.links)
         return FB_ALL_LINKS;
@@ -30,9 +33,8 @@ fb_reach fb_reach_of(const char *name)
 
 bool fb_stays_in_node(const char *name)
 {
-    const fb_benchmark *benchmark;
-    fb_error unknown;
-    return !fb_find_benchmark(name, &benchmark, &unknown) && benchmark->local_api;
+    const fb_benchmark *benchmark = fb_benchmark_named(name);
+    return benchmark && benchmark->local_api;
 }
 
 /* The ":3" of "node1:3", or "". */
@@ -193,7 +195,7 @@ static void place_on_switches(fb_cluster *cluster, const naming *n, const fb_map
         if (!found)
             continue;
         fb_node *node = &cluster->nodes[found->index];
-        fb_map_set(&cluster->switch_of, node->name, "%s", place->text);
+        node->leaf = place->text;
         if (fb_map_find(n->names, node->name)->index >= n->from_slurm) {
             free(node->slurm_name);
             node->slurm_name = fb_format("%s", place->key);
@@ -233,7 +235,6 @@ void fb_cluster_free(fb_cluster *cluster)
     free(cluster->nodes);
     free(cluster->by_string);
     fb_map_free(&cluster->numbers);
-    fb_map_free(&cluster->switch_of);
 }
 
 uint32_t fb_node_number(const fb_cluster *cluster, const char *name)
@@ -242,21 +243,24 @@ uint32_t fb_node_number(const fb_cluster *cluster, const char *name)
     return entry ? (uint32_t)entry->number : FB_NO_NODE;
 }
 
-const char *fb_node_name(const fb_cluster *cluster, const char *name)
+void fb_add_node(fb_nodes *nodes, uint32_t node)
 {
-    uint32_t number = fb_node_number(cluster, name);
-    return number == FB_NO_NODE ? name : cluster->nodes[number].name;
+    if (node != FB_NO_NODE)
+        FB_PUSH(nodes->items, nodes->count, node);
 }
 
-char *fb_node_list(const fb_cluster *cluster, const bool *chosen)
+void fb_nodes_free(fb_nodes *nodes)
 {
-    fb_map names = {0};
-    for (size_t i = 0; i < cluster->count; i++)
-        if (!chosen || chosen[i])
-            fb_map_add(&names, cluster->nodes[cluster->nodes[i].host].slurm_name);
-    fb_strings sorted = fb_map_sorted_keys(&names);
-    char *list = fb_compress_hosts(&sorted);
-    fb_strings_free(&sorted);
-    fb_map_free(&names);
-    return list;
+    free(nodes->items);
+}
+
+char *fb_node_list(const fb_cluster *cluster, const fb_nodes *chosen)
+{
+    FB_AUTO(fb_map) names = {0};
+    for (size_t i = 0; i < (chosen ? chosen->count : cluster->count); i++) {
+        const fb_node *node = &cluster->nodes[chosen ? chosen->items[i] : i];
+        fb_map_add(&names, cluster->nodes[node->host].slurm_name);
+    }
+    FB_AUTO(fb_strings) sorted = fb_map_sorted_keys(&names);
+    return fb_compress_hosts(&sorted);
 }

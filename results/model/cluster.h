@@ -3,6 +3,7 @@
  * such as "node1:3". */
 #pragma once
 
+#include "catalog/catalog.h"
 #include "results/model/results.h"
 
 #define FB_NO_NODE UINT32_MAX
@@ -10,8 +11,10 @@
 typedef struct fb_node {
     const char *name; /* as the results have it */
     char *slurm_name;
+    const char *leaf;    /* its switch in the topology, or NULL */
     uint32_t host;       /* for a rank, the node that it is on; otherwise its own number */
     bool required;       /* by the rules' `hosts` */
+    bool labelled;       /* it has a run of its own, by --each-node */
     bool is_shared_name; /* by several machines, which only their labels tell apart */
 } fb_node;
 
@@ -20,7 +23,6 @@ typedef struct fb_cluster {
     size_t count, host_count; /* with the ranks, and without */
     fb_map numbers;           /* of every name */
     uint32_t *by_string;      /* the same, by a name's place among the results' strings */
-    fb_map switch_of;         /* by fb_node's name */
 } fb_cluster;
 
 /* `required` are the rules' hosts. `topology` maps Slurm's names to switches. */
@@ -30,12 +32,24 @@ void fb_cluster_free(fb_cluster *cluster);
 
 /* FB_NO_NODE for an unknown name. */
 uint32_t fb_node_number(const fb_cluster *cluster, const char *name);
-/* The one name by which a verdict calls a node. An unknown name stays as it is. */
-const char *fb_node_name(const fb_cluster *cluster, const char *name);
-/* "node[1-3,7]" for the nodes that are `chosen`, or for all if that is NULL. The caller frees it.
- */
-char *fb_node_list(const fb_cluster *cluster, const bool *chosen);
 
+/* Some nodes, by their numbers. A zeroed one is empty. */
+typedef struct fb_nodes {
+    uint32_t *items;
+    size_t count;
+} fb_nodes;
+
+/* Those of a map's entry, where FB_GROUP has added their numbers. */
+#define FB_GROUPED_NODES(entry) (&(fb_nodes){(entry)->pointer, (entry)->number})
+
+/* FB_NO_NODE is left out. */
+void fb_add_node(fb_nodes *nodes, uint32_t node);
+void fb_nodes_free(fb_nodes *nodes);
+/* "node[1-3,7]" for their hosts, or for all if `chosen` is NULL. The caller frees it. */
+char *fb_node_list(const fb_cluster *cluster, const fb_nodes *chosen);
+
+/* NULL for a test that only other tools have. */
+const fb_benchmark *fb_benchmark_named(const char *name);
 /* How far a benchmark reaches, which decides what evidence its rule needs. */
 typedef enum fb_reach { FB_SOME_RANKS, FB_ALL_NODES, FB_ALL_LINKS } fb_reach;
 fb_reach fb_reach_of(const char *benchmark);

@@ -38,7 +38,7 @@ static const char *shown(fb_store *store, const json_t *object, const char *name
     return fb_intern(store, fb_text_get(&text));
 }
 
-static fb_fields fields_of(fb_store *store, json_t *object)
+fb_fields fb_store_fields(fb_store *store, json_t *object)
 {
     fb_fields fields = {0};
     const char *name;
@@ -108,13 +108,13 @@ const fb_run_setup *fb_store_setup(fb_store *store, json_t *record)
         .nodes = fb_json_get_count(params, "nodes"),
         .hosts = fb_store_names(store, json_object_get(record, "hosts")),
         .focus = fb_store_names(store, json_object_get(record, "focus")),
-        .labels = fields_of(store, json_object_get(record, "labels")),
-        .params = fields_of(store, params),
-        .settings = fields_of(store, json_object_get(record, "settings")),
+        .labels = fb_store_fields(store, json_object_get(record, "labels")),
+        .params = fb_store_fields(store, params),
+        .settings = fb_store_fields(store, json_object_get(record, "settings")),
         .command = shown(store, record, "command"),
         .stack = {shown(store, stack, "mpi"), shown(store, stack, "ucx"),
-                  shown(store, stack, "cuda_driver"),
-                  fields_of(store, json_object_get(stack, "libraries"))},
+                  shown(store, stack, "ucx_path"), shown(store, stack, "cuda_driver"),
+                  fb_store_fields(store, json_object_get(stack, "libraries"))},
         .transport = {shown(store, transport, "requested"), shown(store, transport, "component"),
                       shown(store, transport, "used"), shown(store, transport, "devices"),
                       fb_json_get_flag(transport, "loopback")},
@@ -147,7 +147,7 @@ fb_launch *fb_store_launch(fb_store *store, json_t *record)
     *launch =
         (fb_launch){.cell = fb_json_get(record, "cell"),
                     .time = fb_json_get(record, "time"),
-                    .axes = fields_of(store, axes),
+                    .axes = fb_store_fields(store, axes),
                     .retest = fb_json_get(axes, "retest"),
                     .pair = fb_json_get(json_object_get(record, "pair"), "id"),
                     .round = fb_json_get_count(record, "round"),
@@ -162,7 +162,7 @@ fb_launch *fb_store_launch(fb_store *store, json_t *record)
                     .log = fb_json_get(record, "log"),
                     .host = fb_json_get(record, "host"),
                     .failed_nodes = fb_store_names(store, json_object_get(record, "failed_nodes")),
-                    .failed_with = fields_of(store, json_object_get(record, "failed_with")),
+                    .failed_with = fb_store_fields(store, json_object_get(record, "failed_with")),
                     .diagnosis = fb_keep_record(store, diagnosis_of(record))};
     return launch;
 }
@@ -184,7 +184,8 @@ fb_stored_plan *fb_store_plan(fb_store *store, json_t *record)
         json_array_append(cells, json_object_get(item, "name"));
     plan->cells = fb_store_names(store, cells);
     plan->is_soak = !strcmp(fb_json_get(record, "purpose"), "soak");
-    plan->configure = fields_of(store, json_object_get(record, "configure"));
-    plan->inherited = fields_of(store, json_object_get(record, "inherited"));
+    plan->lists_hosts = fb_json_get_count(record, "hosts") > 0;
+    plan->configure = fb_store_fields(store, json_object_get(record, "configure"));
+    plan->inherited = fb_store_fields(store, json_object_get(record, "inherited"));
     return plan;
 }

@@ -6,7 +6,7 @@
 
 /* What a runner's plan.json says. */
 typedef struct fb_stored_plan {
-    bool is_soak;
+    bool is_soak, lists_hosts;
     fb_fields axes;      /* a field for each value of each axis */
     fb_fields configure; /* the flags of each UCX */
     fb_fields inherited; /* the shell's settings; `items` is NULL if they are not on record */
@@ -28,6 +28,8 @@ json_t *fb_keep_record(fb_store *store, json_t *record);
 const char *fb_intern(fb_store *store, const char *text);
 void fb_store_free(fb_store *store);
 
+/* The members of an object, as text. */
+fb_fields fb_store_fields(fb_store *store, json_t *object);
 /* The strings of an array. */
 fb_strings fb_store_names(fb_store *store, json_t *array);
 const fb_run_setup *fb_store_setup(fb_store *store, json_t *record);

@@ -1,4 +1,5 @@
 /* Result files and other tools' logs, through everything that reads them. */
+#include "commands/baseline/baseline.h"
 #include "judge/accept/accept.h"
 #include "judge/compare/compare.h"
 #include "judge/diagnose/failures.h"

@@ -1,0 +1,25 @@
+#include "results/evidence/installation.h"
+
+fb_installation fb_read_installation(fb_store *store, json_t *record)
+{
+    fb_installation stack = {.mpi = fb_json_get(record, "mpi"),
+                             .mpi_path = fb_json_get(record, "mpi_path"),
+                             .ucx = fb_json_get(record, "ucx"),
+                             .ucx_path = fb_json_get(record, "ucx_path"),
+                             .ucx_error = fb_json_get(record, "ucx_error"),
+                             .mpi_has_ucx = fb_json_get_flag(record, "mpi_has_ucx"),
+                             .mpi_has_cuda = fb_json_get_flag(record, "mpi_has_cuda"),
+                             .gpus = (int)fb_json_get_count(record, "gpus"),
+                             .lanes = fb_store_names(store, json_object_get(record, "lanes"))};
+    json_t *port;
+    size_t index;
+    json_array_foreach (json_object_get(fb_keep_record(store, record), "ports"), index, port) {
+        char *state =
+            fb_format("%s, %g Gb/s, %s", fb_json_get(port, "state"),
+                      fb_json_get_real(port, "rate_gbps"), fb_json_get(port, "link_layer"));
+        FB_PUSH(stack.ports.items, stack.ports.count,
+                (fb_field){fb_json_get(port, "device"), fb_keep(store, state)});
+    }
+    fb_keep(store, stack.ports.items);
+    return stack;
+}
