@@ -23,6 +23,7 @@ from gpu import gpu_copies, gpu_health, gpu_messages, gpu_validation, many_ranks
 from launching import BUILD, OSU_DIR, Measurement, interleaved, launch, osu, osu_path, ours, points, print_row, report, seconds, table
 from logs import logs
 from search import bisect_commits, bisect_releases, tune_nothing, tune_tcp
+from verdicts import verdicts
 
 
 def overhead() -> None:
@@ -235,7 +236,7 @@ def history() -> None:
 print(f"  {'':<52} {'target':>12} {'ratio':>8}  95% interval (* the range: too few for one)")
 if not OSU_DIR:
     print("The rows beside OSU are skipped: set OSU_DIR to a build of OSU 7.4.")
-for section in (steady, busy, overhead, families, ucp, sweeps, validation, memory, scale, compact, history, logs,
+for section in (steady, busy, overhead, families, ucp, sweeps, validation, memory, scale, compact, verdicts, history, logs,
                 clocks, noise, loggp, openshmem, gpu_copies, gpu_validation, gpu_messages, gpu_health, many_ranks,
                 gate_itself, gate_six, gate_two, turns, nights, bisect_releases, bisect_commits, tune_tcp, tune_nothing):
     if section is ucp and not shutil.which("ucx_perftest"):

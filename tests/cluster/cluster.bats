@@ -23,8 +23,14 @@ verdict() { run "-$1" "$FB" accept --rules rules.yaml out --format json; }
     holds out/0001-0001-links.jsonl 'points | map(select(.attempt == null)) | length == 45 and all(.transport == ["tcp"] and (.loopback | not))'
 }
 
+# slow_wire ARGUMENT...: six nodes on a wire so slow that it sets the figures, however busy the cores are.
+slow_wire() { LIMIT=400 "$TOP/scripts/fake-cluster" 6 --wire 100mbit "$@"; }
+# Only bandwidth is judged: a busy core multiplies any latency, and would make its link an outlier.
+by_bandwidth() { printf 'transport: tcp\noutliers: false\nunstable_links: 15\nrules: [{benchmark: links, limit: %s}]\n' "$1" >rules.yaml; }
+
 @test "a throttled node is named, and only that one" {
-    cluster 6 --slow 2 160mbit -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
+    by_bandwidth 'bandwidth >= 25 Mb/s'
+    slow_wire --slow 2 16mbit -- "$FB" "${LINKS[@]}" -- --serial -m 64K -W 2 -i 4 -x 1 --retests 0
     verdict 1
     json '.suspect_nodes == ["node2"] and .suspect_links == [] and .exclude == "node2"'
 }
@@ -70,7 +76,8 @@ others_have_verdicts() {
 }
 
 @test "a dead link that ends the launch is named, and costs one of its own ends and no other node" {
-    run cluster 6 --dead-link 1 4 -- "$FB" "${LINKS[@]}" --timeout 3 "${FLAGS[@]}"
+    by_bandwidth 'bandwidth >= 1 kB/s'
+    run cluster 6 --dead-link 1 4 -- "$FB" "${LINKS[@]}" --timeout 8 -- --serial -m 4K -i 2 -x 1 --retests 0
     has "the link from node1 to node4 has failed"
     others_have_verdicts node4 '["node1", "node4"]'
 }
