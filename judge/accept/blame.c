@@ -43,6 +43,7 @@ void fb_keep_for_blame(fb_check *check, const fb_figures *figures)
 {
     fb_figures kept = {figures->evidence, check->rule, figures->curve, .bound = figures->bound};
     fb_link_set_add_all(&kept.measured, &figures->measured);
+    fb_link_set_add_all(&kept.poor, &figures->poor);
     for (const fb_figure *s = figures->items; s && s < figures->items + figures->count; s++)
         if (fb_is_poor(figures, s) || is_gpu_path(s))
             FB_PUSH(kept.items, kept.count, *s);
@@ -63,7 +64,7 @@ static void point_at(const search *s, const fb_subject *subject, fb_directness w
     fb_add_node(&hosts, figure->ends.from);
     fb_add_node(&hosts, figure->ends.to);
     /* A sweep of links takes its latency at one size, whatever it is told. */
-    bool has_size = rule && sample->size >= 0 &&
+    bool has_size = s->figures->curve && sample->size >= 0 &&
                     (figure->run->reach != FB_ALL_LINKS || s->figures->curve->higher_is_better);
     fb_word size = fb_size_word(has_size ? (uint64_t)sample->size : 0);
     FB_AUTO_FREE char *detail = fb_describe_figure(s->figures, figure);
@@ -96,9 +97,8 @@ static fb_link_ends link_of(search *s, const fb_figure *path)
                           number_of(s, path, strcmp(path->src, path->dst) ? path->dst : "host")};
 }
 
-static void add_path(void *state, const fb_figure *path)
+static void add_path(search *s, const fb_figure *path)
 {
-    search *s = state;
     fb_link_ends link = fb_either_way(link_of(s, path));
     fb_link_set_add(&s->measured, link);
     if (fb_is_poor(s->figures, path))
@@ -260,7 +260,8 @@ static bool blame_whole(const search *s)
 
 static void blame_paths(search *s)
 {
-    fb_visit_figures(s->figures, add_path, s);
+    for (size_t i = 0; i < s->figures->count; i++)
+        add_path(s, &s->figures->items[i]);
     if (s->poor.count && !blame_whole(s)) {
         find_culprits(s);
         fb_visit_figures(s->figures, blame_path, s);
@@ -283,6 +284,7 @@ static void blame_links(fb_check *check, const fb_figures *links)
     for (size_t i = 0; i < s.count; i++)
         s.ends[i].subject = evidence->nodes[i];
     fb_link_set_add_all(&s.measured, &links->measured);
+    fb_link_set_add_all(&s.poor, &links->poor);
     for (size_t i = 0; i < links->grid_count; i++)
         fb_add_pairs(&s.measured, evidence, links->grids[i]);
     blame_paths(&s);

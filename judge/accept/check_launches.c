@@ -73,7 +73,8 @@ static void fail_for_run(fb_check *check, const fb_run_evidence *own)
     fb_fail_check(check, "%s (%s)%s%.300s", what,
                   on_one ? evidence->nodes[own->ends.from]->name : run->path, *message ? ": " : "",
                   message);
-    fb_remedy_by_repeating(check, READ_LOGS, (fb_rerun){.like = own});
+    if (!own->imported)
+        fb_remedy_by_repeating(check, READ_LOGS, (fb_rerun){.like = own});
     /* A node that the runner found to have failed explains the launch. */
     uint32_t node = on_one ? own->ends.from
                     : run->launch && run->launch->failed_nodes.count
@@ -101,6 +102,9 @@ static void check_outcomes(fb_acceptance *acceptance)
                               : fb_add_check(acceptance, "every launch ended well");
     /* Logs of two nodes stand for their link. */
     FB_AUTO(fb_figures) pairs = {.evidence = &acceptance->evidence};
+    /* One step repeats all the logs that failed. */
+    FB_AUTO(fb_nodes) of_logs = {0};
+    fb_rerun logs = {.hosts = &of_logs};
     FB_FOR_RUNS (run, results)
         failures += !fb_ended_well(run);
     for (size_t i = 0; i < results->runless_count; i++)
@@ -117,11 +121,16 @@ static void check_outcomes(fb_acceptance *acceptance)
             !fb_ended_well(own->run) && (failures > allowed || own->run->status >= FB_RUN_CORRUPT);
         if (fails)
             fail_for_run(check, own);
+        logs.like = fails && own->imported ? own : logs.like;
+        for (size_t i = 0; logs.like == own && i < own->nodes.count; i++)
+            fb_add_node(&of_logs, own->nodes.items[i]);
         if (own->ends.to != FB_NO_NODE)
             FB_PUSH(pairs.items, pairs.count,
                     (fb_figure){own->ends, .run = own, .fault = fails ? "did not end well" : NULL});
     }
     fb_keep_for_blame(check, &pairs);
+    if (logs.like)
+        fb_remedy_by_repeating(check, READ_LOGS, logs);
     for (size_t i = 0; i < results->runless_count; i++) {
         const fb_launch *launch = results->launches[i];
         if (!has_failed(launch) || (failures <= allowed && launch->outcome != FB_LAUNCH_CORRUPT &&

@@ -20,7 +20,7 @@ typedef struct rule_check {
 /* The figures of one size. */
 typedef struct row_check {
     rule_check *of;
-    const fb_figures *figures;
+    fb_figures *figures;
     double closest;
     fb_figure worst;
     size_t poor;
@@ -76,11 +76,13 @@ static void judge_figure(void *state, const fb_figure *s)
         r->closest = fmax(excess, r->closest);
         r->worst = *s;
     }
-    if (fb_is_poor(r->figures, s))
-        r->poor++;
-    else if (!fb_misses(r->figures, s->worst))
+    bool poor = fb_is_poor(r->figures, s);
+    r->poor += poor;
+    if (poor && s->sample->grid)
+        fb_link_set_add(&r->figures->poor, fb_either_way(s->ends));
+    if (poor || !fb_misses(r->figures, s->worst))
         return;
-    else if (s->ends.to != FB_NO_NODE && !s->run->imported)
+    if (s->ends.to != FB_NO_NODE && !s->run->imported)
         fb_link_set_add(&r->of->check->of->unstable, fb_either_way(s->ends));
     else
         r->of->outvoted++;

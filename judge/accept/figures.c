@@ -232,6 +232,7 @@ void fb_figures_free(fb_figures *figures)
     free(figures->items);
     free(figures->grids);
     fb_link_set_free(&figures->measured);
+    fb_link_set_free(&figures->poor);
 }
 
 size_t fb_count_figures(const fb_figures *figures)

@@ -27,6 +27,7 @@ typedef struct fb_figures {
     const fb_sample **grids; /* with further links, each of which is a figure */
     size_t count, grid_count;
     fb_link_set measured; /* further links, which are sound and have no item */
+    fb_link_set poor;     /* links that are known to be, which saves a walk through the grids */
 } fb_figures;
 
 /* One with no value yet. */

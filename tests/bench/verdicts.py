@@ -19,7 +19,7 @@ def user_seconds(*words: object) -> float:
 
 def write_run(name: str, benchmark: str, hosts: list[str], labels: dict[str, str], points: list[dict[str, object]]) -> str:
     run: dict[str, object] = {"type": "run", "format": 1, "benchmark": benchmark, "api": "mpi", "ranks": max(len(hosts), 2), "hosts": hosts, "labels": labels}
-    records = [run, *({"type": "point", "validated": True, **point} for point in points), {"type": "end", "status": "ok"}]
+    records: list[dict[str, object]] = [run, *({"type": "point", "validated": True, **point} for point in points), {"type": "end", "status": "ok"}]
     return "".join(json.dumps({**record, "run": name}, separators=(",", ":")) + "\n" for record in records)
 
 

@@ -136,3 +136,9 @@ verdict() { run "-$1" --separate-stderr "$FB" accept --rules rules.yaml logs --f
     run -1 "$FB" accept --rules rules.yaml crashed.log
     has "crashed.log:1: a launch failed outside any table"
 }
+
+@test "a node whose pairs all failed has one step, which repeats those logs with their own tool" {
+    for pair in 1 2; do { head -8 "logs/pair$pair.log" && echo "g2: Test NCCL failure common.cu:1005"; } >failed && mv failed "logs/pair$pair.log"; done
+    verdict 1
+    json '.suspect_nodes == ["g2"] and (.next_steps | map(select(test("replace"))) | length == 1 and (.[0] | test("# run allreduce on g\\[1-3\\] with nccl-tests")))'
+}
