@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "launch/ask_hosts.h"
 #include "launch/launch_file.h"
+#include "results/model/store.h"
 #include "results/points/parsed_point.h"
 
 #include <string.h>
@@ -33,17 +34,16 @@ static fb_status probe(fb_runner *runner, const fb_plan *plan, fb_launch_result 
 static void judge_launch(fb_findings *findings, const char *check, const fb_launch_result *launch,
                          bool selected)
 {
-    const json_t *record = launch->record;
     json_auto_t *first = fb_closing_record(launch->path, "point");
     fb_parsed_point point;
     fb_parsed_point_from_json(&point, first);
     if (launch->outcome != FB_LAUNCH_OK) {
-        FB_AUTO(fb_strings) lines = fb_diagnosis_lines(record);
-        fb_strings_add(&lines, "Try: %s", fb_json_get(record, "command"));
+        FB_AUTO(fb_store) store = {0};
+        const fb_launch *failed = fb_store_launch(&store, launch->record);
+        FB_AUTO(fb_strings) lines = fb_advice_lines(failed->advice);
+        fb_strings_add(&lines, "Try: %s", failed->command);
         FB_AUTO_FREE char *remedy = fb_strings_join(&lines, " ");
-        fb_add_finding(findings, check, FB_PROBLEM, remedy, "%s",
-                       *fb_json_get(record, "message") ? fb_json_get(record, "message")
-                                                       : fb_json_get(record, "signature"));
+        fb_add_finding(findings, check, FB_PROBLEM, remedy, "%s", fb_launch_failure(launch));
     } else if (!selected && fb_list_has(point.strings[FB_TRANSPORT], "not-ucx")) {
         fb_add_finding(findings, check, FB_DOUBTFUL,
                        "Pass --transport; for other programs, --mca pml ucx (Open MPI) or "

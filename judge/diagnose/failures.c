@@ -133,7 +133,7 @@ static void write_signature(const fb_failures *all, size_t index, fb_document *d
     const fb_launch *example = signature->example;
     FB_AUTO(fb_map) hosts = {0};
     FB_AUTO(fb_strings) found = goes_with(signature, all, &hosts),
-                        diagnosis = fb_diagnosis_lines(example->diagnosis);
+                        diagnosis = fb_advice_lines(example->advice);
     fb_doc_heading(doc, "Signature %zu, in %zu launch%s: %s", index + 1, signature->count,
                    signature->count == 1 ? "" : "es", signature->name);
     for (size_t i = 0; i < found.count; i++)
@@ -189,7 +189,7 @@ static json_t *signature_json(const fb_failures *all, const fb_launch_group *sig
     fb_json_put(entry, "log", signature->example->log);
     fb_json_put(entry, "command", signature->example->command);
     fb_json_put(entry, "message", signature->example->message);
-    json_object_update(entry, signature->example->diagnosis);
+    fb_put_advice(entry, signature->example->advice);
     return entry;
 }
 

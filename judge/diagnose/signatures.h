@@ -3,8 +3,7 @@
 
 #include "formats/document.h"
 #include "judge/diagnose/key_lines.h"
-#include "records/json.h"
-#include "results/model/outcome.h"
+#include "results/model/run.h"
 
 #define FB_ROLES(X) \
     X(FB_CAUSE, "cause") X(FB_WARNING, "warning") X(FB_SYMPTOM, "symptom") X(FB_ECHO, "echo")
@@ -89,8 +88,8 @@ fb_outcome fb_diagnosis_outcome(const fb_diagnosis *diagnosis);
 /* Adds the finding that best explains the failure to a launch's record: `cause` and `remedy`, or
  * `symptom` with `possible` or `remedy`. */
 void fb_record_diagnosis(const fb_diagnosis *diagnosis, json_t *record);
-/* What fb_record_diagnosis added, as lines for people. */
-fb_strings fb_diagnosis_lines(const json_t *record);
+void fb_put_advice(json_t *record, fb_advice advice);
+fb_strings fb_advice_lines(fb_advice advice);
 void fb_write_diagnosis(const fb_diagnosis *diagnosis, fb_document *doc);
 json_t *fb_diagnosis_json(const fb_diagnosis *diagnosis);
 

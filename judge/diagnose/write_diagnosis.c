@@ -19,23 +19,31 @@ static char *meaning_of(const fb_signature_match *match)
             : "");
 }
 
-static json_t *notes_of(const fb_signature_match *match)
+static fb_strings notes_of(const fb_signature_match *match)
 {
-    json_t *notes = json_array();
+    fb_strings notes = {0};
     for (size_t i = 0; i < match->signature->notes.count; i++)
         if (match->notes >> i & 1)
-            json_array_append_new(notes, fb_json_string(match->signature->notes.items[i]));
+            fb_strings_add(&notes, "%s", match->signature->notes.items[i]);
     return notes;
 }
 
-static json_t *possible_causes(const fb_signature_match *match)
+static fb_advice advice_of(const fb_signature_match *match, const char *meaning)
 {
-    const fb_signature *signature = match->signature;
+    fb_advice advice = {.remedy = match->signature->remedy, .checks = match->signature->checks};
+    *(match->role == FB_CAUSE ? &advice.cause : &advice.symptom) = meaning;
+    if (match->role != FB_ECHO)
+        advice.possible = match->signature->possible;
+    return advice;
+}
+
+static json_t *possible_causes(fb_advice advice)
+{
     json_t *possible = json_array();
-    for (size_t i = 0; match->role != FB_ECHO && i < signature->possible.count; i++)
-        json_array_append_new(
-            possible, json_pack("{so,so}", "cause", fb_json_string(signature->possible.items[i]),
-                                "check", fb_json_string(signature->checks.items[i])));
+    for (size_t i = 0; i < advice.possible.count; i++)
+        json_array_append_new(possible, json_pack("{so,so}", "cause",
+                                                  fb_json_string(advice.possible.items[i]), "check",
+                                                  fb_json_string(advice.checks.items[i])));
     return possible;
 }
 
@@ -48,33 +56,35 @@ static char *remedy_of(const fb_signature_match *match)
                              : fb_strings_join(&signature->checks, " ");
 }
 
-static void add_advice(fb_strings *lines, const json_t *possible, const char *remedy, bool is_cause)
+static bool is_known(const char *text)
 {
-    for (size_t i = 0; i < json_array_size(possible); i++) {
-        fb_strings_add(lines, "Possibly: %s.", fb_json_get(json_array_get(possible, i), "cause"));
-        fb_strings_add(lines, "  Check: %s", fb_json_get(json_array_get(possible, i), "check"));
+    return text && *text;
+}
+
+static void add_next_steps(fb_strings *lines, fb_advice advice)
+{
+    for (size_t i = 0; i < advice.possible.count; i++) {
+        fb_strings_add(lines, "Possibly: %s.", advice.possible.items[i]);
+        fb_strings_add(lines, "  Check: %s", advice.checks.items[i]);
     }
-    if (remedy && *remedy)
-        fb_strings_add(lines, "%s: %s", is_cause ? "Remedy" : "Next", remedy);
+    if (is_known(advice.remedy))
+        fb_strings_add(lines, "%s: %s", is_known(advice.cause) ? "Remedy" : "Next", advice.remedy);
 }
 
 static void write_match(const fb_signature_match *match, fb_document *doc)
 {
     static const char *const titles[] = {"Cause", "Warning", "Symptom", "Echo"};
-    json_auto_t *notes = notes_of(match), *possible = possible_causes(match);
     FB_AUTO_FREE char *meaning = meaning_of(match);
-    FB_AUTO(fb_strings) advice = {0};
+    FB_AUTO(fb_strings) lines = notes_of(match);
     fb_doc_heading(doc, "%s: %s (line %zu, %zu time%s)", titles[match->role],
                    match->signature->name, match->line, match->times, match->times == 1 ? "" : "s");
     fb_doc_code(doc, match->text);
     fb_doc_line(doc, "%s", meaning);
     if (has_followed(match))
         return;
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        fb_doc_line(doc, "%s", json_string_value(json_array_get(notes, i)));
-    add_advice(&advice, possible, match->signature->remedy, match->role == FB_CAUSE);
-    for (size_t i = 0; i < advice.count; i++)
-        fb_doc_line(doc, "%s", advice.items[i]);
+    add_next_steps(&lines, advice_of(match, meaning));
+    for (size_t i = 0; i < lines.count; i++)
+        fb_doc_line(doc, "%s", lines.items[i]);
 }
 
 static const char *severity_name(fb_severity severity)
@@ -83,35 +93,31 @@ static const char *severity_name(fb_severity severity)
 }
 
 /* Those that no finding quotes. */
-static json_t *other_key_lines(const fb_diagnosis *diagnosis)
+static size_t other_key_lines(const fb_diagnosis *diagnosis, fb_key_line lines[FB_MOST_KEY_LINES])
 {
-    fb_key_line lines[FB_MOST_KEY_LINES];
-    json_t *others = json_array();
-    size_t count = fb_list_key_lines(&diagnosis->key_lines, lines);
+    size_t count = fb_list_key_lines(&diagnosis->key_lines, lines), others = 0;
     for (size_t i = 0; i < count; i++) {
         bool is_quoted = false;
         for (size_t k = 0; k < diagnosis->count; k++)
             is_quoted |= diagnosis->matches[k].line == lines[i].line &&
                          !diagnosis->matches[k].signature->top_frame.count;
         if (!is_quoted)
-            json_array_append_new(others, json_pack("{sI,so}", "line", (json_int_t)lines[i].line,
-                                                    "text", fb_json_string(lines[i].text)));
+            lines[others++] = lines[i];
     }
     return others;
 }
 
 static void write_key_lines(const fb_diagnosis *diagnosis, fb_document *doc)
 {
-    json_auto_t *lines = other_key_lines(diagnosis);
-    if (json_array_size(lines))
+    fb_key_line lines[FB_MOST_KEY_LINES];
+    size_t count = other_key_lines(diagnosis, lines);
+    if (count)
         fb_doc_heading(doc, diagnosis->count ? "Other lines to read"
                             : diagnosis->unexplained.severity
                                 ? "Lines to read"
                                 : "If the job failed all the same, start with these lines");
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        const json_t *line = json_array_get(lines, i);
-        FB_AUTO_FREE char *text = fb_format("%lld: %s", (long long)fb_json_get_count(line, "line"),
-                                            fb_json_get(line, "text"));
+    for (size_t i = 0; i < count; i++) {
+        FB_AUTO_FREE char *text = fb_format("%zu: %s", lines[i].line, lines[i].text);
         fb_doc_code(doc, text);
     }
 }
@@ -151,25 +157,39 @@ static json_t *match_json(const fb_signature_match *match)
 {
     FB_AUTO_FREE char *meaning = meaning_of(match);
     FB_AUTO_FREE char *remedy = remedy_of(match);
+    FB_AUTO(fb_strings) notes = notes_of(match);
     return json_pack("{ss,ss,sI,sI,so,ss?,ss,so,ss,so}", "name", match->signature->name, "role",
                      fb_choice_name(FB_CHOICES(FB_ROLES), match->role).text, "line",
                      (json_int_t)match->line, "times", (json_int_t)match->times, "text",
                      fb_json_string(match->text), "cause", match->role == FB_CAUSE ? meaning : NULL,
-                     "means", meaning, "possible", possible_causes(match), "remedy", remedy,
-                     "notes", notes_of(match));
+                     "means", meaning, "possible", possible_causes(advice_of(match, meaning)),
+                     "remedy", remedy, "notes", fb_json_strings(&notes));
 }
 
 json_t *fb_diagnosis_json(const fb_diagnosis *diagnosis)
 {
     const fb_stray_line *stray = &diagnosis->unexplained;
-    json_t *findings = json_array(), *unexplained = json_null();
+    json_t *findings = json_array(), *unexplained = json_null(), *others = json_array();
+    fb_key_line lines[FB_MOST_KEY_LINES];
+    for (size_t i = 0, count = other_key_lines(diagnosis, lines); i < count; i++)
+        json_array_append_new(others, json_pack("{sI,so}", "line", (json_int_t)lines[i].line,
+                                                "text", fb_json_string(lines[i].text)));
     for (size_t i = 0; i < diagnosis->count; i++)
         json_array_append_new(findings, match_json(&diagnosis->matches[i]));
     if (stray->severity)
         unexplained = json_pack("{ss,sI,so}", "level", severity_name(stray->severity), "line",
                                 (json_int_t)stray->line, "text", fb_json_string(stray->text));
     return json_pack("{so,so,so}", "findings", findings, "unexplained", unexplained, "other_lines",
-                     other_key_lines(diagnosis));
+                     others);
+}
+
+void fb_put_advice(json_t *record, fb_advice advice)
+{
+    fb_json_put(record, "cause", advice.cause);
+    fb_json_put(record, "symptom", advice.symptom);
+    fb_json_put(record, "remedy", advice.remedy);
+    if (advice.possible.count)
+        json_object_set_new(record, "possible", possible_causes(advice));
 }
 
 void fb_record_diagnosis(const fb_diagnosis *diagnosis, json_t *record)
@@ -182,19 +202,16 @@ void fb_record_diagnosis(const fb_diagnosis *diagnosis, json_t *record)
            fb_diagnosis_outcome(diagnosis) != FB_NO_OUTCOME)
         best++;
     FB_AUTO_FREE char *meaning = meaning_of(best);
-    json_auto_t *possible = possible_causes(best);
-    fb_json_put(record, best->role == FB_CAUSE ? "cause" : "symptom", meaning);
-    fb_json_put(record, "remedy", best->signature->remedy);
-    if (json_array_size(possible))
-        json_object_set(record, "possible", possible);
+    fb_put_advice(record, advice_of(best, meaning));
 }
 
-fb_strings fb_diagnosis_lines(const json_t *record)
+fb_strings fb_advice_lines(fb_advice advice)
 {
-    const char *cause = fb_json_get(record, "cause"), *symptom = fb_json_get(record, "symptom");
     fb_strings lines = {0};
-    if (*cause || *symptom)
-        fb_strings_add(&lines, "%s: %s", *cause ? "Cause" : "Symptom", *cause ? cause : symptom);
-    add_advice(&lines, json_object_get(record, "possible"), fb_json_get(record, "remedy"), *cause);
+    if (is_known(advice.cause))
+        fb_strings_add(&lines, "Cause: %s", advice.cause);
+    else if (is_known(advice.symptom))
+        fb_strings_add(&lines, "Symptom: %s", advice.symptom);
+    add_next_steps(&lines, advice);
     return lines;
 }

@@ -43,6 +43,13 @@ typedef struct fb_run_setup {
     json_t *record; /* only for the readers of ports and GPUs */
 } fb_run_setup;
 
+/* What the log of a failed launch shows. A text that is not known may be NULL. */
+typedef struct fb_advice {
+    const char *cause, *symptom, *remedy;
+    fb_strings possible,
+        checks; /* causes of the symptom, and for each what tells it from the others */
+} fb_advice;
+
 /* What the runner says of one launch. */
 typedef struct fb_launch {
     const char *cell, *time;
@@ -56,7 +63,7 @@ typedef struct fb_launch {
     const char *signature, *message, *command, *log, *host;
     fb_strings failed_nodes;
     fb_fields failed_with; /* a failed node, and the other end where its link is at fault */
-    json_t *diagnosis;     /* for fb_diagnosis_lines */
+    fb_advice advice;
 } fb_launch;
 
 #define FB_RUN_STATUSES(X) \

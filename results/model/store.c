@@ -129,13 +129,19 @@ const fb_run_setup *fb_store_setup(fb_store *store, json_t *record)
     return setup;
 }
 
-static json_t *diagnosis_of(const json_t *launch)
+static fb_advice advice_of(fb_store *store, const json_t *launch)
 {
-    static const char *const parts[] = {"cause", "symptom", "possible", "remedy"};
-    json_t *diagnosis = json_object();
-    for (size_t i = 0; i < FB_COUNT(parts); i++)
-        json_object_set(diagnosis, parts[i], json_object_get(launch, parts[i]));
-    return diagnosis;
+    fb_advice advice = {fb_json_get(launch, "cause"), fb_json_get(launch, "symptom"),
+                        .remedy = fb_json_get(launch, "remedy")};
+    const json_t *each;
+    size_t index;
+    json_array_foreach (json_object_get(launch, "possible"), index, each) {
+        FB_PUSH(advice.possible.items, advice.possible.count, (char *)fb_json_get(each, "cause"));
+        FB_PUSH(advice.checks.items, advice.checks.count, (char *)fb_json_get(each, "check"));
+    }
+    fb_keep(store, advice.possible.items);
+    fb_keep(store, advice.checks.items);
+    return advice;
 }
 
 fb_launch *fb_store_launch(fb_store *store, json_t *record)
@@ -163,7 +169,7 @@ fb_launch *fb_store_launch(fb_store *store, json_t *record)
                     .host = fb_json_get(record, "host"),
                     .failed_nodes = fb_store_names(store, json_object_get(record, "failed_nodes")),
                     .failed_with = fb_store_fields(store, json_object_get(record, "failed_with")),
-                    .diagnosis = fb_keep_record(store, diagnosis_of(record))};
+                    .advice = advice_of(store, record)};
     return launch;
 }
 
