@@ -85,7 +85,7 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
     # A block of C goes to the file that the line before it names. A list's last lines stay last.
     awk '/`[a-z_\/]+\.(c|def)`:$/ { n = split($0, part, "`"); file = part[n - 1] } /^```$/ { inside = 0 }
          inside { print >(file ~ /def$/ ? file ".new" : file) } /^```c$/ { inside = 1 }' "$TOP/CONTRIBUTING.md"
-    for added in common/catalog/*.new results/logs/*.new; do
+    for added in common/catalog/*.new results/{logs,evidence}/*.new; do
         { grep -v '^#undef' "${added%.new}"; cat "$added"; grep '^#undef' "${added%.new}" || true; } >list
         mv list "${added%.new}"
     done
@@ -124,4 +124,11 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
     printf 'Now starting the main loop\n  0: 1 bytes 1000 times --> 6.01 Mbps in 1.27 usec\n' >netpipe.log
     run -0 "$FB" export netpipe.log
     has 1.27
+
+    jq -nc '{type: "run", format: 1, run: "r", benchmark: "latency", ranks: 2, hosts: ["n1"]},
+        {type: "point", run: "r", size: 8, metric: "latency", unit: "us", mean: 1, validated: true},
+        (range(3) | {type: "gpu", run: "r", host: "n1", device: "gpu\(.)", model: "M", memory_gib: [80, 40, 80][.]}), {type: "end", run: "r", status: "ok"}' >gpus.jsonl
+    echo 'rules: [{benchmark: latency, limit: latency <= 2 us}]' >rules.yaml
+    run -1 "$FB" accept --rules rules.yaml gpus.jsonl
+    matches 'n1/gpu1.*it has 40 GiB, where most of its model have 80'
 }
