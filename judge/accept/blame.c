@@ -290,22 +290,24 @@ static void blame_links(fb_check *check, const fb_figures *links)
     blame_paths(&s);
 }
 
-/* Another figure of the same core in the same run, or NaN. `all` has them by series and metric. */
+/* Another figure of the same core in the same run, or NaN. `all` groups them by node. */
 static double figure_beside(const fb_figure *core, const char *metric, const fb_results *results,
                             fb_map *all)
 {
     const fb_curve *curve = fb_find_curve(results, core->run->series, metric, NULL);
     FB_AUTO_FREE char *series = fb_format("%u %s", core->sample->series, metric),
-                      *key =
-                          fb_format("%s %u %s %s", metric, core->sample->run, core->src, core->dst);
+                      *key = fb_format("%s %u %s", metric, core->sample->run, core->src);
     for (size_t i = curve && fb_map_add(all, series) ? curve->rows->count : 0; i-- > 0;) {
         const fb_sample *other = &curve->rows->samples[i];
-        FB_AUTO_FREE char *own =
-            fb_format("%s %u %s %s", metric, other->run, other->src, other->dst);
-        fb_map_at(all, own)->pointer = (void *)other;
+        FB_AUTO_FREE char *own = fb_format("%s %u %s", metric, other->run, other->src);
+        FB_GROUP(all, own, const fb_sample *, other);
     }
-    const fb_sample *found = fb_map_at(all, key)->pointer;
-    return found ? found->figures[FB_MEAN] : NAN;
+    const fb_entry *node = fb_map_at(all, key);
+    const fb_sample *const *cores = node->pointer;
+    for (size_t i = 0; i < node->number; i++)
+        if (cores[i]->dst == core->dst)
+            return cores[i]->figures[FB_MEAN];
+    return NAN;
 }
 
 static void blame_node_or_core(const search *s, const fb_figure *figure, fb_map *beside)
@@ -357,7 +359,7 @@ static void blame_survey(fb_check *check, const fb_figures *survey, fb_map *besi
 
 void fb_blame(fb_acceptance *acceptance)
 {
-    FB_AUTO(fb_map) beside = {0};
+    fb_map beside = {0};
     FB_FOR_CHECKS (check, acceptance) {
         for (size_t i = 0; i < check->survey_count; i++) {
             blame_survey(check, &check->surveys[i], &beside);
@@ -365,5 +367,6 @@ void fb_blame(fb_acceptance *acceptance)
         }
         free(check->surveys);
     }
+    fb_free_groups(&beside);
     fb_list_faults(acceptance);
 }
