@@ -11,50 +11,55 @@
 /* Beyond this a launch is a fault and no scatter, and must not loosen the limit. */
 #define MOST_SCATTER 2.0
 
-static bool is_chosen(const char *field)
+/* The fields in which the series of one benchmark differ. Each node may have its own stack. */
+static fb_strings fields_that_vary(const fb_results *results, const char *benchmark)
 {
-    return fb_role_of(field) == FB_LABEL || fb_role_of(field) == FB_SETTING;
-}
-
-/* The labels and settings that tell series of these results apart. */
-static fb_map varying_labels(const fb_results *results)
-{
-    fb_map labels = {0};
-    for (size_t i = 0; i < results->series_count; i++) {
-        FB_FOR_FIELDS (each, results->series[i].key) {
-            const char *field = each->name;
-            if (!is_chosen(field) || !strcmp(field, "labels.node"))
-                continue;
-            if (fb_map_add(&labels, field))
-                fb_map_set(&labels, field, "%s", each->value);
-            fb_map_at(&labels, field)->number |=
-                strcmp(fb_map_get(&labels, field), each->value) != 0;
+    FB_AUTO(fb_map) values = {0};
+    fb_strings varying = {0};
+    size_t count = 0;
+    bool per_node = false;
+    for (const fb_series *s = results->series; s < results->series + results->series_count; s++) {
+        if (strcmp(s->benchmark, benchmark) != 0 || !s->good || fb_key_has(s, "stack.source"))
+            continue;
+        count++;
+        per_node |= fb_is_per_node(s);
+        FB_FOR_FIELDS (each, s->key) {
+            if (fb_map_add(&values, each->name))
+                fb_map_set(&values, each->name, "%s", each->value);
+            fb_map_at(&values, each->name)->number +=
+                !strcmp(fb_map_get(&values, each->name), each->value);
         }
     }
-    return labels;
+    FB_FOR_ENTRIES (field, &values)
+        if (field->number < count && fb_role_of(field->key) != FB_MEASURED &&
+            !fb_list_has("labels.node,carrier", field->key) &&
+            !(per_node && fb_starts_with(field->key, "stack.")))
+            fb_strings_add(&varying, "%s", field->key);
+    return varying;
+}
+
+static void add_condition(fb_text *yaml, const char *field, const char *value)
+{
+    fb_text_add(yaml, fb_ends_with(yaml->data, "{") ? "" : ", ");
+    fb_escape_yaml(yaml, fb_field_name(field));
+    fb_text_add(yaml, ": ");
+    fb_escape_yaml(yaml, value);
 }
 
 /* All that shapes the figure. A link's does not depend on the number of nodes, unless that is 1. */
-static void add_where(fb_text *yaml, const fb_map *labels, const fb_series *series)
+static void add_where(fb_text *yaml, const fb_strings *varying, const fb_series *series)
 {
-    const char *separator = "";
     fb_text_add(yaml, "    where: {");
     FB_FOR_FIELDS (each, series->key) {
         const char *field = each->name;
-        const fb_entry *label = fb_map_find(labels, field);
         bool scales = fb_list_has("ranks,params.nodes,params.seed,params.rounds", field) &&
                       fb_reach_of(series->benchmark) == FB_ALL_LINKS &&
                       (strcmp(field, "params.nodes") != 0 || strcmp(each->value, "1") != 0);
-        bool idle_label = is_chosen(field) && !(label && label->number);
-        if (scales || idle_label || fb_role_of(field) == FB_INCIDENTAL ||
-            !strcmp(field, "benchmark"))
-            continue;
-        fb_text_add(yaml, "%s", separator);
-        fb_escape_yaml(yaml, fb_field_name(field));
-        fb_text_add(yaml, ": ");
-        fb_escape_yaml(yaml, each->value);
-        separator = ", ";
+        if (fb_role_of(field) == FB_MEASURED && !scales && strcmp(field, "benchmark") != 0)
+            add_condition(yaml, field, each->value);
     }
+    for (size_t i = 0; i < varying->count; i++)
+        add_condition(yaml, varying->items[i], fb_key_value(series, varying->items[i]));
     fb_text_add(yaml, "}\n");
 }
 
@@ -107,7 +112,7 @@ static double slowest_path(const fb_evidence *evidence, const fb_curve *curve, c
     return slowest;
 }
 
-static void add_rule(fb_text *rule, const fb_map *labels, const fb_curve *curve, int64_t size,
+static void add_rule(fb_text *rule, const fb_strings *varying, const fb_curve *curve, int64_t size,
                      int path, double tolerance)
 {
     fb_selection proven;
@@ -121,7 +126,7 @@ static void add_rule(fb_text *rule, const fb_map *labels, const fb_curve *curve,
     if (!fb_parse_selection(fb_key_value(curve->series, "carrier"), &proven, &unknown))
         fb_text_add(rule, "\n    transport: %s", proven.text);
     fb_text_add(rule, "\n");
-    add_where(rule, labels, curve->series);
+    add_where(rule, varying, curve->series);
     fb_text_add(rule, "    limit: %.*s within %g%% of baseline\n",
                 (int)strspn(curve->metric, "abcdefghijklmnopqrstuvwxyz_"), curve->metric,
                 100 * tolerance);
@@ -138,12 +143,17 @@ static fb_map collect_rules(const fb_evidence *evidence, double tolerance, bool 
 {
     size_t count, raised = 0, left_out = 0, unrepeatable = 0;
     const fb_curve **curves = fb_sorted_curves(evidence->results, &count);
-    fb_map figures = {0}, labels = varying_labels(evidence->results);
+    fb_map figures = {0};
+    FB_AUTO(fb_strings) varying = {0};
     for (size_t c = 0; c < count; c++) {
         const fb_curve *curve = curves[c];
         bool is_real = !fb_key_has(curve->series, "stack.source");
         bool has_known_unit = fb_find_metric(NULL, NULL, curve->unit) != NULL;
         bool on_gpus = fb_has_gpu_paths(curve);
+        if (!c || strcmp(curve->series->benchmark, curves[c - 1]->series->benchmark) != 0) {
+            fb_strings_free(&varying);
+            varying = fields_that_vary(evidence->results, curve->series->benchmark);
+        }
         left_out += !is_real;
         if (curve->has_cores || fb_is_fitted(curve->series)) {
             unrepeatable++;
@@ -163,7 +173,7 @@ static fb_map collect_rules(const fb_evidence *evidence, double tolerance, bool 
                 FB_AUTO(fb_text) rule = {0};
                 if (isnan(figure))
                     continue;
-                add_rule(&rule, &labels, curve, row->size, path, tolerance);
+                add_rule(&rule, &varying, curve, row->size, path, tolerance);
                 const char *node = per_node ? fb_key_value(curve->series, "labels.node") : "";
                 fb_text_add(&rule, "    baseline:%s", *node ? "\n" : " ");
                 FB_GROUP(&figures, rule.data, own_figure, (own_figure){node, curve->unit, figure});
@@ -181,7 +191,6 @@ static fb_map collect_rules(const fb_evidence *evidence, double tolerance, bool 
         fb_warn("at %zu sizes the launches differ by more than the tolerance, so the baseline is "
                 "the slower figure that accept goes by, not the median",
                 raised);
-    fb_map_free(&labels);
     free(curves);
     return figures;
 }

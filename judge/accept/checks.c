@@ -159,6 +159,19 @@ static void add_steps(fb_strings *steps, fb_map *commands, const fb_check *check
     }
 }
 
+/* A folder holds the results of one command. */
+static void number_folders(fb_strings *steps, const char *option)
+{
+    for (size_t i = 0, number = 0; i < steps->count; i++) {
+        char *step = steps->items[i], *at = strstr(step, option);
+        if (!at || !number++)
+            continue;
+        at += strlen(option);
+        steps->items[i] = fb_format("%.*s%zu%s", (int)(at - step), step, number, at);
+        free(step);
+    }
+}
+
 fb_strings fb_next_steps(const fb_acceptance *acceptance)
 {
     const char *retest = acceptance->retest_command;
@@ -185,5 +198,7 @@ fb_strings fb_next_steps(const fb_acceptance *acceptance)
         if (!acceptance->lost_nodes)
             add_steps(&steps, &commands, check, true);
     }
+    number_folders(&steps, " -o NEW");
+    number_folders(&steps, " -o MORE");
     return steps;
 }

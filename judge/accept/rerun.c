@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#define BINDING "OMPI_MCA_hwloc_base_binding_policy"
 enum { LONGEST_HOST_LIST = 300 };
 
 typedef struct command {
@@ -70,9 +71,15 @@ static void add_environment(command *c, const fb_run_evidence *like)
     const char *path = like->run->path;
     FB_AUTO_FREE char *folder = fb_format("%.*s", (int)fb_folder_length(path), path);
     const fb_entry *plan = fb_map_find(&c->acceptance->evidence.results->plans, folder);
+    const char *binding = fb_key_value(like->series, "settings." BINDING);
+    /* In the runner's launches, the MPI's settings are the plan's or else the launcher's own. */
     FB_FOR_FIELDS (field, like->series->key)
-        if (fb_starts_with(field->name, "settings.") && fb_role_of(field->name) == FB_SETTING)
+        if (fb_starts_with(field->name, "settings.") && !fb_ends_with(field->name, BINDING) &&
+            (fb_role_of(field->name) == FB_SETTING || !like->run->launch))
             add_inherited(c, fb_field_name(field->name), field->value);
+    if ((*binding && strcmp(binding, "core") != 0 && !like->run->launch) ||
+        fb_key_has(like->series, "params.loopback"))
+        fb_text_add(&c->comment, " # add a --launcher that maps and binds the ranks as before");
     if (plan && like->run->launch)
         FB_FOR_FIELDS (field, ((const fb_stored_plan *)plan->pointer)->inherited)
             add_inherited(c, field->name, field->value);

@@ -34,7 +34,7 @@ static bool allows_local(const fb_rule *rule)
 }
 
 /* Whether it has this NAME=VALUE of a `where`. A usual value counts though it is not recorded, and
- * a time or a size may have any unit. */
+ * a time or a size may have any unit. An empty value stands for none. */
 static bool has_pair(const fb_run_evidence *own, const char *pair)
 {
     const char *value = fb_pair_value(pair);
@@ -48,7 +48,7 @@ static bool has_pair(const fb_run_evidence *own, const char *pair)
             fb_parameter_is(own->benchmark, name, field->value, value))
             return true;
     }
-    return !recorded && fb_parameter_is(own->benchmark, name, NULL, value);
+    return !recorded && (!*value || fb_parameter_is(own->benchmark, name, NULL, value));
 }
 
 /* Some options change what a figure means, such as --buffers cold. A rule is about the usual case,

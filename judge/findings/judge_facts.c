@@ -151,8 +151,9 @@ static char *show(const fb_attribute_row *row, double number, const char *text)
 fb_finding fb_finding_of(const fb_fact *fact, const fb_ruling *ruling)
 {
     const fb_attribute_row *row = &fb_attributes[fact->attribute];
-    const char *sources[] = {"", "the inventory has", "its maximum is", row->peers,
-                             "another of its runs shows"},
+    bool is_minority = row->test == FB_SAME_AS_MOST && 2 * ruling->votes <= ruling->voters;
+    const char *sources[] = {"", "the inventory has", "its maximum is",
+                             is_minority ? "others have" : row->peers, "another of its runs shows"},
                *words = ruling->severity && ruling->remedy != row->spare ? row->fault : row->sound;
     FB_AUTO_FREE char *own = show(row, fact->value, fact->text), *most = show(row, fact->most, ""),
                       *usual = show(row, ruling->limit, ruling->usual->text),

@@ -1,5 +1,6 @@
 /* Command lines that a job script or a terminal echoed into a log. */
 #include "base/hosts.h"
+#include "base/map.h"
 #include "base/units.h"
 #include "results/logs/log_environment.h"
 #include "results/logs/log_facts.h"
@@ -7,7 +8,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#define LAUNCHERS "mpirun,mpiexec,mpiexec.hydra,mpirun_rsh,orterun,prterun,srun,aprun,oshrun"
+#define LAUNCHERS \
+    "mpirun,mpiexec,mpiexec.hydra,mpirun_rsh,orterun,prterun,srun,aprun,oshrun,ibrun,jsrun"
 
 bool fb_may_be_command(const char *line)
 {
@@ -66,8 +68,15 @@ static void put_hosts(json_t *facts, const char *list)
     for (size_t i = 0; i < pieces.count; i++)
         pieces.items[i][strcspn(pieces.items[i], ":")] = '\0'; /* the slots */
     FB_AUTO_FREE char *plain = fb_strings_join(&pieces, ",");
-    if (*plain && !strpbrk(plain, "$/`") && !fb_expand_hosts(plain, &hosts, &ignored))
-        json_object_set_new(facts, "hosts", fb_json_strings(&hosts));
+    if (!*plain || strpbrk(plain, "$/`") || fb_expand_hosts(plain, &hosts, &ignored))
+        return;
+    /* A host that is named twice has two slots. */
+    FB_AUTO(fb_map) seen = {0};
+    json_t *names = json_array();
+    for (size_t i = 0; i < hosts.count; i++)
+        if (fb_map_add(&seen, hosts.items[i]))
+            json_array_append_new(names, fb_json_string(hosts.items[i]));
+    json_object_set_new(facts, "hosts", names);
 }
 
 static void read_launcher(json_t *facts, arguments a, bool slurm)
@@ -226,8 +235,9 @@ json_t *fb_command_facts(const char *line)
         return facts;
     fb_json_put(facts, "tool", tool);
     fb_json_put(facts, "program", basename(words.items[program]));
-    /* With ':', each part of the line has ranks of its own. */
-    if (launcher < program && fb_strings_find(&words, ":") < 0)
+    /* With ':', each part of the line has ranks of its own. jsrun's -n counts sets of ranks. */
+    if (launcher < program && fb_strings_find(&words, ":") < 0 &&
+        !fb_ends_with(words.items[launcher], "jsrun"))
         read_launcher(facts, (arguments){&words, launcher + 1, program},
                       fb_ends_with(words.items[launcher], "srun"));
 

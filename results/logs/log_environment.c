@@ -8,6 +8,20 @@
     "OMP,LD"
 enum { LONGEST_PROMPT = 80 };
 
+typedef enum effect { ASSIGNS, EXPORTS, SETS, UNSETS, LOADS, UNLOADS, SWAPS, SOURCES } effect;
+static const struct verb {
+    const char *start;
+    effect effect;
+} verbs[] = {{"export ", EXPORTS},    {"declare -x ", EXPORTS},
+             {"setenv ", SETS},       {"unset ", UNSETS},
+             {"unsetenv ", UNSETS},   {"module load ", LOADS},
+             {"module add ", LOADS},  {"module unload ", UNLOADS},
+             {"module swap ", SWAPS}, {"module switch ", SWAPS},
+             {"ml load ", LOADS},     {"ml unload ", UNLOADS},
+             {"ml swap ", SWAPS},     {"ml ", LOADS},
+             {"spack load ", LOADS},  {"spack unload ", UNLOADS},
+             {"source ", SOURCES},    {"", ASSIGNS}};
+
 bool fb_is_assignment(const char *word)
 {
     const char *end = word;
@@ -48,15 +62,15 @@ static const char *after_prompt(const char *line)
     return line;
 }
 
-static void take_word(fb_log_environment *e, const char *verb, const char *word, bool traced)
+static void take_word(fb_log_environment *e, effect does, const char *word, bool traced)
 {
     FB_AUTO_FREE char *name = fb_pair_name(word);
-    if (!strcmp(verb, "unset")) {
+    if (does == UNSETS) {
         json_object_del(e->exported, name);
         json_object_del(e->assigned, name);
     } else if (!fb_is_assignment(word)) {
         json_object_set(e->exported, name, json_object_get(e->assigned, name));
-    } else if (!strcmp(verb, "export") || json_object_get(e->exported, name)) {
+    } else if (does == EXPORTS || json_object_get(e->exported, name)) {
         json_object_del(e->assigned, name);
         fb_json_put_pair(e->exported, word);
     } else if (is_of_a_library(word)) {
@@ -65,29 +79,43 @@ static void take_word(fb_log_environment *e, const char *verb, const char *word,
     }
 }
 
+/* A module is known by its name, so that another version replaces it. */
+static void take_module(fb_log_environment *e, const char *word, bool loads)
+{
+    FB_AUTO_FREE char *name = fb_format("module_%.*s", (int)strcspn(word, "/@"), word);
+    if (loads)
+        fb_json_put(e->exported, name, word);
+    else
+        json_object_del(e->exported, name);
+}
+
 void fb_note_environment(fb_log_environment *e, const char *line)
 {
     const char *statement = *line ? after_prompt(line) : line;
-    bool assigns = fb_is_assignment(statement);
-    if (!assigns && !fb_starts_with(statement, "export ") && !fb_starts_with(statement, "unset ") &&
-        !fb_starts_with(statement, "module load "))
+    const struct verb *verb = verbs;
+    while (!fb_starts_with(statement, verb->start))
+        verb++;
+    effect does = verb->effect;
+    if (does == ASSIGNS && !fb_is_assignment(statement))
         return;
-    FB_AUTO(fb_strings) words = split_statement(statement);
+    FB_AUTO(fb_strings) words = split_statement(statement + strlen(verb->start));
     e->exported = e->exported ? e->exported : json_object();
     e->assigned = e->assigned ? e->assigned : json_object();
     /* Before a command on the same line, they are that command's alone. */
-    if (!words.items || (assigns && !fb_is_assignment(words.items[words.count - 1])))
+    if (!words.items || (does == ASSIGNS && !fb_is_assignment(words.items[words.count - 1])))
         return;
-    for (size_t i = !assigns; i < words.count; i++) {
-        const char *word = words.items[i];
-        if (assigns || strcmp(words.items[0], "module") != 0) {
-            take_word(e, words.items[0], word, statement != line);
-        } else if (i > 1) {
-            FB_AUTO_FREE char *pair =
-                fb_format("module_%.*s=%s", (int)strcspn(word, "/"), word, word);
-            fb_json_put_pair(e->exported, pair);
-        }
+    if (does == SETS) {
+        fb_json_put(e->exported, words.items[0], words.items[words.count - 1]);
+    } else if (does == SOURCES) {
+        FB_AUTO_FREE char *name = fb_format("source_%s", basename(words.items[0]));
+        fb_json_put(e->exported, name, words.items[0]);
     }
+    for (size_t i = 0; does != SETS && does != SOURCES && i < words.count; i++)
+        if (does >= LOADS)
+            take_module(e, words.items[i],
+                        does == LOADS || (does == SWAPS && i + 1 == words.count));
+        else
+            take_word(e, does, words.items[i], statement != line);
 }
 
 json_t *fb_take_settings(fb_log_environment *e)

@@ -9,7 +9,7 @@ typedef struct fb_log_environment {
     json_t *assigned; /* `set -x` shows those before a command on lines of their own */
 } fb_log_environment;
 
-/* Takes in an `export`, an `unset`, a `module load` or an assignment, if the line is one. */
+/* Takes in the line if it sets a variable, loads a module or sources a script. */
 void fb_note_environment(fb_log_environment *environment, const char *line);
 /* A new object with those of the launch that begins now. */
 json_t *fb_take_settings(fb_log_environment *environment);

@@ -112,10 +112,35 @@ const char *fb_failure_shown(const char *line)
     return strstr(line, " info ") ? NULL : meaning_of(line, failures, FB_COUNT(failures));
 }
 
+bool fb_may_stop_a_launch(const char *line)
+{
+    static const char *const words[] = {"error:",
+                                        "error while",
+                                        "unable to",
+                                        "no route to host",
+                                        "not found",
+                                        "no such file",
+                                        "permission denied",
+                                        "connection refused",
+                                        "timed out",
+                                        "not enough slots",
+                                        "failure"};
+    /* A script's own messages, where it is listed, are not printed yet. */
+    if (*line == '#' || strstr(line, "echo ") || strstr(line, " info ") || strstr(line, "warn"))
+        return false;
+    for (size_t i = 0; i < FB_COUNT(words); i++)
+        if (strstr(line, words[i]))
+            return true;
+    return false;
+}
+
 bool fb_failed_host(const char *line, char host[128])
 {
     char kind[8];
     return sscanf(line, "%127[^: ]: Test %7[A-Z] failure", host, kind) == 2 ||
+           sscanf(line, "Couldn't connect to %127[^: ]", host) == 1 ||
+           sscanf(line, "srun: error: Node failure on %127[^:[ ]", host) == 1 ||
+           sscanf(line, "ssh: connect to host %127[^: ]", host) == 1 ||
            sscanf(line, "srun: error: %127[^:[ ]: task%1[s ]", host, kind) == 2;
 }
 

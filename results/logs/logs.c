@@ -117,6 +117,30 @@ static void begin_table(fb_log *log, const fb_log_format *format)
                         : fb_take_settings(&log->output->environment);
     json_decref(log->next_command);
     log->next_command = NULL;
+    log->command_line = log->complaint = 0;
+}
+
+/* False unless the next command names a tool. */
+static bool begin_commanded_table(fb_log *log)
+{
+    for (size_t i = 0; !log->format && i < FB_COUNT(formats); i++)
+        if (!strcmp(fb_json_get(log->next_command, "tool"), formats[i]->tool))
+            begin_table(log, formats[i]);
+    return log->format != NULL;
+}
+
+/* A launch that printed an error and then no table has failed, whatever the error was. */
+static void end_launch(fb_log *log)
+{
+    size_t complaint = log->complaint;
+    if (complaint && begin_commanded_table(log)) {
+        warn_at(log, complaint, "a launch failed here before its first row, with status 'error'");
+        log->failure = "error";
+        if (*log->complaint_host)
+            log->failed_hosts = json_pack("[o]", fb_json_string(log->complaint_host));
+    }
+    log->complaint = 0;
+    end_table(log);
 }
 
 bool fb_begins_log_table(const fb_log *log, char *line)
@@ -138,7 +162,7 @@ static void take_command(fb_log *log)
     log->continued.length = 0;
     if (!command)
         return;
-    end_table(log);
+    end_launch(log);
     json_t *settings = fb_take_settings(&log->output->environment);
     json_object_update(settings, json_object_get(command, "settings"));
     json_object_set_new(command, "settings", settings);
@@ -148,14 +172,14 @@ static void take_command(fb_log *log)
                            !fb_keep_common_facts(command, log->next_command);
     json_decref(log->next_command);
     log->next_command = command;
+    log->command_line =
+        json_object_get(command, "tool") && !log->is_script ? log->lines->number : 0;
 }
 
 /* A launch that fails before its first row is a failed run all the same. */
 static void take_failure(fb_log *log, const char *failure)
 {
-    for (size_t i = 0; !log->format && i < FB_COUNT(formats); i++)
-        if (!strcmp(fb_json_get(log->next_command, "tool"), formats[i]->tool))
-            begin_table(log, formats[i]);
+    begin_commanded_table(log);
     log->failure = failure;
     if (log->open_runs || log->holds_rows) {
         fb_log_warn(log, "the job failed here, so the table above has status '%s'", failure);
@@ -210,6 +234,13 @@ static void take_other_text(fb_log *log, const char *line)
             take_failure(log, failure);
         note_failed_host(log);
     } else {
+        /* What follows the shell's next trace is another command's. */
+        log->command_line = *line == '+' ? 0 : log->command_line;
+        if (log->command_line && !log->complaint && fb_may_stop_a_launch(line)) {
+            log->complaint = log->lines->number;
+            if (!fb_failed_host(log->original, log->complaint_host))
+                *log->complaint_host = '\0';
+        }
         if (!log->continued.length)
             fb_note_environment(&log->output->environment, log->original);
         if (log->continued.length || fb_may_be_command(line))
@@ -224,10 +255,12 @@ fb_status fb_log_take_line(fb_log *log, char *line, fb_error *error)
     log->original = fb_text_get(&log->copy);
     log->follows_table = log->understood && (log->follows_table || !log->unread);
     log->understood = false;
+    log->is_script =
+        log->lines->number == 1 ? fb_starts_with(line, "#!") : log->is_script && !log->format;
     fb_lower_case(line);
     const char *facts = fb_facts_in_line(line);
     if (facts) {
-        end_table(log);
+        end_launch(log);
         if (strstr(facts, "metric="))
             return fb_fail(error, FB_USAGE,
                            "a metric is chosen after the path, as in %s@metric=overlap",
@@ -252,7 +285,12 @@ fb_status fb_log_take_line(fb_log *log, char *line, fb_error *error)
 
 void fb_log_close(fb_log *log)
 {
-    end_table(log);
+    /* Its output may have gone to another file, which a trace does not show. */
+    if (log->command_line && !log->complaint)
+        warn_at(log, log->command_line,
+                "no table follows this command; if its output is in no other file, the launch hung "
+                "or was lost");
+    end_launch(log);
     free(log->runs);
     json_decref(log->next_command);
     fb_text_free(&log->copy);

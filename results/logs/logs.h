@@ -68,8 +68,12 @@ struct fb_log {
     json_t *command, *next_command; /* what echoed command lines say of this table and the next */
     json_t *settings;               /* of this table */
     json_t *failed_hosts;           /* that reported its failure */
-    bool follows_listing;           /* of several commands, so a table may be of any of them */
-    fb_text copy, continued;        /* `original`; a command line that ended in a backslash */
+    size_t command_line,
+        complaint; /* the lines of the next command, and of an error under it; or 0 */
+    char complaint_host[128];
+    bool is_script;          /* so far, so its commands have not run */
+    bool follows_listing;    /* of several commands, so a table may be of any of them */
+    fb_text copy, continued; /* `original`; a command line that ended in a backslash */
     const fb_log_format *format;
     void *state;
 

@@ -99,6 +99,8 @@ fb_fields fb_series_key(fb_store *store, const fb_run *run)
         put_under(store, &key, "labels", label);
     FB_FOR_FIELDS (param, setup->params)
         put_under(store, &key, "params", param);
+    /* The same ranks on the same nodes, but mapped so that they talk within a node. */
+    put_known(&key, "params.loopback", setup->nodes > 1 && setup->transport.loopback ? "true" : "");
     put_known(&key, "carrier", carrier);
     put_known(&key, "stack.ucx", setup->stack.ucx);
     put_known(&key, "stack.mpi", setup->stack.mpi);

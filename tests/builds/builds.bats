@@ -125,7 +125,7 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
     run -0 "$FB" export netpipe.log
     has 1.27
 
-    jq -nc '{type: "run", format: 1, run: "r", benchmark: "latency", ranks: 2, hosts: ["n1"]},
+    jq -nc '{type: "run", format: 1, run: "r", benchmark: "latency", ranks: 2, hosts: ["n1"], gpus: [{rank: 0}]},
         {type: "point", run: "r", size: 8, metric: "latency", unit: "us", mean: 1, validated: true},
         (range(3) | {type: "gpu", run: "r", host: "n1", device: "gpu\(.)", model: "M", memory_gib: [80, 40, 80][.]}), {type: "end", run: "r", status: "ok"}' >gpus.jsonl
     echo 'rules: [{benchmark: latency, limit: latency <= 2 us}]' >rules.yaml

@@ -225,3 +225,59 @@ again,a,c,ok
 again,b,c,ok
 END
 }
+
+@test "other ways to change the environment or the placement make another series too" {
+    for change in 'module swap openmpi mpich' 'ml mpich' 'spack load mpich' 'setenv UCX_RNDV_THRESH 0' 'declare -x UCX_RNDV_THRESH=0' 'source /opt/hpcx/env.sh'; do
+        { echo '+ mpirun -n 2 osu_bw' && osu 100 && printf '+ %s\n' "$change" 'mpirun -n 2 osu_bw' && osu 900; } >job.log
+        [ "$(medians job.log)" = "100x1 900x1" ]
+    done
+    for pair in 'mpirun -n 2 -H a,a|mpirun -n 2 -H a,b' 'jsrun -n2 -r1|jsrun -n2 -r2'; do
+        { echo "+ ${pair%|*} osu_bw" && osu 100 && echo "+ ${pair#*|} osu_bw" && osu 900; } >job.log
+        [ "$(medians job.log)" = "100x1 900x1" ]
+    done
+    { record a 1 '"params":{"nodes":2},"transport":{"loopback":true}' && record b 9 '"params":{"nodes":2}'; } >r.jsonl
+    [ "$(medians r.jsonl)" = "1x1 9x1" ]
+}
+
+@test "a command with an error and no table is a failed launch, whatever the error" {
+    echo '{imported: true, rules: [{benchmark: bw, limit: bandwidth >= 1 MB/s}]}' >rules.yaml
+    launched() { echo '+ mpirun -n 2 -H a,b osu_bw' && printf '%s\n' "$@"; }
+    for error in 'srun: error: Node failure on b' 'ssh: connect to host b port 22: No route to host' 'osu_bw: error while loading shared libraries: libmpi.so'; do
+        { launched "$error" && launched "$(osu 100)"; } >first.log
+        { launched "$(osu 100)" && launched "$error"; } >last.log
+        for log in first.log last.log; do
+            run -1 "$FB" accept --rules rules.yaml "$log"
+            matches 'FAIL +every launch ended well'
+        done
+        # The launch went on; the error is another command's; the script is only listed.
+        launched "$error" "$(osu 100)" >went-on.log
+        { launched "$(osu 100)" && launched '+ cleanup' "$error"; } >other.log
+        printf '#!/bin/sh\nmpirun -n 2 osu_bw\nfail "%s"\n' "$error" >job.sh
+        for logs in went-on.log other.log 'went-on.log job.sh'; do
+            # shellcheck disable=SC2086
+            run -0 "$FB" accept --rules rules.yaml $logs
+        done
+    done
+    { launched "$(osu 100)" && launched; } >silent.log
+    run -0 "$FB" accept --rules rules.yaml silent.log
+    has "silent.log:5: no table follows this command"
+}
+
+@test "a baseline has a rule for each series, also where one only lacks a setting" {
+    for more in '"settings":{"UCX_RNDV_THRESH":"0"}' '"settings":{"OMPI_MCA_pml":"ob1"}' '"labels":{"rack":"b"}' '"stack":{"ucx":"1.16.0"}'; do
+        { record a 1 && record b 9 "$more"; } >r.jsonl
+        "$FB" baseline r.jsonl >rules.yaml
+        [ "$(grep -oP 'baseline: \K\S+' rules.yaml | sort -n | xargs)" = "1 9" ]
+        run -0 "$FB" accept --rules rules.yaml r.jsonl
+        { record a 2 && record b 9 "$more"; } >r.jsonl
+        run -1 "$FB" accept --rules rules.yaml r.jsonl
+    done
+}
+
+@test "the remedy for a launch by hand has the MPI's settings, and each step has its own folder" {
+    { record a 9 '"settings":{"OMPI_MCA_pml":"ob1","OMPI_MCA_hwloc_base_binding_policy":"none"}' && record b 9 '"labels":{"rack":"b"}'; } >r.jsonl
+    echo 'rules: [{benchmark: latency, limit: latency <= 1 us}]' >rules.yaml
+    run -1 "$FB" accept --rules rules.yaml r.jsonl
+    matches 'env OMPI_MCA_pml=ob1 fabricbench run latency .*# add a --launcher that maps and binds'
+    [ "$(grep -oP -- '-o \KNEW\d*' <<<"$output" | xargs)" = "NEW NEW2" ]
+}
