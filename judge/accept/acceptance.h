@@ -79,7 +79,8 @@ struct fb_acceptance {
     fb_link_set unstable;         /* links that missed a limit in an attempt that was outvoted */
     double first_time, last_time; /* of the evidence, in seconds since 1970; 0 if unknown */
     double watched;  /* seconds for which every node's links were watched by --duration */
-    bool lost_nodes; /* a run went on without some */
+    bool lost_nodes; /* a run went on without some, or a suspect has no figure */
+    bool *measured;  /* for each node, whether it has a figure */
     const char *retest_command; /* or NULL */
     fb_strings hosts;           /* the rules', with any replacements */
     fb_strings unproven;        /* what other tools' logs leave open */

@@ -39,7 +39,8 @@ static void caution_of_twins(fb_acceptance *acceptance)
 static fb_nodes find_missing(fb_acceptance *acceptance)
 {
     const fb_evidence *evidence = &acceptance->evidence;
-    FB_AUTO_FREE bool *measured = fb_alloc(evidence->cluster.count, sizeof *measured);
+    bool *measured = acceptance->measured =
+        fb_keep(&acceptance->store, fb_alloc(evidence->cluster.count, sizeof *measured));
     fb_host_marks marks = {.hosts = measured};
     fb_nodes missing = {0};
     size_t unnamed = 0; /* the scale of the largest run that does not name its hosts */

@@ -130,6 +130,9 @@ void fb_list_faults(fb_acceptance *acceptance)
             fb_text_add(&s->reason, "; and %zu more", s->parts - MOST_PARTS_NAMED);
         if (s->fault.lead && !s->explained) {
             s->check->leads = true;
+            acceptance->lost_nodes |= s->fault.list == FB_SUSPECT_NODES &&
+                                      s->fault.subject->node != FB_NO_NODE &&
+                                      !acceptance->measured[s->fault.subject->node];
             s->fault.reason = fb_text_take(&s->reason);
             FB_PUSH(acceptance->faults, acceptance->fault_count, s->fault);
         } else {

@@ -147,6 +147,7 @@ nccl() { nccl_head "${@:2}" && printf '8000000000 2000000000 float sum -1 %s\n# 
         run -1 --separate-stderr "$FB" accept --rules rules.yaml $start --format json
         json '.suspect_nodes == ["fir"] and .suspect_links == [] and .coverage.nodes == 4'
         lacks "unknown ended"
+        json '.next_steps | length == 1'
     done
 }
 
