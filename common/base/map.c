@@ -1,35 +1,44 @@
 #include "base/map.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* By hash first, because many keys are long and share their start. */
-static int by_key(const void *first, const void *second)
+/* That of the key, or the empty one where it belongs. At least half of the slots are empty. */
+static fb_entry **slot_for(const fb_map *map, const char *key, uint64_t hash)
 {
-    const fb_entry *a = first, *b = second;
-    return a->hash != b->hash ? FB_ORDER(a->hash, b->hash) : strcmp(a->key, b->key);
+    for (size_t at = hash;; at++) {
+        fb_entry **slot = &map->slots[at & (map->slot_count - 1)];
+        if (!*slot || ((*slot)->hash == hash && !strcmp((*slot)->key, key)))
+            return slot;
+    }
+}
+
+static void double_slots(fb_map *map)
+{
+    free(map->slots);
+    map->slot_count = FB_MAX(2 * map->slot_count, 8);
+    map->slots = fb_alloc(map->slot_count, sizeof(fb_entry *));
+    FB_FOR_ENTRIES (entry, map)
+        *slot_for(map, entry->key, entry->hash) = (fb_entry *)entry;
 }
 
 fb_entry *fb_map_find(const fb_map *map, const char *key)
 {
-    fb_entry wanted = {.key = key, .hash = fb_hash(key, strlen(key))};
-    fb_entry **found = tfind(&wanted, &map->tree, by_key);
-    return found ? *found : NULL;
+    return map->count ? *slot_for(map, key, fb_hash(key, strlen(key))) : NULL;
 }
 
 fb_entry *fb_map_at(fb_map *map, const char *key)
 {
-    fb_entry *entry = fb_map_find(map, key);
-    if (entry)
-        return entry;
+    if (2 * map->count >= map->slot_count)
+        double_slots(map);
     size_t length = strlen(key);
-    entry = fb_alloc(1, sizeof *entry + length + 1);
-    entry->key = memcpy(entry + 1, key, length + 1);
-    entry->hash = fb_hash(key, length);
-    entry->index = map->count;
-    if (!tsearch(entry, &map->tree, by_key))
-        fb_die(FB_ERROR, "out of memory for a map of %zu keys", map->count);
+    uint64_t hash = fb_hash(key, length);
+    fb_entry **slot = slot_for(map, key, hash);
+    if (*slot)
+        return *slot;
+    fb_entry *entry = *slot = fb_alloc(1, sizeof *entry + length + 1);
+    *entry =
+        (fb_entry){.key = memcpy(entry + 1, key, length + 1), .hash = hash, .index = map->count};
     FB_PUSH(map->entries, map->count, entry);
     return entry;
 }
@@ -63,15 +72,13 @@ fb_strings fb_map_sorted_keys(const fb_map *map)
     return keys;
 }
 
-static void free_entry(void *entry)
-{
-    free(((fb_entry *)entry)->text);
-    free(entry);
-}
-
 void fb_map_free(fb_map *map)
 {
-    tdestroy(map->tree, free_entry);
+    for (size_t i = 0; i < map->count; i++) {
+        free(map->entries[i]->text);
+        free(map->entries[i]);
+    }
+    free(map->slots);
     free(map->entries);
     *map = (fb_map){0};
 }

@@ -17,7 +17,8 @@ typedef struct fb_entry {
 typedef struct fb_map {
     fb_entry **entries;
     size_t count;
-    void *tree;
+    fb_entry **slots; /* the same, by their hashes */
+    size_t slot_count;
 } fb_map;
 
 /* NULL if the key is absent. */
