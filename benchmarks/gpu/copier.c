@@ -20,19 +20,25 @@ CUfunction fb_load_kernel(fb_gpu *gpu, const char *name)
 void fb_copier_open(fb_copier *copier, fb_gpu *gpu, bool by_kernel)
 {
     const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
-    int processors = 0;
-    *copier = (fb_copier){.gpu = gpu, .stream = gpu->stream};
+    *copier = (fb_copier){.gpu = gpu, .stream = gpu->stream, .most_blocks = INT32_MAX};
     fb_gpu_make_current(gpu);
     FB_CUDA(gpu, cuEventCreate, &copier->start, CU_EVENT_DEFAULT);
     FB_CUDA(gpu, cuEventCreate, &copier->end, CU_EVENT_DEFAULT);
     if (!blocking || *blocking != '1')
         copier->gate = fb_load_kernel(gpu, "fb_gate");
-    if (!by_kernel)
-        return;
-    copier->kernel = fb_load_kernel(gpu, "fb_copy");
-    FB_CUDA(gpu, cuDeviceGetAttribute, &processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
-            gpu->device);
-    copier->most_blocks = (unsigned)processors * BLOCKS_PER_PROCESSOR;
+    if (by_kernel)
+        copier->kernel = fb_load_kernel(gpu, "fb_copy");
+}
+
+/* Alone, a kernel has a thread for each vector, which on an H100 is 5% quicker than fewer threads
+ * that loop. But it keeps other kernels waiting. */
+void fb_share_processors(fb_copier *copier, unsigned streams)
+{
+    int processors = 0;
+    FB_CUDA(copier->gpu, cuDeviceGetAttribute, &processors,
+            CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, copier->gpu->device);
+    if (streams > 1)
+        copier->most_blocks = FB_MAX((unsigned)processors * BLOCKS_PER_PROCESSOR / streams, 1);
 }
 
 void fb_copier_close(fb_copier *copier)

@@ -17,6 +17,8 @@ typedef struct fb_copier {
 CUfunction fb_load_kernel(fb_gpu *gpu, const char *name);
 
 void fb_copier_open(fb_copier *copier, fb_gpu *gpu, bool by_kernel);
+/* For one of several streams that copy on the GPU at once. */
+void fb_share_processors(fb_copier *copier, unsigned streams);
 void fb_copier_close(fb_copier *copier);
 void fb_launch_copy(const fb_copier *copier, char *to, const char *from, size_t bytes);
 

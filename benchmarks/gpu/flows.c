@@ -34,8 +34,7 @@ fb_status fb_flows_open(fb_flows *flows, const fb_gpu_node *node, fb_error *erro
          */
         fb_copier_open(&flow->copier, driver,
                        node->writer.settings->engine == FB_KERNEL && !flow->staged);
-        /* A kernel that filled the GPU would keep the others waiting. */
-        flow->copier.most_blocks = FB_MAX(flow->copier.most_blocks / FB_MAX(streams, 1), 1);
+        fb_share_processors(&flow->copier, streams);
         FB_CUDA(flow->copier.gpu, cuStreamCreate, &flow->copier.stream, CU_STREAM_NON_BLOCKING);
         FB_TRY(allocate(&flow->send, flow->from, flow, node, error));
         FB_TRY(allocate(&flow->recv, flow->to, flow, node, error));

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCHES = 15, WINDOW = 64, ROUND_TRIPS = 1000 };
+enum { BATCHES = 15, WINDOW = 64 };
+static int round_trips = 1000;
 
 static int ascending(const void *a, const void *b)
 {
@@ -15,7 +16,7 @@ static int ascending(const void *a, const void *b)
 
 static void ping_pong(int rank, const char *out, char *in, int bytes)
 {
-    for (int i = 0; i < ROUND_TRIPS; i++) {
+    for (int i = 0; i < round_trips; i++) {
         if (rank == 0)
             MPI_Send(out, bytes, MPI_CHAR, 1, 1, MPI_COMM_WORLD);
         MPI_Recv(in, bytes, MPI_CHAR, !rank, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -62,6 +63,8 @@ int main(int argc, char **argv)
     char *host = memset(aligned_alloc(4096, 2 * room), 1, 2 * room);
     char *out = argc > 3 ? device_memory(2 * room) : host, *in = out + room;
     double times[BATCHES];
+    /* Two ranks on one GPU wait for their time slices. */
+    round_trips /= argc > 3 ? 20 : 1;
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     for (int batch = -2; batch < BATCHES; batch++) {
@@ -72,7 +75,7 @@ int main(int argc, char **argv)
     qsort(times, BATCHES, sizeof *times, ascending);
     if (rank == 0)
         printf("%d %.4f\n", bytes,
-               latency ? times[BATCHES / 2] / (2 * ROUND_TRIPS)
+               latency ? times[BATCHES / 2] / (2 * round_trips)
                        : (double)bytes * WINDOW / times[BATCHES / 2]);
     MPI_Finalize();
     free(host);
