@@ -1,4 +1,4 @@
-# For gpu-node-plan.yaml on eight A100s with NVLink and PCIe 4. These limits have met no GPU: put your own hardware's figures in.
+# For gpu-node-plan.yaml on eight A100s with NVLink and PCIe 4. The limits between GPUs are untried: put your own hardware's figures in.
 clean_counters: true
 rules:
   - {benchmark: gpu_matrix, path: host, size: 64M, limit: bandwidth >= 20 GB/s}
