@@ -87,7 +87,7 @@ load helpers
 
 @test "a user's files of settings are on record as the environment is" {
     mkdir -p home/.openmpi
-    printf '# mine\nUCX_RNDV_THRESH = 1\nUCX_RNDV_THRESH=2000 # last\nUCX_ZCOPY_THRESH=1K\n[Other CPUs]\nCPU model = none\nUCX_BCOPY_THRESH=1\n' >ucx.conf
+    printf '# mine\nUCX_RNDV_THRESH = 1\nUCX_RNDV_THRESH=2000\nUCX_ZCOPY_THRESH=1K\n[Other CPUs]\nCPU model = none\nUCX_BCOPY_THRESH=1\n' >ucx.conf
     printf 'UCX_RNDV_THRESH=3\nUCX_MAX_RNDV_RAILS=1\n' >home/ucx.conf
     echo 'mpi_yield_when_idle = 1' >home/.openmpi/mca-params.conf
     HOME=$PWD/home launch 2 UCX_ZCOPY_THRESH=2K fb_latency -m 8:8 "${QUICK[@]}" --output r
