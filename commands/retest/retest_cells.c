@@ -106,14 +106,13 @@ typedef struct cell_history {
 
 static cell_history *history_of(fb_map *cells, const char *name)
 {
-    fb_entry *entry = fb_map_at(cells, name);
-    return entry->pointer = entry->pointer ? entry->pointer : fb_alloc(1, sizeof(cell_history));
+    return fb_map_block(cells, name, sizeof(cell_history));
 }
 
 static fb_map read_history(const fb_results *results)
 {
     fb_map cells = {0};
-    for (const fb_run *run = results->runs; run < results->runs + results->run_count; run++) {
+    FB_FOR_RUNS (run, results) {
         if (!run->launch)
             continue;
         cell_history *stored = history_of(&cells, run->launch->cell);

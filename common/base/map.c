@@ -43,6 +43,14 @@ fb_entry *fb_map_at(fb_map *map, const char *key)
     return entry;
 }
 
+void *fb_map_block(fb_map *map, const char *key, size_t bytes)
+{
+    fb_entry *entry = fb_map_at(map, key);
+    if (!entry->pointer)
+        entry->pointer = fb_alloc(1, bytes);
+    return entry->pointer;
+}
+
 bool fb_map_add(fb_map *map, const char *key)
 {
     size_t before = map->count;

@@ -25,6 +25,9 @@ typedef struct fb_map {
 fb_entry *fb_map_find(const fb_map *map, const char *key);
 /* The key's entry, which is added if it is absent. The key is copied. */
 fb_entry *fb_map_at(fb_map *map, const char *key) __attribute__((returns_nonnull));
+/* The key's `pointer`, which gets that many zeroed bytes if it has none. fb_free_groups frees it.
+ */
+void *fb_map_block(fb_map *map, const char *key, size_t bytes);
 /* Adds the key, and says whether it was absent. */
 bool fb_map_add(fb_map *map, const char *key);
 

@@ -150,8 +150,7 @@ typedef struct cell_launches {
 
 static cell_launches *cell_named(fb_map *cells, const char *name)
 {
-    fb_entry *entry = fb_map_at(cells, name);
-    return entry->pointer = entry->pointer ? entry->pointer : fb_alloc(1, sizeof(cell_launches));
+    return fb_map_block(cells, name, sizeof(cell_launches));
 }
 
 static fb_map count_by_cell(const fb_results *results)

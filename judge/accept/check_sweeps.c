@@ -232,8 +232,7 @@ static void check_coverage(fb_acceptance *acceptance, const fb_map *rails)
 
 static fb_link_set *links_of_rail(fb_map *rails, const fb_run_evidence *own)
 {
-    fb_entry *entry = fb_map_at(rails, fb_key_value(own->series, "params.device"));
-    rail *found = entry->pointer = entry->pointer ? entry->pointer : fb_alloc(1, sizeof *found);
+    rail *found = fb_map_block(rails, fb_key_value(own->series, "params.device"), sizeof *found);
     found->like = own;
     return &found->links;
 }

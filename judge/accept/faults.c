@@ -17,8 +17,7 @@ typedef struct suspect {
 static suspect *suspect_for(fb_map *all, const fb_subject *subject, bool is_odd)
 {
     FB_AUTO_FREE char *key = fb_format("%zu %d", subject->index, is_odd);
-    fb_entry *entry = fb_map_at(all, key);
-    suspect *s = entry->pointer = entry->pointer ? entry->pointer : fb_alloc(1, sizeof *s);
+    suspect *s = fb_map_block(all, key, sizeof *s);
     const fb_subject *end = subject->kind == FB_PATH ? subject->ends[0] : subject;
     s->fault.subject = subject;
     s->fault.list = is_odd                   ? FB_ODD_NODES

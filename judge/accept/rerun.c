@@ -68,9 +68,7 @@ static void add_inherited(command *c, const char *name, const char *value)
 /* What the ranks had from the shell goes before the command, since --env would add a label. */
 static void add_environment(command *c, const fb_run_evidence *like)
 {
-    const char *path = like->run->path;
-    FB_AUTO_FREE char *folder = fb_format("%.*s", (int)fb_folder_length(path), path);
-    const fb_entry *plan = fb_map_find(&c->acceptance->evidence.results->plans, folder);
+    fb_fields inherited = fb_inherited_by(c->acceptance->evidence.results, like->run);
     const char *binding = fb_key_value(like->series, "settings." BINDING);
     /* In the runner's launches, the MPI's settings are the plan's or else the launcher's own. */
     FB_FOR_FIELDS (field, like->series->key)
@@ -80,8 +78,8 @@ static void add_environment(command *c, const fb_run_evidence *like)
     if ((*binding && strcmp(binding, "core") != 0 && !like->run->launch) ||
         fb_key_has(like->series, "params.loopback"))
         fb_text_add(&c->comment, " # add a --launcher that maps and binds the ranks as before");
-    if (plan && like->run->launch)
-        FB_FOR_FIELDS (field, ((const fb_stored_plan *)plan->pointer)->inherited)
+    if (like->run->launch)
+        FB_FOR_FIELDS (field, inherited)
             add_inherited(c, field->name, field->value);
 }
 

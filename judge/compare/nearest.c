@@ -95,8 +95,7 @@ fb_series_index fb_index_series(const fb_series *const *series, size_t count,
         fb_strings_sort(&fields);
         FB_AUTO_FREE char *names = fields_text(series[i], fields.items, fields.count, false);
         FB_AUTO_FREE char *key = fb_format("%d %s", series[i]->partial, names);
-        fb_entry *entry = fb_map_at(&index.shapes, key);
-        shape *s = entry->pointer = entry->pointer ? entry->pointer : fb_alloc(1, sizeof *s);
+        shape *s = fb_map_block(&index.shapes, key, sizeof *s);
         FB_PUSH(s->members.items, s->members.count, series[i]);
         for (size_t f = 0; f < fields.count; f++) {
             FB_AUTO_FREE char *pair = fields_text(series[i], &fields.items[f], 1, true);

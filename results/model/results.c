@@ -335,6 +335,13 @@ fb_status fb_results_load(fb_results *results, const fb_strings *paths, fb_error
     return fb_results_list(results, paths, NULL, NULL, error);
 }
 
+fb_fields fb_inherited_by(const fb_results *results, const fb_run *run)
+{
+    FB_AUTO_FREE char *folder = fb_format("%.*s", (int)fb_folder_length(run->path), run->path);
+    const fb_entry *plan = fb_map_find(&results->plans, folder);
+    return plan ? ((const fb_stored_plan *)plan->pointer)->inherited : (fb_fields){0};
+}
+
 void fb_results_free(fb_results *results)
 {
     for (size_t i = 0; i < results->grid_count; i++)

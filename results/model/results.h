@@ -83,6 +83,9 @@ typedef void fb_take_point(void *state, const fb_run *run, const fb_parsed_point
 fb_status fb_results_list(fb_results *results, const fb_strings *paths, fb_take_point *take,
                           void *state, fb_error *error);
 void fb_results_free(fb_results *results);
+/* The settings of its runner's shell, which the plan has even if no rank came to say what it had.
+ * `items` is NULL if they are not on record. */
+fb_fields fb_inherited_by(const fb_results *results, const fb_run *run);
 
 /* A series' curve of that metric, side ones too; or NULL. A NULL `unit` matches any. */
 const fb_curve *fb_find_curve(const fb_results *results, const fb_series *series,

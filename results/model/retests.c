@@ -279,14 +279,6 @@ static bool supersede(const repeat *r, fb_run *run)
     return stands(r->retest, launch->cell, "one failed, and not because of the retested nodes");
 }
 
-/* From the shell of its runner, which is on record even if no rank came to say what it had. */
-static fb_fields inherited(const fb_results *results, const fb_run *run)
-{
-    FB_AUTO_FREE char *folder = fb_format("%.*s", (int)fb_folder_length(run->path), run->path);
-    const fb_entry *plan = fb_map_find(&results->plans, folder);
-    return plan ? ((const fb_stored_plan *)plan->pointer)->inherited : (fb_fields){0};
-}
-
 /* What rank 0 had, also through a launcher's flags. */
 static fb_fields seen_by_ranks(fb_results *results, const fb_run *run)
 {
@@ -310,7 +302,7 @@ static char *difference(fb_fields earlier, fb_fields later)
 
 static char *other_settings(fb_results *results, const fb_run *earlier, const fb_run *later)
 {
-    char *found = difference(inherited(results, earlier), inherited(results, later));
+    char *found = difference(fb_inherited_by(results, earlier), fb_inherited_by(results, later));
     return found ? found
                  : difference(seen_by_ranks(results, earlier), seen_by_ranks(results, later));
 }
