@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct request {
-    const char *rules, *topology, *junit, *exclude;
+    const char *rules, *topology, *routes, *junit, *exclude;
     int format;
 } request;
 
@@ -16,8 +16,7 @@ static const fb_option options[] = {
     {"rules", 0, "FILE",
      "The rules, in YAML. With or without them, links and nodes are held against their peers.",
      fb_read_string, AT(rules)},
-    {"topology", 0, "FILE", "Slurm's topology.conf, to group bad links by switch.", fb_read_string,
-     AT(topology)},
+    FB_FABRIC_OPTIONS,
     {"junit", 0, "FILE", "Also write the checks as JUnit XML.", fb_read_output, AT(junit)},
     {"exclude-file", 0, "FILE", "Also write the suspect nodes as a Slurm host list.",
      fb_read_output, AT(exclude)},
@@ -54,7 +53,7 @@ static fb_status accept(int argc, char **argv, fb_error *error)
     FB_AUTO(fb_accept_input) input = {0};
     FB_AUTO(fb_acceptance) acceptance = {0};
     FB_TRY(fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error));
-    FB_TRY(fb_accept_input_load(&input, &paths, r.rules, r.topology, error));
+    FB_TRY(fb_accept_input_load(&input, &paths, r.rules, r.topology, r.routes, error));
     fb_accept_input_judge(&input, &acceptance);
     return publish(&r, &acceptance, error);
 }

@@ -25,7 +25,7 @@ static const fb_option options[] = {
 };
 
 /* Limits taken from a faulty cluster, or that their own source misses, are seldom what is meant. */
-static fb_status warn_if_source_fails(const fb_results *results, const fb_text *yaml,
+static fb_status warn_if_source_fails(const fb_accept_input *source, const fb_text *yaml,
                                       fb_error *error)
 {
     enum { MOST_NAMED = 3 };
@@ -37,7 +37,7 @@ static fb_status warn_if_source_fails(const fb_results *results, const fb_text *
     FB_TRY(fb_write_file(path, yaml->data, yaml->length, error));
     if (fb_rules_load(&rules, path, error))
         return fb_error_at(error, "accept could not read these rules; take fewer sizes or nodes");
-    fb_accept(&acceptance, results, &rules, &(fb_map){0});
+    fb_accept(&acceptance, &source->results, &rules, &source->wiring);
     if (!fb_accepted(&acceptance))
         fb_warn("these results would fail their own baseline, in %zu of %zu checks; repair the "
                 "cluster first, or raise --tolerance",
@@ -52,12 +52,13 @@ static fb_status baseline(int argc, char **argv, fb_error *error)
 {
     request r = {.tolerance = 0.1};
     FB_AUTO(fb_strings) paths = {0};
-    FB_AUTO(fb_results) results = {0};
+    FB_AUTO(fb_accept_input) source = {0};
     FB_AUTO(fb_text) yaml = {0};
     FB_TRY(fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error));
-    FB_TRY(fb_results_load(&results, &paths, error));
-    FB_TRY(fb_write_baseline(&results, r.tolerance, r.per_node, &yaml, error));
-    FB_TRY(warn_if_source_fails(&results, &yaml, error));
+    FB_TRY(fb_accept_input_load(&source, &paths, NULL, NULL, NULL, error));
+    FB_TRY(
+        fb_write_baseline(&source.results, &source.wiring, r.tolerance, r.per_node, &yaml, error));
+    FB_TRY(warn_if_source_fails(&source, &yaml, error));
     if (r.output)
         return fb_write_file(r.output, yaml.data, yaml.length, error);
     fputs(yaml.data, stdout);

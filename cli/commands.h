@@ -38,3 +38,17 @@ void fb_print_comparison(const struct fb_comparison *comparison, fb_markup marku
 /* These print and free. */
 void fb_print_document(fb_document *doc);
 void fb_print_json(json_t *value);
+
+/* For a request whose members `topology` and `routes` AT finds. */
+#define FB_FABRIC_OPTIONS \
+    {"topology", \
+     0, \
+     "FILE", \
+     "Slurm's topology.conf, or what ibnetdiscover prints. By default, the copy that the " \
+     "results' folder keeps.", \
+     fb_read_string, \
+     AT(topology)}, \
+    { \
+        "routes", 0, "FILE", "What dump_fts prints, or opensm-lfts.dump.", fb_read_string, \
+            AT(routes) \
+    }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct request {
-    const char *output, *title, *by, *base, *rules, *topology;
+    const char *output, *title, *by, *base, *rules, *topology, *routes;
     double threshold;
 } request;
 
@@ -23,7 +23,7 @@ static const fb_option options[] = {
      AT(threshold)},
     {"rules", 0, "FILE", "Acceptance rules. Links and per-node runs are judged even without them.",
      fb_read_string, AT(rules)},
-    {"topology", 0, "FILE", "Slurm's topology.conf.", fb_read_string, AT(topology)},
+    FB_FABRIC_OPTIONS,
     FB_HELP_OPTION,
     {0},
 };
@@ -59,7 +59,7 @@ static fb_status report(int argc, char **argv, fb_error *error)
     FB_TRY(fb_options_parse(options, 0, argc, argv, &r, &paths, NULL, error));
     if (!r.output)
         return fb_fail(error, FB_USAGE, "say where the report goes, with -o FILE.html");
-    FB_TRY(fb_accept_input_load(&input, &paths, r.rules, r.topology, error));
+    FB_TRY(fb_accept_input_load(&input, &paths, r.rules, r.topology, r.routes, error));
     return write_report(&r, &input, error);
 }
 

@@ -13,7 +13,7 @@ typedef struct request {
 static const fb_option options[] = {
     {"rules", 0, "FILE", "The rules, which decide who is suspect and the outcome.", fb_read_string,
      AT(rules)},
-    {"topology", 0, "FILE", "Slurm's topology.conf.", fb_read_string, AT(topology)},
+    FB_FABRIC_OPTIONS,
     {"hosts", 0, "LIST", "The nodes to measure again. By default, the suspects.", fb_read_string,
      AT(host_list)},
     {"replace", 0, "OLD=NEW", "A node that has taken another's place. It may be repeated.",

@@ -13,7 +13,7 @@ static fb_status ask_group(fb_cell *cell, const fb_strings *group, fb_answer_rea
     if (group->count)
         cell->nodes = (int)group->count;
     FB_TRY(fb_place(cell, group, &layout, error));
-    FB_AUTO(fb_strings) words = fb_command_for(cell, &layout, NULL);
+    FB_AUTO(fb_strings) words = fb_command_for(NULL, cell, &layout, NULL);
     fb_capture(words.items, NULL, TIME_LIMIT, &output);
     if (fb_interrupted() || !reader(state, group, fb_text_get(&output)) || group->count < 2)
         return FB_OK;

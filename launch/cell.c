@@ -162,6 +162,9 @@ fb_status fb_cell_check(fb_cell *cell, const fb_plan *plan, fb_error *error)
         return fb_fail(error, FB_USAGE,
                        "--output, --help and --version are not for the benchmarks of a run; "
                        "results go to -o DIR");
+    if (settings.cover == FB_COVER_CABLES && !settings.wiring && !plan->topology)
+        return fb_fail(error, FB_USAGE,
+                       "--cover cables needs --topology, with what ibnetdiscover prints");
     if (layout.counts)
         FB_TRY(fb_settings_check_ranks(&settings, layout.ranks, error));
     if (fb_plan_gives_verdict(plan))

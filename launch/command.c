@@ -1,6 +1,7 @@
 #include "launch/command.h"
 
 #include "base/lines.h"
+#include "launch/fabric_files.h"
 
 #include <libgen.h>
 #include <sched.h>
@@ -160,7 +161,8 @@ static void add_settings(fb_strings *words, const fb_cell *cell, const fb_rank_l
         add_flag(words, "nice", "-n%d", 0);
 }
 
-fb_strings fb_command_for(const fb_cell *cell, const fb_rank_layout *layout, const fb_strings *more)
+fb_strings fb_command_for(const fb_plan *plan, const fb_cell *cell, const fb_rank_layout *layout,
+                          const fb_strings *more)
 {
     fb_strings words = {0};
     if (cell->build->launcher.count)
@@ -168,6 +170,8 @@ fb_strings fb_command_for(const fb_cell *cell, const fb_rank_layout *layout, con
     add_settings(&words, cell, layout);
     if (cell->benchmark)
         fb_strings_add(&words, "%s/fb_%s", cell->build->bin, cell->benchmark->name);
+    if (cell->benchmark && fb_cell_takes(cell, "routes"))
+        fb_add_fabric_flags(plan, &words);
     fb_strings_add_all(&words, &cell->arguments);
     if (!cell->benchmark)
         return words;

@@ -5,6 +5,6 @@
 
 /* Makes the cell's ranks load the UCX under `prefix`. */
 fb_status fb_swap_ucx(fb_cell *cell, const char *prefix, fb_error *error);
-/* `more` (or NULL) has further flags for the benchmark. */
-fb_strings fb_command_for(const fb_cell *cell, const fb_rank_layout *layout,
+/* `more` (or NULL) has further flags for the benchmark. Only a benchmark needs the plan. */
+fb_strings fb_command_for(const fb_plan *plan, const fb_cell *cell, const fb_rank_layout *layout,
                           const fb_strings *more);

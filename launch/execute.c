@@ -102,7 +102,7 @@ static fb_status prepare(fb_runner *runner, fb_launch_order order, pending_launc
     FB_AUTO_FREE char *logs = fb_format("%s/logs", runner->plan->folder);
     fb_process *process = &pending->process;
     *pending = (pending_launch){
-        .words = fb_command_for(cell, &result->layout, order.flags),
+        .words = fb_command_for(runner->plan, cell, &result->layout, order.flags),
         .process = {.while_waiting = fb_progress_draw, .state = &runner->progress}};
     pending->record = json_pack("{ss,so,sO,ss,si}", "type", "started", "cell",
                                 fb_json_string(cell->name), "axes", cell->axes, "time",

@@ -90,6 +90,12 @@ const fb_option fb_plan_options[] = {
     {"hosts", 0, "LIST",
      "Nodes to use, such as node[01-16]. By default, those of Slurm's allocation.", fb_read_string,
      AT(host_list)},
+    {"topology", 0, "FILE",
+     "For sweeps of links: Slurm's topology.conf, or what ibnetdiscover prints. The folder keeps a "
+     "copy.",
+     fb_read_string, AT(topology), .group = "rounds"},
+    {"routes", 0, "FILE", "The same for what dump_fts prints, or opensm-lfts.dump.", fb_read_string,
+     AT(routes), .group = "rounds"},
     {"each-node", 0, NULL, "Run on every node in turn, one node at a time.", fb_read_switch,
      AT(each_node)},
     {"launches", 0, "N",
@@ -163,7 +169,7 @@ const fb_option fb_plan_options[] = {
 
 #define PLAN_KEYS \
     "benchmarks|flags|ranks|nodes|ppn|transport|api|device|ucx|build|env|hosts|each_node|" \
-    "launches|launcher|share_launch|take_turns|label|timeout|seed"
+    "launches|launcher|share_launch|take_turns|label|timeout|seed|topology|routes"
 
 /* A scalar, a list, or for pairs a map whose values are either. */
 static fb_status values_of(const fb_yaml *node, fb_strings *values, fb_error *error)

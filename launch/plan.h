@@ -15,6 +15,7 @@ typedef struct fb_plan {
     json_t *ports; /* with --device each: the ports, and for each the hosts that it leaves out */
     fb_strings signatures;
     const char *host_list, *launcher, *command, *folder, *file;
+    const char *topology, *routes;       /* see fabric_files.h */
     int64_t launches, seed;              /* 0: not given */
     double duration, timeout;            /* the timeout is negative if not given */
     double threshold, within;            /* of a gate */

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "launch/each_port.h"
+#include "launch/fabric_files.h"
 #include "launch/launch_file.h"
 #include "launch/turns.h"
 
@@ -19,6 +20,7 @@ fb_status fb_runner_open(fb_runner *runner, fb_plan *plan, fb_error *error)
     *runner = (fb_runner){.plan = plan};
     fb_strings_add_all(&runner->hosts, &plan->hosts);
     FB_TRY(fb_signatures_load(&runner->signatures, &plan->signatures, error));
+    FB_TRY(fb_check_fabric_files(plan, error));
     FB_TRY(fb_expand_each_port(plan, error));
     return fb_matrix_build(&runner->matrix, plan, error);
 }
@@ -161,6 +163,7 @@ static fb_status find(fb_runner *runner, const fb_cell *cell, size_t round, int 
     *result = (fb_launch_result){.outcome = FB_NO_OUTCOME};
     if (!runner->folder.plan) {
         FB_TRY(fb_folder_claim(&runner->folder, runner->plan, &runner->matrix, error));
+        FB_TRY(fb_keep_fabric_files(runner->plan, error));
         fb_catch_interrupts();
     }
     FB_TRY(fb_folder_stem(&runner->folder, cell, round, repeat, stem, error));
@@ -266,8 +269,8 @@ fb_status fb_runner_print(const fb_runner *runner, const fb_cell_group *group, f
         FB_AUTO(fb_strings) flags =
             fb_flags_for_turns(NULL, (fb_turn_order){1, (int)s, (int)group->count});
         launches[s].layout.shares_cores = together;
-        FB_AUTO(fb_strings) words =
-            fb_command_for(group->cells[s], &launches[s].layout, together ? &flags : NULL);
+        FB_AUTO(fb_strings) words = fb_command_for(runner->plan, group->cells[s],
+                                                   &launches[s].layout, together ? &flags : NULL);
         FB_AUTO_FREE char *line = fb_shell_line(&words);
         printf("%s%s\n", line, !together ? "" : s + 1 < group->count ? " &" : "; wait");
     }

@@ -14,8 +14,8 @@ E2E ?= $(filter-out $(LONG_E2E),$(wildcard tests/e2e/*.bats))
 
 # The parts of the MPI executable that call no MPI.
 PLAIN := $(addprefix harness/,timing/timing.c timing/clock_model.c memory/payload.c memory/fill_words.c memory/reduce_inputs.c stack/ports.c stack/locality.c) \
-  backends/ucx/route.c benchmarks/fabric/suspects.c benchmarks/noise/detours.c
-$(T)/libtested.a: $(call objects,$(CORE) $(PLAIN) $(filter-out cli/%,$(TOOL)) tests/tools/simulate.c tests/tools/night.c)
+  backends/ucx/route.c benchmarks/noise/detours.c
+$(T)/libtested.a: $(call objects,$(CORE) $(PLAIN) $(filter-out cli/%,$(TOOL)) tests/tools/simulate.c tests/tools/night.c tests/tools/fabrics.c)
 	@mkdir -p $(@D)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
 

@@ -29,9 +29,18 @@ FB_BENCHMARK(hello, "Hello World", STARTUP, .columns.osu_layout = FB_HELLO_LINE)
 #define TIME(name) FB_METRIC(name, "us", NULL)
 #define IMPACT(name) FB_METRIC(name, "x", NULL)
 
+static fb_status check_cover(fb_settings *s, fb_error *error)
+{
+    if (s->cover == FB_COVER_CABLES && s->rounds != FB_UNSET)
+        return fb_fail(error, FB_USAGE,
+                       "--cover cables chooses its own rounds; leave out --rounds");
+    return FB_OK;
+}
+
 FB_BENCHMARK(links, "Latency and Bandwidth of Every Link", FABRIC(FB_MIB, ",window,links"),
              FB_BANDWIDTH, FB_METRICS(&fb_bandwidth_metric, &fb_latency_metric), .window = 8,
-             .columns.links = true, .columns.mixed = true, .one_link = true);
+             .columns.links = true, .columns.mixed = true, .one_link = true,
+             .resolve = check_cover);
 FB_BENCHMARK(bisection, "Bisection Bandwidth over Random Pairings", FABRIC(FB_MIB, ",window"),
              FB_BANDWIDTH, .window = 8, .two_way = true);
 /* congestion.c relies on this order: the times by load, then the impacts. */

@@ -15,6 +15,12 @@ static inline int fb_own_end(const fb_job *job)
     return job->nodes > 1 ? job->node_index : job->rank;
 }
 
+/* One rank of each end takes part. */
+static inline bool fb_leads_end(const fb_job *job)
+{
+    return job->nodes == 1 || job->local_rank == 0;
+}
+
 /* Collective. The checks that come before any traffic. */
 fb_status fb_prepare_fabric(fb_run_writer *writer, fb_error *error);
 /* Collective. Writes the run record, with the transports that rank 0 has noted by now, and a `node`

@@ -14,30 +14,34 @@ enum { PROBES = 3, FEWEST_ITERATIONS = 3 };
 
 extern const fb_benchmark_ops fb_bw_ops;
 
-/* Seconds for a message of `size`; the same on both ranks. The best of a few tries counts, so that
- * one stall does not cost a sound link its window. It stops once it is under `quick`. */
-static double time_message(const fb_job *pair, int64_t size, double quick)
+/* Seconds for a message of `size`; the slowest pair's, on all ranks. The best of a few tries
+ * counts, so that one stall does not cost a sound link its window. It stops once it is under
+ * `quick`. */
+static double time_message(const fb_job *job, int64_t size, double quick)
 {
-    int bytes = (int)FB_CLAMP(size, 1, (int64_t)PROBE_BYTES);
+    int bytes = (int)FB_CLAMP(size, 1, (int64_t)PROBE_BYTES), pairs = job->ranks / 2,
+        peer = (job->rank + pairs) % job->ranks;
     FB_AUTO_FREE char *buffer = fb_alloc((size_t)bytes, 1);
     double best = INFINITY;
     for (int probe = 0; probe < PROBES && best > quick; probe++) {
         double start = fb_now();
-        if (pair->rank == 0) {
-            PMPI_Send(buffer, bytes, MPI_BYTE, 1, 0, pair->control);
-            PMPI_Recv(NULL, 0, MPI_BYTE, 1, 0, pair->control, MPI_STATUS_IGNORE);
+        if (job->rank < pairs) {
+            PMPI_Send(buffer, bytes, MPI_BYTE, peer, 0, job->control);
+            PMPI_Recv(NULL, 0, MPI_BYTE, peer, 0, job->control, MPI_STATUS_IGNORE);
         } else {
-            PMPI_Recv(buffer, bytes, MPI_BYTE, 0, 0, pair->control, MPI_STATUS_IGNORE);
-            PMPI_Send(NULL, 0, MPI_BYTE, 0, 0, pair->control);
+            PMPI_Recv(buffer, bytes, MPI_BYTE, peer, 0, job->control, MPI_STATUS_IGNORE);
+            PMPI_Send(NULL, 0, MPI_BYTE, peer, 0, job->control);
         }
-        best = fmin(best, (fb_now() - start) * (double)size / bytes);
-        PMPI_Bcast(&best, 1, MPI_DOUBLE, 0, pair->control);
+        double each = job->rank < pairs ? (fb_now() - start) * (double)size / bytes : 0;
+        fb_job_reduce(job, &each, 1, MPI_DOUBLE, MPI_MAX);
+        best = fmin(best, each);
         fb_tick();
     }
     return best;
 }
 
-static fb_status measure_slowly(fb_part *part, int64_t size, double each, fb_error *error)
+static fb_status measure_slowly(fb_part *part, const fb_benchmark *benchmark, int64_t size,
+                                double each, fb_error *error)
 {
     fb_settings settings = *part->settings;
     fb_part fitted = *part;
@@ -50,7 +54,8 @@ static fb_status measure_slowly(fb_part *part, int64_t size, double each, fb_err
         settings.iterations = (int64_t)fmax(TIMING / iteration, FEWEST_ITERATIONS);
         settings.warmup = settings.warmup == FB_UNSET ? 1 : settings.warmup;
     }
-    fb_status status = fb_measure_part(&fitted, &fb_bw, &fb_bw_ops, &(fb_sizes){{size}, 1}, error);
+    fb_status status =
+        fb_measure_part(&fitted, benchmark, &fb_bw_ops, &(fb_sizes){{size}, 1}, error);
     if (fitted.count > part->count && fitted.variant.window < part->variant.window)
         snprintf(fitted.points[part->count].remark, sizeof fitted.points->remark,
                  "slow, so with a window of %d", fitted.variant.window);
@@ -59,7 +64,8 @@ static fb_status measure_slowly(fb_part *part, int64_t size, double each, fb_err
     return status;
 }
 
-fb_status fb_measure_link_bandwidth(fb_part *part, const fb_sizes *sizes, fb_error *error)
+fb_status fb_measure_link_bandwidth(fb_part *part, const fb_benchmark *benchmark,
+                                    const fb_sizes *sizes, fb_error *error)
 {
     int64_t largest = 1;
     for (size_t i = 0; i < sizes->count; i++)
@@ -67,9 +73,9 @@ fb_status fb_measure_link_bandwidth(fb_part *part, const fb_sizes *sizes, fb_err
     double quick = LONGEST_ITERATION / part->variant.window,
            each = time_message(part->job, largest, quick);
     if (each <= quick)
-        return fb_measure_part(part, &fb_bw, &fb_bw_ops, sizes, error);
+        return fb_measure_part(part, benchmark, &fb_bw_ops, sizes, error);
     for (size_t i = 0; i < sizes->count; i++)
-        FB_TRY(measure_slowly(part, sizes->values[i],
+        FB_TRY(measure_slowly(part, benchmark, sizes->values[i],
                               each * (double)FB_MAX(sizes->values[i], 1) / (double)largest, error));
     return FB_OK;
 }

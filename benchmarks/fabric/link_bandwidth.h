@@ -3,6 +3,8 @@
 
 #include "harness/measure/part.h"
 
-/* Collective over the pair. Like fb_measure_part for `bw`. On a slow link it lowers the window and
- * the counts, unless the user chose them, and says so in the points' `remark`. */
-fb_status fb_measure_link_bandwidth(fb_part *part, const fb_sizes *sizes, fb_error *error);
+/* Collective over the pairs. Like fb_measure_part for `bw`, or `mbw_mr` if there are several. On a
+ * slow link it lowers the window and the counts, unless the user chose them, and says so in the
+ * points' `remark`. */
+fb_status fb_measure_link_bandwidth(fb_part *part, const fb_benchmark *benchmark,
+                                    const fb_sizes *sizes, fb_error *error);

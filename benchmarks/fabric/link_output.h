@@ -2,23 +2,26 @@
  * link of each interval of time. */
 #pragma once
 
-#include "fabric/link_step.h"
+#include "fabric/load_step.h"
 
 typedef struct fb_link_output {
     fb_run_writer *writer;
-    int ends;
-    const int *place_of; /* each end's place in the schedule */
-    double slack[2];     /* by latency, by bandwidth: see fb_suspects */
+    const fb_strings *names; /* of the ends */
+    const int *place_of;     /* each end's place in the schedule */
     double start, interval_start;
     fb_link_result worst[2]; /* in this interval; none while its `decisive` is false */
     fb_link_result *held;    /* with --compact: this round's, so far */
     size_t held_count;
     bool ends_are_written;
+    bool has_ended; /* the rounds of first attempts have */
 } fb_link_output;
 
-/* `attempt` is 0, or the number of a retest. */
-fb_status fb_write_link_point(fb_link_output *output, fb_link_result *result, int attempt,
+/* A dense one is held back for the record of its round. */
+fb_status fb_write_link_point(fb_link_output *output, fb_link_result *result, bool is_dense,
                               fb_error *error);
+/* Of a load in which each `a` sent to its `b`, or `back` from there. */
+fb_status fb_write_load(fb_link_output *output, const fb_load *load, const fb_reading *pairs,
+                        bool back, fb_error *error);
 /* A `link` record. */
 fb_status fb_write_link_status(fb_link_output *output, const char *src, const char *dst,
                                const char *status, const char *detail, fb_error *error);

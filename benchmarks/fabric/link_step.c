@@ -63,8 +63,8 @@ static void measure_direction(const fb_link_step *step, fb_job *pair, bool with_
                   !pair->rank, 0, pair->control, MPI_STATUS_IGNORE);
     fb_status status =
         with_latency ? fb_measure_part(&part, &fb_latency, &fb_latency_ops, NULL, &error) : FB_OK;
-    if (!status)
-        status = fb_measure_link_bandwidth(&part, &step->sizes, &error);
+    if (!status && step->takes & FB_TAKES_BANDWIDTH)
+        status = fb_measure_link_bandwidth(&part, &fb_bw, &step->sizes, &error);
     if (status && (!part.count || part.points[part.count - 1].validated))
         FB_PUSH(part.points, part.count, fb_point_empty(FB_NO_SIZE, &fb_bandwidth_metric));
     for (size_t i = 0; pair->rank == 0 && i < part.count; i++) {
@@ -88,17 +88,15 @@ static void measure_direction(const fb_link_step *step, fb_job *pair, bool with_
     free(part.points);
 }
 
-/* Sleeps, so as to take nothing from the pairs at work. Those have watchdogs of their own, so a
- * rank that only waits for them counts as making progress for a good while. */
-static void wait_for_all(const fb_link_step *step, bool worked)
+/* Sleeps, so as to take nothing from the pairs at work. */
+void fb_wait_for_pairs(const fb_run_writer *writer, bool patient)
 {
-    double patient_until = worked && step->alone
-                               ? 0
-                               : fb_now() + TIMEOUTS_OF_PATIENCE * step->writer->settings->timeout;
+    double patient_until =
+        patient ? fb_now() + TIMEOUTS_OF_PATIENCE * writer->settings->timeout : 0;
     MPI_Request request;
     int done = 0;
     fb_enter_phase("waiting for other pairs", FB_NO_SIZE);
-    PMPI_Ibarrier(step->writer->launch->job.control, &request);
+    PMPI_Ibarrier(writer->launch->job.control, &request);
     for (int turn = 1; !done; turn++) {
         PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
         if (turn % 8 == 0)
@@ -112,18 +110,18 @@ fb_link_result *fb_take_link_step(const fb_link_step *step, size_t *count)
 {
     const fb_job *job = &step->writer->launch->job;
     int end = fb_own_end(job);
-    bool works = step->partner >= 0 && (job->nodes == 1 || job->local_rank == 0);
+    bool works = step->partner >= 0 && fb_leads_end(job);
     findings found = {0};
     fb_job forth, back;
     fb_enter_phase("pairing", FB_NO_SIZE);
     if (fb_job_split(job, works ? FB_MIN(end, step->partner) : MPI_UNDEFINED, end, &forth)) {
         fb_job_split(&forth, 0, -end, &back);
-        measure_direction(step, &forth, true, &found);
+        measure_direction(step, &forth, step->takes & FB_TAKES_LATENCY, &found);
         measure_direction(step, &back, false, &found);
         fb_job_close_part(&back);
         fb_job_close_part(&forth);
     }
-    wait_for_all(step, works);
+    fb_wait_for_pairs(step->writer, !works || !step->alone);
     *count = found.count;
     fb_link_result *all = fb_gather_items(job->control, found.items, count, sizeof *all);
     free(found.items);

@@ -1,7 +1,8 @@
 #include "commands/baseline/baseline.h"
 
 #include "base/escape.h"
-#include "judge/accept/figures.h"
+#include "judge/accept/accept.h"
+#include "judge/accept/peers.h"
 #include "judge/findings/judge_facts.h"
 #include "present/tables/overview.h"
 #include "stats/summary.h"
@@ -52,9 +53,10 @@ static void add_where(fb_text *yaml, const fb_strings *varying, const fb_series 
     fb_text_add(yaml, "    where: {");
     FB_FOR_FIELDS (each, series->key) {
         const char *field = each->name;
-        bool scales = fb_list_has("ranks,params.nodes,params.seed,params.rounds", field) &&
-                      fb_reach_of(series->benchmark) == FB_ALL_LINKS &&
-                      (strcmp(field, "params.nodes") != 0 || strcmp(each->value, "1") != 0);
+        bool scales =
+            fb_list_has("ranks,params.nodes,params.seed,params.rounds,params.cover", field) &&
+            fb_reach_of(series->benchmark) == FB_ALL_LINKS &&
+            (strcmp(field, "params.nodes") != 0 || strcmp(each->value, "1") != 0);
         if (fb_role_of(field) == FB_MEASURED && !scales && strcmp(field, "benchmark") != 0)
             add_condition(yaml, field, each->value);
     }
@@ -82,13 +84,21 @@ static fb_status refuse_bad_figures(const fb_evidence *evidence, fb_error *error
     return FB_OK;
 }
 
-/* The median launch, unless accept would then fail these very results: it lets no launch by hand
- * outvote another. `raised` counts those cases. */
+/* For links, a sound one of the longest. Else the median launch, unless accept would then fail
+ * these very results: it lets no launch by hand outvote another. `raised` counts those cases. */
 static double baseline_figure(const fb_evidence *evidence, const fb_curve *curve, const fb_row *row,
                               double tolerance, bool per_node, size_t *raised)
 {
     double median = fb_row_spread(row).middle, figure = median;
     FB_AUTO(fb_figures) judged = {.evidence = evidence, .rule = &(fb_rule){FB_RULE_DEFAULTS}};
+    const fb_rail *rail = evidence->rail_of[curve->series - evidence->results->series];
+    if (rail && rail->fabric.knowledge) {
+        fb_add_figures(&judged, curve, row);
+        if (!judged.count)
+            return median;
+        fb_set_bounds(&judged);
+        return fb_slowest_usual(&judged);
+    }
     if (!curve->has_links && (per_node || !fb_key_has(curve->series, "labels.node")))
         fb_add_figures(&judged, curve, row);
     double slower = judged.count ? judged.items->value : median, ratio = slower / median;
@@ -245,27 +255,31 @@ static void write_inventories(const fb_evidence *evidence, fb_text *yaml)
     fb_free_groups(&kinds);
 }
 
-fb_status fb_write_baseline(const fb_results *results, double tolerance, bool per_node,
-                            fb_text *yaml, fb_error *error)
+fb_status fb_write_baseline(const fb_results *results, const fb_wiring *wiring, double tolerance,
+                            bool per_node, fb_text *yaml, fb_error *error)
 {
-    FB_AUTO(fb_evidence) evidence = {0};
-    fb_evidence_open(&evidence, results, &(fb_strings){0}, &(fb_map){0}, false);
-    FB_TRY(refuse_bad_figures(&evidence, error));
-    fb_map rules = collect_rules(&evidence, tolerance, per_node);
+    FB_AUTO(fb_acceptance) seen = {0};
+    fb_accept(&seen, results, NULL, wiring);
+    const fb_evidence *evidence = &seen.evidence;
+    FB_TRY(refuse_bad_figures(evidence, error));
+    fb_map rules = collect_rules(evidence, tolerance, per_node);
     if (!rules.count)
         return fb_fail(error, FB_USAGE,
                        "these results have no complete, validated figure from real hardware to "
                        "take a baseline from");
     fb_text_add(yaml,
                 "# Written by fabricbench baseline. Delete the rules that you do not "
-                "need.\nformat: %d\nrules:\n",
+                "need.\nformat: %d\n",
                 FB_RULES_FORMAT);
+    if (seen.oversubscription > 1)
+        fb_text_add(yaml, "oversubscription: %g\n", seen.oversubscription);
+    fb_text_add(yaml, "rules:\n");
     FB_FOR_ENTRIES (rule, &rules) {
         fb_text_add(yaml, "%s", rule->key);
         write_figures(rule->pointer, rule->number, yaml);
     }
     if (per_node)
-        write_inventories(&evidence, yaml);
+        write_inventories(evidence, yaml);
     fb_free_groups(&rules);
     return FB_OK;
 }

@@ -45,7 +45,7 @@ static fb_status judge_link(fb_health *health, const char *check, const fb_rules
     FB_AUTO(fb_results) results = {0};
     FB_AUTO(fb_acceptance) acceptance = {0};
     FB_TRY(fb_results_load(&results, &(fb_strings){&path, 1}, error));
-    fb_accept(&acceptance, &results, rules, &(fb_map){0});
+    fb_accept(&acceptance, &results, rules, NULL);
     /* The other checks are about the two nodes being alike, which is no fault of this one. */
     const fb_check *shown = acceptance.checks;
     for (size_t i = rules->count; i-- > 0;)

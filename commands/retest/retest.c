@@ -117,12 +117,10 @@ static fb_status replace_host(retest *r, const char *pair, fb_error *error)
     return add_host(r, new, error);
 }
 
-/* A node, the ends of a link, or the nodes of a switch. A suspect GPU has made its node suspect. */
+/* A node, or the ends of a link. A suspect GPU has made its node suspect. */
 static fb_status add_subject(retest *r, const fb_subject *subject, fb_error *error)
 {
     const fb_node *nodes = r->before->evidence.cluster.nodes;
-    for (size_t i = 0; subject->kind == FB_SWITCH && i < subject->part_count; i++)
-        FB_TRY(add_subject(r, subject->parts[i], error));
     for (int side = 0; subject->kind == FB_PATH && side < 2; side++)
         FB_TRY(add_subject(r, subject->ends[side], error));
     return subject->kind == FB_NODE ? add_host(r, nodes[nodes[subject->node].host].name, error)
@@ -152,7 +150,8 @@ static fb_status choose_hosts(retest *r, fb_error *error)
     FB_FOR_FAULTS (fault, r->before)
         if (!request->host_list)
             FB_TRY(add_subject(r, fault->subject, error));
-    if (!r->scope.hosts.count)
+    r->scope.fabric = r->before->fabric_fails;
+    if (!r->scope.hosts.count && !r->scope.fabric)
         return fb_fail(error, FB_USAGE,
                        "%s has no suspect node%s; name the nodes to measure again with --hosts",
                        request->folder,
@@ -187,7 +186,9 @@ static bool had_same_settings(const retest *r, const json_t *earlier)
 static void open_record(retest *r)
 {
     const json_t *latest = latest_retest(r);
-    FB_AUTO_FREE char *nodes = fb_compress_hosts(&r->scope.hosts);
+    FB_AUTO_FREE char *hosts = fb_compress_hosts(&r->scope.hosts),
+                      *nodes = fb_format("%s%s%s", hosts, *hosts && r->scope.fabric ? " and " : "",
+                                         r->scope.fabric ? "the fabric" : "");
     int number = (int)FB_CLAMP(fb_json_get_count(latest, "number"), 0, 1000000) + 1;
     if (latest && !*fb_json_get(latest, "finished") && had_same_settings(r, latest) &&
         !strcmp(fb_json_get(latest, "nodes"), nodes) &&
@@ -285,7 +286,7 @@ static fb_status judge(const fb_retest_request *request, fb_accept_input *input,
                        fb_acceptance *acceptance, fb_error *error)
 {
     FB_TRY(fb_accept_input_load(input, &(fb_strings){(char **)&request->folder, 1}, request->rules,
-                                request->topology, error));
+                                request->topology, request->routes, error));
     fb_accept_input_judge(input, acceptance);
     return FB_OK;
 }
@@ -338,6 +339,8 @@ fb_status fb_retest(fb_retest_request *request, fb_accept_input *input, fb_accep
     FB_AUTO_FREE char *folder =
         fb_format("%s/retest-%d", request->folder, (int)fb_json_get_count(r.record, "number"));
     request->plan.folder = folder;
+    request->plan.topology = input->wiring.topology_path;
+    request->plan.routes = input->wiring.routes_path;
     FB_TRY(launch(&r, error));
     if (request->plan.dry_run)
         return FB_OK;

@@ -7,10 +7,10 @@
 
 typedef struct fb_retest_request {
     const char *folder;
-    const char *rules, *topology; /* or NULL */
-    const char *host_list;        /* NULL for the suspects */
-    fb_strings replacements;      /* OLD=NEW */
-    fb_plan plan;                 /* launcher, builds, signatures and dry_run, as for `run` */
+    const char *rules, *topology, *routes; /* or NULL */
+    const char *host_list;                 /* NULL for the suspects */
+    fb_strings replacements;               /* OLD=NEW */
+    fb_plan plan; /* launcher, builds, signatures and dry_run, as for `run` */
 } fb_retest_request;
 
 /* Unless it is a dry run, `input` and `acceptance` are then those of the whole folder. Free them

@@ -85,16 +85,16 @@ static fb_status make_cell(fb_cell *cell, const fb_runner *runner, const json_t 
     return fb_cell_check(cell, runner->plan, error);
 }
 
-static bool runs_on_any(const fb_cell *cell, const fb_runner *runner, const fb_strings *hosts)
+static bool is_in_scope(const fb_cell *cell, const fb_runner *runner, const fb_retest_scope *scope)
 {
     fb_rank_layout layout;
     fb_error ignored;
     if (fb_place(cell, &runner->plan->hosts, &layout, &ignored))
         return false;
     for (int i = 0; i < layout.nodes; i++)
-        if (fb_strings_find(hosts, layout.hosts[i]) >= 0)
+        if (fb_strings_find(&scope->hosts, layout.hosts[i]) >= 0)
             return true;
-    return false;
+    return scope->fabric && layout.nodes > 1 && fb_cell_uses_network(cell);
 }
 
 /* What the folder has of one cell. */
@@ -149,13 +149,14 @@ fb_status fb_plan_retest(fb_runner *runner, const json_t *plan, const fb_results
         fb_cell cell;
         if (make_cell(&cell, runner, stored, axes ? axes : earlier->axes, scope, error))
             status = fb_error_at(error, "'%s' cannot be retested", name);
-        if (status || !runs_on_any(&cell, runner, &scope->hosts)) {
+        if (status || !is_in_scope(&cell, runner, scope)) {
             fb_cell_free(&cell);
             continue;
         }
         cell.launches = earlier->launches;
-        fb_strings_add_all(&cell.needed_hosts, &scope->hosts);
-        if (earlier->swept && !cell.node)
+        if (!scope->fabric)
+            fb_strings_add_all(&cell.needed_hosts, &scope->hosts);
+        if (earlier->swept && !cell.node && !scope->fabric)
             fb_strings_add(&cell.arguments, "--focus=%s", focus);
         FB_PUSH(matrix->cells, matrix->count, cell);
     }

@@ -9,6 +9,7 @@ typedef struct fb_retest_scope {
     const json_t *replaced; /* each old host's replacement */
     fb_strings hosts;       /* to retest, as the launcher names them */
     fb_strings names;       /* the same, and as results name them */
+    bool fabric; /* a switch, a cable or the capacity, which takes all nodes to measure */
 } fb_retest_scope;
 
 /* Puts in the runner's matrix each cell of `plan` that would run on one of the hosts. */

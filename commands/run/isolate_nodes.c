@@ -43,8 +43,10 @@ static fb_strings short_form(const search *s)
         return flags;
     fb_strings_add(&flags, "--retests=0");
     fb_strings_add(&flags, "--duration=0");
-    if (!s->every_link)
-        fb_strings_add(&flags, "--rounds=3");
+    if (s->every_link)
+        return flags;
+    fb_strings_add(&flags, "--rounds=3");
+    fb_strings_add(&flags, "--cover=links");
     return flags;
 }
 

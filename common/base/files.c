@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,6 +60,21 @@ fb_status fb_write_file(const char *path, const char *bytes, size_t length, fb_e
     if (!written && !in_place)
         unlink(draft);
     return written ? FB_OK : FB_ERROR;
+}
+
+fb_status fb_copy_file(const char *from, const char *to, fb_error *error)
+{
+    struct stat file;
+    FB_AUTO_CLOSE int fd = open(from, O_RDONLY | O_CLOEXEC);
+    void *bytes = fd < 0 || fstat(fd, &file) != 0
+                      ? MAP_FAILED
+                      : mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (bytes == MAP_FAILED)
+        return fb_fail(error, FB_USAGE, "cannot copy %s: %s; give a regular file", from,
+                       strerror(errno));
+    fb_status status = fb_write_file(to, bytes, (size_t)file.st_size, error);
+    munmap(bytes, (size_t)file.st_size);
+    return status;
 }
 
 fb_status fb_read_bytes(const char *path, fb_text *bytes, fb_error *error)

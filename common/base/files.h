@@ -17,6 +17,8 @@ void fb_hold_standard_descriptors(void);
 fb_status fb_make_folder(const char *path, fb_error *error);
 /* Replaces a regular file only once the new one is whole, so that a failure loses nothing. */
 fb_status fb_write_file(const char *path, const char *bytes, size_t length, fb_error *error);
+/* The same, with the contents of another file of any size. */
+fb_status fb_copy_file(const char *from, const char *to, fb_error *error);
 /* Appends the file's bytes as they are. */
 fb_status fb_read_bytes(const char *path, fb_text *bytes, fb_error *error);
 /* FOLDER/`name` in the first of `folders` where access(2) grants `mode`, or NULL. The caller frees

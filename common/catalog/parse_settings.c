@@ -39,7 +39,6 @@ static fb_settings defaults(const fb_benchmark *benchmark, bool osu_name)
         .rounds = FB_UNSET,
         .retests = 3,
         .seed = FB_UNSET,
-        .tolerance = 0.2,
         .print_rate = 1,
     };
 }

@@ -22,6 +22,7 @@
     X(FB_CUDA_MANAGED, "managed") X(FB_CUDA_PINNED, "pinned")
 #define FB_MEMORY_KINDS(X) FB_ALLOCATORS(X) X(FB_HOST, "host")
 #define FB_ENGINES(X) X(FB_COPY_ENGINE, "copy") X(FB_KERNEL, "kernel")
+#define FB_COVERS(X) X(FB_COVER_LINKS, "links") X(FB_COVER_CABLES, "cables")
 /* clang-format on */
 enum { FB_ENUM(FB_BUFFER_MODES) };
 enum { FB_ENUM(FB_REUSE_MODES) };
@@ -31,6 +32,7 @@ enum { FB_ENUM(FB_WINDOW_KINDS) };
 enum { FB_ENUM(FB_SYNC_MODES) };
 typedef enum fb_memory_kind { FB_ENUM(FB_MEMORY_KINDS) } fb_memory_kind;
 enum { FB_ENUM(FB_ENGINES) };
+enum { FB_ENUM(FB_COVERS) };
 
 enum {
     FB_UNSET = -1,
@@ -122,6 +124,8 @@ struct fb_settings {
     double duration, tolerance;
     bool serial, compact;
     fb_strings focus; /* hosts */
+    int cover;
+    const char *wiring, *routes; /* files */
 
     int format;
     bool full;

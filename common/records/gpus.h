@@ -8,7 +8,8 @@
 /* clang-format off */
 #define FB_PATH_KINDS(X) X(FB_ANY_PATH, "any") X(FB_HOST_PATH, "host") X(FB_PEER_PATH, "peer") \
     X(FB_SAME_GPU_PATH, "same-gpu") X(FB_ALL_TO_ALL_PATH, "all-to-all") X(FB_NETWORK_PATH, "network") \
-    X(FB_NVLINK_PATH, "nvlink") X(FB_PCIE_PATH, "pcie")
+    X(FB_NVLINK_PATH, "nvlink") X(FB_PCIE_PATH, "pcie") \
+    X(FB_SAME_SWITCH_PATH, "same-switch") X(FB_CROSS_SWITCH_PATH, "cross-switch")
 /* clang-format on */
 typedef enum fb_path_kind { FB_ENUM(FB_PATH_KINDS) } fb_path_kind;
 
@@ -19,8 +20,9 @@ static inline fb_word fb_path_name(int kind)
     return name;
 }
 
-/* The ends are "host", "gpu3", "all" or, across the network, "node1/gpu3". The last two kinds are
- * parts of `peer`, and only a run's `gpu_pairs` tell them apart. */
+/* The ends are "host", "gpu3", "all" or, across the network, "node1/gpu3". `nvlink` and `pcie` are
+ * parts of `peer`, and only a run's `gpu_pairs` tell them apart. The last two kinds are of links.
+ */
 fb_path_kind fb_kind_of_path(const char *src, const char *dst);
 /* What a run's `gpu_pairs` say of two GPUs, in either order; or NULL. */
 const json_t *fb_find_gpu_pair(const json_t *run, const char *a, const char *b);

@@ -50,6 +50,7 @@ typedef struct fb_point {
 
     char src[FB_HOST_LENGTH], dst[FB_HOST_LENGTH]; /* the ends of a link, or empty */
     int attempt;                                   /* 0, or the number of a link's retest */
+    bool alone;      /* no other pair of its round could share a cable with it */
     double elapsed;  /* with --duration: seconds since the sweep began */
     char remark[96]; /* what sets this row apart from its like */
 } fb_point;

@@ -103,6 +103,8 @@ json_t *fb_point_record(const char *run, const fb_point *point, const fb_metric 
     fb_json_put_real(record, "line_rate_share", point->line_rate_share);
     if (point->attempt)
         fb_json_put_count(record, "attempt", point->attempt);
+    fb_json_put_flag(record, point->attempt ? "shared" : "alone",
+                     point->attempt ? !point->alone : point->alone);
     if (point->elapsed > 0)
         fb_json_put_real(record, "elapsed", point->elapsed);
     if (!isnan(point->clock_error))

@@ -44,14 +44,15 @@ static double cost_of(const fb_point *point)
     return point->metric->higher_is_better ? 1 / point->median : point->median;
 }
 
-static double highest_dense_cost(const fb_round *round)
+/* A link that costs `slack` times the median is a suspect. */
+static double highest_dense_cost(const fb_round *round, double slack)
 {
     FB_AUTO_FREE double *costs = fb_alloc((size_t)round->ends, sizeof *costs);
     size_t count = 0;
     for (int i = 0; i < round->ends; i++)
         if (can_be_dense(round->points[i]))
             costs[count++] = cost_of(round->points[i]);
-    double limit = round->slack * fb_median(costs, count);
+    double limit = slack * fb_median(costs, count);
     return count > MOST_SUSPECTS ? fmax(limit, costs[count - 1 - MOST_SUSPECTS]) : limit;
 }
 
@@ -92,7 +93,8 @@ json_t *fb_round_record(const fb_round *round)
         return NULL;
     json_t *record = describe(round, like), *medians = json_array(),
            *tails = like->metric->higher_is_better ? NULL : json_array();
-    double highest = highest_dense_cost(round);
+    double highest = highest_dense_cost(round, tails ? 2 : 1.25);
+    bool alone = true;
     int64_t marked = 0;
     for (int place = 0; place < round->ends; place++) {
         const fb_point *point = round->points[place];
@@ -103,9 +105,11 @@ json_t *fb_round_record(const fb_round *round)
         json_array_append_new(medians, short_figure(fits ? point->median : NAN));
         if (tails)
             json_array_append_new(tails, short_figure(fits ? point->p99 : NAN));
+        alone &= !fits || point->alone;
         marked += fits && point->unsteady;
         round->points[place] = fits ? NULL : point;
     }
+    fb_json_put_flag(record, "alone", alone);
     if (marked)
         fb_json_put_count(record, "marked", marked);
     json_object_set_new(record, "medians", medians);

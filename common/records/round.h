@@ -9,7 +9,6 @@ typedef struct fb_round {
     int number, ends;
     /* By the sender's place in the schedule; for a latency, by the earlier of the pair's places. */
     const fb_point **points;
-    double slack; /* a link that costs this many times the round's median is a suspect */
 } fb_round;
 
 /* The record, or NULL if no point fits in one. The points that it takes become NULL. Those that are

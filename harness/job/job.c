@@ -35,11 +35,18 @@ void fb_job_open(fb_job *job, MPI_Comm comm)
     PMPI_Comm_rank(job->node, &job->local_rank);
     PMPI_Comm_size(job->node, &job->local_ranks);
 
-    int leads = job->local_rank == 0, leaders_so_far;
-    PMPI_Scan(&leads, &leaders_so_far, 1, MPI_INT, MPI_SUM, job->control);
-    job->node_index = leaders_so_far - 1;
-    PMPI_Bcast(&job->node_index, 1, MPI_INT, 0, job->node);
-    PMPI_Allreduce(&leads, &job->nodes, 1, MPI_INT, MPI_SUM, job->control);
+    /* MPI_Scan would do, but MPIs pass it from rank to rank, or between all pairs. */
+    MPI_Comm leaders;
+    int place[2] = {0};
+    PMPI_Comm_split(job->control, job->local_rank ? MPI_UNDEFINED : 0, job->rank, &leaders);
+    if (leaders != MPI_COMM_NULL) {
+        PMPI_Comm_rank(leaders, &place[0]);
+        PMPI_Comm_size(leaders, &place[1]);
+        PMPI_Comm_free(&leaders);
+    }
+    PMPI_Bcast(place, 2, MPI_INT, 0, job->node);
+    job->node_index = place[0];
+    job->nodes = place[1];
 }
 
 /* Some launchers copy the environment of the batch script to every node. Then the process that

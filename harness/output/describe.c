@@ -54,6 +54,12 @@ static bool shares_gpus(const fb_launch *launch, const fb_settings *settings)
     return distinct.count < all.count;
 }
 
+/* SimGrid's MPI, whose nodes are all one process and whose clock is virtual. */
+static bool is_in_simulator(void)
+{
+    return fb_starts_with(fb_mpi_name().text, "SMPI");
+}
+
 static void put_gpus(json_t *run, const fb_launch *launch, const fb_settings *settings)
 {
     json_t *own = json_array();
@@ -66,9 +72,9 @@ static void put_gpus(json_t *run, const fb_launch *launch, const fb_settings *se
     if (json_array_size(all))
         json_object_set(run, "gpus", all);
     fb_json_put_flag(json_object_get(run, "params"), "same_gpu", shares_gpus(launch, settings));
-    fb_json_put_flag(
-        run, "simulated",
-        fb_job_any(&launch->job, (gpu && gpu->simulated) || getenv("FABRICBENCH_SIMULATED")));
+    fb_json_put_flag(run, "simulated",
+                     fb_job_any(&launch->job, (gpu && gpu->simulated) || is_in_simulator() ||
+                                                  getenv("FABRICBENCH_SIMULATED")));
 }
 
 /* Collective. The kernel's boot id is the same under every host name of a machine, and unlike
@@ -120,7 +126,8 @@ json_t *fb_describe_run(fb_launch *launch, const fb_settings *settings, fb_varia
     fb_json_put_flag(run, "host_fallback", settings->fell_back);
     put_provenance(run, launch);
     put_gpus(run, launch, settings);
-    put_machines(run, &launch->job);
+    if (!is_in_simulator())
+        put_machines(run, &launch->job);
     return run;
 }
 

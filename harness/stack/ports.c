@@ -6,6 +6,7 @@
 
 #include <glob.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +43,35 @@ static void describe_bond(json_t *description, const char *root, const char *fol
     }
 }
 
+/* An InfiniBand port's first GID ends with its GUID, by which ibnetdiscover knows it. */
+static void describe_address(json_t *description, const char *folder)
+{
+    char text[64], guid[24] = "0x";
+    if (strcmp(fb_json_get(description, "link_layer"), "InfiniBand") != 0)
+        return;
+    if (read_attribute(folder, "gids/0", text, sizeof text) &&
+        sscanf(text, "%*x:%*x:%*x:%*x:%4s:%4s:%4s:%4s", guid + 2, guid + 6, guid + 10, guid + 14) ==
+            4)
+        fb_json_put(description, "guid", guid);
+    if (read_attribute(folder, "lid", text, sizeof text))
+        fb_json_put_count(description, "lid", strtol(text, NULL, 16));
+}
+
+static void describe_adapter(json_t *description, const char *folder)
+{
+    static const char *const files[][2] = {{"../../device/current_link_speed", "pcie_gts"},
+                                           {"../../device/current_link_width", "pcie_lanes"}};
+    char text[64];
+    const char *rest;
+    double number;
+    for (size_t i = 0; i < FB_COUNT(files); i++)
+        if (read_attribute(folder, files[i][0], text, sizeof text) &&
+            fb_scan_number(text, &number, &rest) && number > 0)
+            fb_json_put_real(description, files[i][1], number);
+    if (read_attribute(folder, "../../fw_ver", text, sizeof text))
+        fb_json_put(description, "firmware", text);
+}
+
 json_t *fb_port_describe(const char *root, const char *port)
 {
     char *folder = port_folder(root, port), text[128];
@@ -57,6 +87,8 @@ json_t *fb_port_describe(const char *root, const char *port)
         if (read_attribute(folder, "rate", text, sizeof text) && fb_scan_number(text, &rate, &rest))
             fb_json_put_real(description, "rate_gbps", rate);
         describe_bond(description, root, folder);
+        describe_address(description, folder);
+        describe_adapter(description, folder);
     }
     free(folder);
     return description;

@@ -5,8 +5,9 @@
 
 #define FB_PORTS_ROOT "/sys/class/infiniband"
 
-/* For "mlx5_0:1": its device, state, link_layer and rate_gbps. For a bond of Ethernet ports that is
- * the rate of the whole bond, and bond_members counts them. NULL if there is no such port. */
+/* For "mlx5_0:1": its device, state, link_layer, rate_gbps and what else docs/results-format.md
+ * lists. A bond of Ethernet ports has the rate of the whole bond, and bond_members counts them.
+ * NULL if there is no such port. */
 json_t *fb_port_describe(const char *root, const char *port);
 /* Every readable counter by name. Those that count 4-byte words are given in bytes. An error
  * counter that cannot be read has a string, with what its file says. */

@@ -3,8 +3,12 @@
 #include "base/escape.h"
 #include "judge/accept/checks.h"
 #include "judge/accept/peers.h"
+#include "judge/accept/rule_scope.h"
 
 #include <string.h>
+#include <unistd.h>
+
+enum { FULL_RATE_BYTES = 1 << 20 };
 
 bool fb_has_peers(const fb_results *results)
 {
@@ -106,19 +110,42 @@ static void check_outliers(fb_acceptance *acceptance)
         fail_for_no_peers(acceptance);
 }
 
-static void note_nodes_off_switches(fb_acceptance *acceptance)
+/* Peers cannot show what all links suffer from. A rule about their bandwidth takes its place. */
+static void check_line_rate(fb_acceptance *acceptance)
 {
-    const fb_cluster *cluster = &acceptance->evidence.cluster;
-    FB_AUTO(fb_nodes) unplaced = {0};
-    for (uint32_t i = 0; i < cluster->count; i++)
-        if (cluster->nodes[i].host == i && !cluster->nodes[i].leaf)
-            fb_add_node(&unplaced, i);
-    FB_AUTO_FREE char *list = fb_node_list(cluster, &unplaced);
-    if (*list)
-        fb_note(acceptance,
-                "the topology file names %zu of the %zu nodes, so no switch can be blamed for the "
-                "links of %.300s",
-                cluster->host_count - unplaced.count, cluster->host_count, list);
+    const fb_rules *rules = acceptance->rules;
+    fb_rule rule = {FB_RULE_DEFAULTS, .name = "links: no RDMA path is under half its line rate",
+                    .benchmark = "links", .within_pcie = true,
+                    .limit = {"bandwidth", "MB/s", FB_OF_LINE_RATE, .value = 0.5}};
+    bool any = false;
+    const char *unfit;
+    rule.min_size = FULL_RATE_BYTES;
+    for (const fb_rule *own = rules->items; own && own < rules->items + rules->count; own++)
+        if (!strcmp(own->benchmark, "links") && !strcmp(own->limit.metric, "bandwidth") &&
+            own->limit.kind < FB_OF_FLEET && own->max_size >= FULL_RATE_BYTES)
+            return;
+    FB_FOR_EVIDENCE (own, &acceptance->evidence) {
+        const fb_curve *curve = own->reach == FB_ALL_LINKS && own->has_figures &&
+                                        fb_rule_covers(&rule, own, &unfit) && !unfit
+                                    ? fb_curve_for(acceptance->evidence.results, &rule, own->series)
+                                    : NULL;
+        const fb_row *row = curve ? &curve->rows[curve->row_count - 1] : NULL;
+        any |= row && row->size >= FULL_RATE_BYTES && row->samples->line_rate_share > 0;
+    }
+    if (any)
+        fb_check_rule(acceptance, &rule);
+}
+
+static void check_origin(fb_acceptance *acceptance)
+{
+    FB_FOR_EVIDENCE (own, &acceptance->evidence)
+        acceptance->simulated |= own->simulated;
+    if (!acceptance->simulated || acceptance->rules->simulated)
+        return;
+    fb_check *check = fb_add_check(acceptance, "the fabric is real");
+    fb_fail_check(check, "it is simulated: faults are named, but nothing can be signed off");
+    fb_add_remedy(check, "Repeat the 'fabricbench run' on the real fabric. To judge a simulation "
+                         "as such, put 'simulated: true' in the rules");
 }
 
 /* A replacement stands in for one node, and only if it is not required in its own right. */
@@ -137,23 +164,28 @@ static void list_hosts(fb_acceptance *acceptance)
 }
 
 void fb_accept(fb_acceptance *acceptance, const fb_results *results, const fb_rules *rules,
-               const fb_map *switch_of)
+               const fb_wiring *wiring)
 {
     static const fb_rules no_rules = FB_DEFAULT_RULES;
     FB_AUTO(fb_link_set) measured = {0};
     *acceptance = (fb_acceptance){.rules = rules = rules ? rules : &no_rules};
     acceptance->retests = fb_read_retests(&acceptance->store, results, &acceptance->retest_count);
     list_hosts(acceptance);
-    fb_evidence_open(&acceptance->evidence, results, &acceptance->hosts, switch_of,
-                     rules->imported);
+    fb_evidence_open(
+        &acceptance->evidence, results,
+        &(fb_evidence_scope){acceptance->hosts, wiring, rules->imported, rules->simulated});
+    fb_sort_nodes_into_kinds(acceptance);
+    acceptance->lacking =
+        fb_keep(&acceptance->store, fb_alloc(acceptance->evidence.cluster.count, sizeof(bool)));
     acceptance->all_hosts =
         fb_keep(&acceptance->store, fb_node_list(&acceptance->evidence.cluster, NULL));
-    if (switch_of->count)
-        note_nodes_off_switches(acceptance);
     for (size_t i = 0; i < rules->count; i++)
         fb_check_rule(acceptance, &rules->items[i]);
-    if (rules->outliers)
+    if (rules->outliers) {
         check_outliers(acceptance);
+        check_line_rate(acceptance);
+    }
+    fb_check_fabric(acceptance);
     fb_check_node_count(acceptance);
     fb_check_launches(acceptance);
     fb_check_facts(acceptance);
@@ -162,6 +194,7 @@ void fb_accept(fb_acceptance *acceptance, const fb_results *results, const fb_ru
     fb_check_sweeps(acceptance, &measured);
     fb_check_links(acceptance, &measured);
     fb_check_times(acceptance);
+    check_origin(acceptance);
     note_unproven(acceptance);
     fb_blame(acceptance);
 }
@@ -201,15 +234,29 @@ void fb_acceptance_free(fb_acceptance *acceptance)
     fb_evidence_free(&acceptance->evidence);
 }
 
-fb_status fb_accept_input_load(fb_accept_input *c, const fb_strings *results, const char *rules,
-                               const char *topology, fb_error *error)
+/* A retest's folder comes after the one that it is in, and its copies are the newer. */
+static fb_status load_wiring(fb_accept_input *c, fb_error *error)
 {
-    *c = (fb_accept_input){.rules_path = rules, .topology_path = topology};
+    FB_AUTO(fb_strings) folders = fb_map_sorted_keys(&c->results.plans);
+    for (size_t i = c->topology ? 0 : folders.count; i-- > 0;) {
+        FB_AUTO_FREE char *topology = fb_format("%s" FB_KEPT_TOPOLOGY, folders.items[i]),
+                          *routes = fb_format("%s" FB_KEPT_ROUTES, folders.items[i]);
+        if (access(topology, F_OK) == 0)
+            return fb_wiring_load(&c->wiring, topology,
+                                  c->routes || access(routes, F_OK) != 0 ? c->routes : routes,
+                                  error);
+    }
+    return fb_wiring_load(&c->wiring, c->topology, c->routes, error);
+}
+
+fb_status fb_accept_input_load(fb_accept_input *c, const fb_strings *results, const char *rules,
+                               const char *topology, const char *routes, fb_error *error)
+{
+    *c = (fb_accept_input){.rules_path = rules, .topology = topology, .routes = routes};
     if (rules)
         FB_TRY(fb_rules_load(&c->rules, rules, error));
-    if (topology)
-        FB_TRY(fb_read_switches(topology, &c->switch_of, error));
     FB_TRY(fb_results_load(&c->results, results, error));
+    FB_TRY(load_wiring(c, error));
     /* A retest needs a plan that lists its hosts. */
     const char *path = results->count == 1 ? results->items[0] : "";
     FB_FOR_ENTRIES (folder, &c->results.plans)
@@ -222,15 +269,17 @@ fb_status fb_accept_input_load(fb_accept_input *c, const fb_strings *results, co
 void fb_accept_input_judge(const fb_accept_input *input, fb_acceptance *acceptance)
 {
     fb_accept(acceptance, &input->results, input->rules_path ? &input->rules : NULL,
-              &input->switch_of);
-    if (!input->folder || !acceptance->fault_count)
+              &input->wiring);
+    if (!input->folder || (!acceptance->fault_count && !acceptance->fabric_fails))
         return;
     FB_AUTO(fb_strings) words = fb_split("fabricbench retest", " ");
     fb_strings_add(&words, "%s", input->folder);
     if (input->rules_path)
         fb_strings_add(&words, "--rules=%s", input->rules_path);
-    if (input->topology_path)
-        fb_strings_add(&words, "--topology=%s", input->topology_path);
+    if (input->topology)
+        fb_strings_add(&words, "--topology=%s", input->topology);
+    if (input->routes)
+        fb_strings_add(&words, "--routes=%s", input->routes);
     acceptance->retest_command = fb_keep(&acceptance->store, fb_shell_line(&words));
 }
 
@@ -238,5 +287,5 @@ void fb_accept_input_free(fb_accept_input *c)
 {
     fb_results_free(&c->results);
     fb_rules_free(&c->rules);
-    fb_map_free(&c->switch_of);
+    fb_wiring_free(&c->wiring);
 }

@@ -9,19 +9,21 @@
 typedef struct fb_accept_input {
     fb_results results;
     fb_rules rules;
-    fb_map switch_of;
-    const char *rules_path, *topology_path; /* or NULL */
-    const char *folder;                     /* if the results are one folder of `run` */
+    fb_wiring wiring;
+    const char *rules_path;        /* or NULL */
+    const char *topology, *routes; /* as they were given, or NULL */
+    const char *folder;            /* if the results are one folder of `run` */
 } fb_accept_input;
 
-/* The two paths may be NULL. Free the input even after a failure. */
+/* The three paths may be NULL. Without a topology it takes the one that the results' folder keeps,
+ * if any. Free the input even after a failure. */
 fb_status fb_accept_input_load(fb_accept_input *c, const fb_strings *results, const char *rules,
-                               const char *topology, fb_error *error);
+                               const char *topology, const char *routes, fb_error *error);
 void fb_accept_input_free(fb_accept_input *c);
 
-/* `rules` may be NULL, and `switch_of` empty. */
+/* `rules` and `wiring` may be NULL. */
 void fb_accept(fb_acceptance *acceptance, const fb_results *results, const fb_rules *rules,
-               const fb_map *switch_of);
+               const fb_wiring *wiring);
 /* Whether there are links between nodes, or the same runs on several nodes. */
 bool fb_has_peers(const fb_results *results);
 void fb_acceptance_free(fb_acceptance *acceptance);
@@ -39,6 +41,9 @@ fb_check_figure fb_figure_of(const fb_check *check);
 /* Its suspect links, counted by the switches at their ends: "between leaf1 and leaf2". */
 fb_map fb_links_by_switch(const fb_acceptance *acceptance);
 
+/* What is known of the switches, and from where; or "". The caller frees it. */
+char *fb_describe_fabric(const fb_acceptance *acceptance);
+
 void fb_write_acceptance(const fb_acceptance *acceptance, fb_document *doc);
 /* Its parts: the verdict with dates and coverage; the retests; the suspects, remedies and notes. */
 void fb_write_acceptance_heading(const fb_acceptance *acceptance, fb_document *doc);
@@ -50,6 +55,3 @@ json_t *fb_acceptance_json(const fb_acceptance *acceptance);
 void fb_write_junit(const fb_acceptance *acceptance, fb_text *xml);
 /* The suspect nodes as a Slurm host list. The caller frees it. */
 char *fb_exclusion_list(const fb_acceptance *acceptance);
-
-/* Reads Slurm's topology.conf into a map from node to its leaf switch, block or ring. */
-fb_status fb_read_switches(const char *path, fb_map *switch_of, fb_error *error);

@@ -30,6 +30,7 @@ typedef struct fb_check {
 /* In the order of the verdict. Links between GPUs are listed with the GPUs. */
 typedef enum fb_suspect_list {
     FB_SUSPECT_SWITCHES,
+    FB_SUSPECT_CABLES,
     FB_SUSPECT_NODES,
     FB_SUSPECT_GPUS,
     FB_SUSPECT_LINKS,
@@ -40,7 +41,7 @@ typedef enum fb_suspect_list {
 typedef struct fb_fault {
     fb_suspect_list list;
     const fb_subject *subject;
-    char *reason;                /* that of a GPU or a link starts with its name */
+    char *reason;                /* that of a GPU, a link or a cable starts with its name */
     const fb_finding *lead;      /* the weightiest, which has the next step */
     const fb_finding **findings; /* one for each check; none if it only holds a suspect GPU */
     size_t finding_count;
@@ -51,6 +52,7 @@ typedef struct fb_coverage {
     size_t nodes, measured_nodes;
     size_t links, measured_links; /* pairs of nodes; with several rails, on the least measured */
     size_t ports, measured_ports; /* active ones */
+    size_t cables, sound_cables;
 } fb_coverage;
 
 /* One of the worst links or nodes, whether or not it passes. */
@@ -78,9 +80,14 @@ struct fb_acceptance {
     fb_coverage coverage;
     fb_link_set unstable;         /* links that missed a limit in an attempt that was outvoted */
     double first_time, last_time; /* of the evidence, in seconds since 1970; 0 if unknown */
-    double watched;  /* seconds for which every node's links were watched by --duration */
-    bool lost_nodes; /* a run went on without some, or a suspect has no figure */
-    bool *measured;  /* for each node, whether it has a figure */
+    double watched;          /* seconds for which every node's links were watched by --duration */
+    bool lost_nodes;         /* a run went on without some, or a suspect has no figure */
+    bool simulated;          /* some of the evidence is */
+    bool fabric_fails;       /* a switch, a cable or the capacity does */
+    double oversubscription; /* that was seen, or 0 */
+    bool *
+        lacking; /* for each node, whether some rule for the whole cluster was not measured on it */
+    bool *measured;             /* for each node, whether it has a figure */
     const char *retest_command; /* or NULL */
     fb_strings hosts;           /* the rules', with any replacements */
     fb_strings unproven;        /* what other tools' logs leave open */

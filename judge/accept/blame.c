@@ -1,27 +1,20 @@
-/* The one pass from poor figures to the subjects at fault. A figure of one node, core or GPU has
- * only that to blame. Among paths, a switch, a node or a GPU is suspect when most of its links are
- * poor, and its links then count against nobody else. The rest are suspect themselves. */
+/* From poor figures to the subjects at fault. A figure of one node, core or GPU has only that to
+ * blame. Among the paths of GPUs, and links that failed outright, an end is suspect when most of
+ * its links are poor, and those then count against nobody else. The rest are suspect themselves.
+ * Slow links between nodes go to blame_parts.c. */
 #include "judge/accept/checks.h"
 
 #include <string.h>
 
 #define NEARLY_ALL 0.95
-enum { SWITCHES, ENDS, LEVELS };
-static const double most_of[LEVELS] = {0.75, 0.5};
 enum { MOST_LISTED_LINKS = 100000, FEWEST_LINKS_FOR_ALL = 2, FEWEST_GPU_PATHS_FOR_ALL = 3 };
 
-/* A switch or an end, and those of its links to others that nothing explains yet. */
-typedef struct group {
-    const fb_subject *subject; /* NULL if it cannot be a suspect */
-    size_t links, poor;
-    char *reason; /* once it is suspect */
-    bool has_finding;
-} group;
-
+/* With those of its links that nothing explains yet. */
 typedef struct end {
     fb_subject *subject; /* NULL for the far end of a path that has only one GPU */
-    group own, leaf, *groups[LEVELS];
-    bool explained[LEVELS];
+    size_t links, poor;
+    char *reason; /* once it is suspect */
+    bool explained, has_finding;
 } end;
 
 /* Links between nodes, or the paths of one kind between the GPUs of one place. */
@@ -43,38 +36,34 @@ void fb_keep_for_blame(fb_check *check, const fb_figures *figures)
 {
     fb_figures kept = {figures->evidence, check->rule, figures->curve, .bound = figures->bound};
     fb_link_set_add_all(&kept.measured, &figures->measured);
-    fb_link_set_add_all(&kept.poor, &figures->poor);
     for (const fb_figure *s = figures->items; s && s < figures->items + figures->count; s++)
         if (fb_is_poor(figures, s) || is_gpu_path(s))
             FB_PUSH(kept.items, kept.count, *s);
         else if (s->ends.to != FB_NO_NODE)
             fb_link_set_add(&kept.measured, fb_either_way(s->ends));
-    for (size_t i = 0; i < figures->grid_count; i++)
-        FB_PUSH(kept.grids, kept.grid_count, figures->grids[i]);
     FB_PUSH(check->surveys, check->survey_count, kept);
 }
 
-/* The figure is the evidence, and measuring only that shows the fault again. */
-static void point_at(const search *s, const fb_subject *subject, fb_directness weight,
-                     const fb_figure *figure, const char *reason)
+void fb_point_at_figure(fb_check *check, const fb_figures *figures, const fb_figure *figure,
+                        const fb_subject *subject, fb_directness weight, const char *reason)
 {
-    const fb_rule *rule = s->figures->rule;
+    const fb_rule *rule = figures->rule;
     const fb_sample *sample = figure->sample;
     FB_AUTO(fb_nodes) hosts = {0};
     fb_add_node(&hosts, figure->ends.from);
     fb_add_node(&hosts, figure->ends.to);
     /* A sweep of links takes its latency at one size, whatever it is told. */
-    bool has_size = s->figures->curve && sample->size >= 0 &&
-                    (figure->run->reach != FB_ALL_LINKS || s->figures->curve->higher_is_better);
+    bool has_size = figures->curve && sample->size >= 0 &&
+                    (figure->run->reach != FB_ALL_LINKS || figures->curve->higher_is_better);
     fb_word size = fb_size_word(has_size ? (uint64_t)sample->size : 0);
-    FB_AUTO_FREE char *detail = fb_describe_figure(s->figures, figure);
+    FB_AUTO_FREE char *detail = fb_describe_figure(figures, figure);
     fb_finding finding = {.detail = detail, .subject = subject, .weight = weight, .reason = reason};
     if (rule && !figure->fault) {
         finding.figure = fb_as_written(&rule->limit, figure->value);
-        finding.limit = fb_as_written(&rule->limit, s->figures->bound);
+        finding.limit = fb_as_written(&rule->limit, fb_bound_of(figures, figure));
         finding.unit = fb_unit_as_written(&rule->limit, sample->unit);
     }
-    fb_point_at(s->check, finding,
+    fb_point_at(check, finding,
                 &(fb_rerun){figure->run, .sizes = has_size ? size.text : NULL,
                             .hosts = hosts.count ? &hosts : NULL});
 }
@@ -105,93 +94,61 @@ static void add_path(search *s, const fb_figure *path)
         fb_link_set_add(&s->poor, link);
 }
 
-/* What explains the link at that end, or NULL. A switch explains only the links that leave it. */
-static group *culprit(const search *s, fb_link_ends link, int side)
-{
-    const end *a = &s->ends[link.from], *b = &s->ends[link.to], *own = side ? b : a;
-    bool by_switch = (a->explained[SWITCHES] || b->explained[SWITCHES]) &&
-                     !(a->explained[SWITCHES] && b->explained[SWITCHES] &&
-                       a->groups[SWITCHES] == b->groups[SWITCHES]);
-    int level = by_switch ? SWITCHES : ENDS;
-    return own->explained[level] ? own->groups[level] : NULL;
-}
-
 /* `change` is 1, or -1 to take the link back. */
-static void count_link(const search *s, int level, fb_link_ends link, size_t change)
+static void count_link(const search *s, fb_link_ends link, size_t change)
 {
-    group *groups[2] = {s->ends[link.from].groups[level], s->ends[link.to].groups[level]};
-    if (groups[0] == groups[1] || culprit(s, link, 0) || culprit(s, link, 1))
-        return;
-    for (int side = 0; side < 2; side++) {
-        groups[side]->links += change;
-        groups[side]->poor += change * fb_link_set_has(&s->poor, link);
+    end *ends[2] = {&s->ends[link.from], &s->ends[link.to]};
+    for (int side = 0; side < 2 && !ends[0]->explained && !ends[1]->explained; side++) {
+        ends[side]->links += change;
+        ends[side]->poor += change * fb_link_set_has(&s->poor, link);
     }
 }
 
-static double poor_share(const group *g)
+static double poor_share(const end *own)
 {
-    return g->subject && !g->reason && g->poor >= 2 ? (double)g->poor / (double)g->links : 0;
+    return own->subject && !own->reason && own->poor >= 2 ? (double)own->poor / (double)own->links
+                                                          : 0;
 }
 
-static void explain_links_of(const search *s, int level, uint32_t number)
+static void explain_links_of(const search *s, uint32_t number)
 {
     for (uint32_t other = 0; other < s->count; other++) {
         fb_link_ends link = fb_either_way((fb_link_ends){number, other});
         if (fb_link_set_has(&s->measured, link))
-            count_link(s, level, link, (size_t)-1);
+            count_link(s, link, (size_t)-1);
     }
-    s->ends[number].explained[level] = true;
+    s->ends[number].explained = true;
 }
 
 /* Suspects those with the highest share of poor links, again and again while that is most. */
-static void suspect_worst(const search *s, int level)
+static void find_culprits(const search *s)
 {
     FB_FOR_LINKS (link, &s->measured)
-        count_link(s, level, link, 1);
+        count_link(s, link, 1);
     for (;;) {
         double highest = 0;
         for (size_t i = 0; i < s->count; i++)
-            highest = fmax(highest, poor_share(s->ends[i].groups[level]));
-        if (highest <= most_of[level])
+            highest = fmax(highest, poor_share(&s->ends[i]));
+        if (highest <= 0.5)
             return;
-        for (size_t i = 0; i < s->count; i++) {
-            group *g = s->ends[i].groups[level];
-            if (poor_share(g) >= highest)
-                g->reason =
-                    fb_format("%zu of its %zu links fail '%s'", g->poor, g->links, s->check->name);
-        }
+        for (end *own = s->ends; own < s->ends + s->count; own++)
+            if (poor_share(own) >= highest)
+                own->reason = fb_format("%zu of its %zu links fail '%s'", own->poor, own->links,
+                                        s->check->name);
         for (uint32_t i = 0; i < s->count; i++)
-            if (s->ends[i].groups[level]->reason && !s->ends[i].explained[level])
-                explain_links_of(s, level, i);
+            if (s->ends[i].reason && !s->ends[i].explained)
+                explain_links_of(s, i);
     }
 }
 
-static void find_culprits(const search *s)
+void fb_blame_path(fb_check *check, const fb_figures *figures, const fb_figure *path, fb_subject *a,
+                   fb_subject *b)
 {
-    FB_AUTO_FREE size_t *links = fb_links_per_node(&s->measured, s->count),
-                        *members = fb_alloc(s->count, sizeof *members);
-    bool has_switches = false;
-    for (size_t i = 0; i < s->count; i++) {
-        end *own = &s->ends[i];
-        const fb_subject *leaf =
-            own->subject && own->subject->kind == FB_NODE ? own->subject->whole : NULL;
-        size_t first = leaf ? leaf->parts[0]->node : i;
-        own->own.subject = own->subject;
-        own->groups[ENDS] = &own->own;
-        own->groups[SWITCHES] = &s->ends[first].leaf;
-        /* A switch with one node cannot be told from that node. */
-        if (links[i] && members[first]++) {
-            own->groups[SWITCHES]->subject = leaf;
-            has_switches = true;
-        }
+    const fb_rule *rule = figures->rule;
+    if (check->findings.count >= MOST_LISTED_LINKS) {
+        fb_note(check->of, "there are too many suspect links to list them all");
+        return;
     }
-    for (int level = has_switches ? SWITCHES : ENDS; level < LEVELS; level++)
-        suspect_worst(s, level);
-}
-
-static void blame_path_itself(search *s, const fb_figure *path, fb_subject *a, fb_subject *b)
-{
-    const fb_rule *rule = s->figures->rule;
     fb_path_kind kind = path->src ? fb_path_of(path->run->run, path->src, path->dst) : FB_ANY_PATH;
     FB_AUTO(fb_text) reason = {0};
     if (a && b)
@@ -201,14 +158,14 @@ static void blame_path_itself(search *s, const fb_figure *path, fb_subject *a, f
     if (path->fault)
         fb_text_add(&reason, " %s", path->fault);
     else
-        fb_text_add(&reason, " fails '%s' with %s %s", s->check->name,
+        fb_text_add(&reason, " fails '%s' with %s %s", check->name,
                     fb_figure_word(fb_as_written(&rule->limit, path->value)).text,
                     fb_unit_as_written(&rule->limit, path->sample->unit));
-    point_at(s,
-             a && b ? fb_path_between(&s->check->of->evidence.facts.subjects, a, b)
-             : a    ? a
-                    : b,
-             kind == FB_ALL_TO_ALL_PATH ? FB_INDIRECT : FB_BY_FIGURES, path, reason.data);
+    fb_point_at_figure(check, figures, path,
+                       a && b ? fb_path_between(&check->of->evidence.facts.subjects, a, b)
+                       : a    ? a
+                              : b,
+                       kind == FB_ALL_TO_ALL_PATH ? FB_INDIRECT : FB_BY_FIGURES, reason.data);
 }
 
 static void blame_path(void *state, const fb_figure *path)
@@ -217,19 +174,16 @@ static void blame_path(void *state, const fb_figure *path)
     if (!fb_is_poor(s->figures, path))
         return;
     fb_link_ends link = link_of(s, path);
-    group *culprits[2] = {culprit(s, link, 0), culprit(s, link, 1)};
+    end *ends[2] = {&s->ends[link.from], &s->ends[link.to]};
     for (int side = 0; side < 2; side++) {
-        if (!culprits[side] || culprits[side]->has_finding)
+        if (!ends[side]->explained || ends[side]->has_finding)
             continue;
-        culprits[side]->has_finding = true;
-        point_at(s, culprits[side]->subject, FB_BY_FIGURES, path, culprits[side]->reason);
+        ends[side]->has_finding = true;
+        fb_point_at_figure(s->check, s->figures, path, ends[side]->subject, FB_BY_FIGURES,
+                           ends[side]->reason);
     }
-    if (culprits[0] || culprits[1] || link.from == link.to)
-        return;
-    if (s->check->findings.count < MOST_LISTED_LINKS)
-        blame_path_itself(s, path, s->ends[link.from].subject, s->ends[link.to].subject);
-    else
-        fb_note(s->check->of, "there are too many suspect links to list them all");
+    if (!ends[0]->explained && !ends[1]->explained && link.from != link.to)
+        fb_blame_path(s->check, s->figures, path, ends[0]->subject, ends[1]->subject);
 }
 
 /* Where nearly all paths are poor, what they have in common is at fault: their node, or the fabric.
@@ -253,8 +207,9 @@ static bool blame_whole(const search *s)
         fb_format("all its %s paths fail '%s'", fb_path_name(kind).text, s->check->name);
     while (!fb_is_poor(s->figures, path))
         path++;
-    point_at(s, s->check->of->evidence.nodes[path->run->nodes.items[0]], FB_BY_FIGURES, path,
-             reason);
+    fb_point_at_figure(s->check, s->figures, path,
+                       s->check->of->evidence.nodes[path->run->nodes.items[0]], FB_BY_FIGURES,
+                       reason);
     return true;
 }
 
@@ -266,10 +221,8 @@ static void blame_paths(search *s)
         find_culprits(s);
         fb_visit_figures(s->figures, blame_path, s);
     }
-    for (size_t i = 0; i < s->count; i++) {
-        free(s->ends[i].own.reason);
-        free(s->ends[i].leaf.reason);
-    }
+    for (size_t i = 0; i < s->count; i++)
+        free(s->ends[i].reason);
     free(s->ends);
     fb_link_set_free(&s->measured);
     fb_link_set_free(&s->poor);
@@ -284,9 +237,6 @@ static void blame_links(fb_check *check, const fb_figures *links)
     for (size_t i = 0; i < s.count; i++)
         s.ends[i].subject = evidence->nodes[i];
     fb_link_set_add_all(&s.measured, &links->measured);
-    fb_link_set_add_all(&s.poor, &links->poor);
-    for (size_t i = 0; i < links->grid_count; i++)
-        fb_add_pairs(&s.measured, evidence, links->grids[i]);
     blame_paths(&s);
 }
 
@@ -316,7 +266,8 @@ static void blame_node_or_core(const search *s, const fb_figure *figure, fb_map 
     fb_subject *node = evidence->nodes[figure->ends.from];
     FB_AUTO(fb_text) reason = {0};
     if (!figure->src || !s->figures->curve || !s->figures->curve->has_cores) {
-        point_at(s, node, FB_BY_FIGURES, figure, figure->fault ? NULL : s->check->name);
+        fb_point_at_figure(s->check, s->figures, figure, node, FB_BY_FIGURES,
+                           figure->fault ? NULL : s->check->name);
         return;
     }
     double period = figure_beside(figure, "period", evidence->results, beside),
@@ -326,8 +277,9 @@ static void blame_node_or_core(const search *s, const fb_figure *figure, fb_map 
     if (!isnan(period))
         fb_text_add(&reason, ", with a detour of %s us every %s ms", fb_figure_word(detour).text,
                     fb_figure_word(period / 1e3).text);
-    point_at(s, fb_subject_at(&evidence->facts.subjects, FB_CORE, node, figure->dst), FB_BY_FIGURES,
-             figure, reason.data);
+    fb_point_at_figure(s->check, s->figures, figure,
+                       fb_subject_at(&evidence->facts.subjects, FB_CORE, node, figure->dst),
+                       FB_BY_FIGURES, reason.data);
 }
 
 static void blame_survey(fb_check *check, const fb_figures *survey, fb_map *beside)
@@ -347,7 +299,7 @@ static void blame_survey(fb_check *check, const fb_figures *survey, fb_map *besi
             blame_node_or_core(&(search){.check = check, .figures = survey}, s, beside);
         }
     }
-    if (some.count || some.grid_count)
+    if (some.count)
         blame_links(check, &some);
     for (size_t i = 0; i < places.count; i++) {
         some.items = places.entries[i]->pointer;

@@ -9,7 +9,7 @@
 
 #define SAMPLING \
     "labels.node,labels.ppn,ranks,params.nodes,params.pairs,params.seed,params.rounds," \
-    "params.duration,params.serial"
+    "params.duration,params.serial,params.cover"
 
 typedef struct size_list {
     int64_t *items;
@@ -99,7 +99,7 @@ static void require_nodes(requirement *r, const fb_run_evidence *like)
     /* A rule for logs of single nodes, or of pairs, needs one for every node. */
     r->each_node =
         fb_is_per_node(like->series) || (like->imported && scale && fb_list_has("1,2", scale));
-    r->of_cluster = !r->rule->nodes && !r->rule->node &&
+    r->of_cluster = !r->rule->nodes && !r->rule->node && r->rule->path < FB_SAME_SWITCH_PATH &&
                     (r->each_node || (!scale && like->reach != FB_SOME_RANKS));
     r->nodes = (size_t)(r->of_cluster ? r->check->of->rules->nodes : r->rule->nodes);
 }
@@ -120,22 +120,48 @@ static void add_shown(shown *s, const requirement *r, const fb_row *row)
     }
 }
 
+/* Evidence counts only for the hosts that it was measured on, so the rules for the whole cluster
+ * must all be met on the same nodes. One that does without this rail lacks nothing. */
+static size_t count_nodes(const requirement *r, const shown *s, const bool *off_rail)
+{
+    const fb_cluster *cluster = &r->evidence->cluster;
+    bool *lacking = r->check->of->lacking, any = false;
+    size_t nodes = 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        any |= s->marks.hosts[i];
+    for (size_t i = 0; any && i < cluster->count; i++) {
+        bool is_shown = (s->marks.hosts[i] || (r->of_cluster && off_rail[i])) &&
+                        !r->evidence->nodes[i]->left_out && cluster->nodes[i].host == i;
+        nodes += is_shown && !(r->of_cluster && lacking[i]);
+        lacking[i] |= r->of_cluster && !is_shown;
+    }
+    return any ? nodes : s->scale;
+}
+
 static void check_nodes(const requirement *r, const shown *s, const char *where, fb_rerun rerun)
 {
     const fb_cluster *cluster = &r->evidence->cluster;
     const fb_run_evidence *like = rerun.like;
     FB_AUTO(fb_nodes) missing = {0};
-    size_t nodes = 0;
-    for (size_t i = 0; (r->each_node || like->reach == FB_ALL_LINKS) && i < cluster->count; i++)
-        nodes += s->marks.hosts[i];
-    nodes = nodes ? nodes : s->scale;
+    FB_AUTO_FREE bool *off_rail =
+        fb_nodes_off_rail(r->check->of, fb_key_value(like->series, "params.device"));
+    size_t nodes = count_nodes(r, s, off_rail), own = 0;
+    for (size_t i = 0; i < cluster->count; i++)
+        own += s->marks.hosts[i];
     bool too_few = nodes < r->nodes;
-    if (too_few)
-        fb_fail_check(r->check, "%sit ran on %zu nodes, not %zu", where, nodes, r->nodes);
+    if (too_few && own >= r->nodes)
+        fb_fail_check(
+            r->check,
+            "%sonly %zu of the nodes that it ran on count and meet the rules before it, not %zu",
+            where, nodes, r->nodes);
+    else if (too_few)
+        fb_fail_check(r->check, "%sit ran on %zu nodes, not %zu", where, FB_MAX(own, nodes),
+                      r->nodes);
     for (uint32_t i = 0; i < cluster->count; i++) {
         const fb_node *node = &cluster->nodes[i];
         bool needed = node->required || (r->each_node && (node->labelled || like->imported));
-        if (!s->marks.hosts[i] && node->host == i && (too_few || (r->of_cluster && needed)))
+        if (!s->marks.hosts[i] && node->host == i && !off_rail[i] &&
+            !r->evidence->nodes[i]->left_out && (too_few || (r->of_cluster && needed)))
             fb_add_node(&missing, i);
     }
     rerun.each_node = fb_is_per_node(like->series);
@@ -165,8 +191,8 @@ static bool check_size(const requirement *r, const fb_entry *rail, int64_t size,
         fb_text_add(&where, "at %s ", fb_size_word((uint64_t)size).text);
     if (s.samples && hosts)
         check_nodes(r, &s, fb_text_get(&where), rerun);
-    if (s.links.count && !r->rule->nodes)
-        fb_require_coverage(r->check, &s.links, fb_text_get(&where), rerun);
+    if (s.links.count && !r->rule->nodes && !r->rule->path)
+        fb_require_coverage(r->check, &s.links, fb_text_get(&where), device, rerun);
     fb_link_set_free(&s.links);
     return s.samples > 0;
 }

@@ -170,7 +170,7 @@ static void apply_inventory(fb_acceptance *acceptance)
     for (uint32_t i = 0; i < evidence->cluster.count; i++) {
         const fb_inventory *inventory =
             fb_inventory_of(acceptance->rules, evidence->nodes[i]->name);
-        if (evidence->cluster.nodes[i].host != i)
+        if (evidence->cluster.nodes[i].host != i || evidence->nodes[i]->left_out)
             continue;
         fb_add_node(&unlisted, inventory ? FB_NO_NODE : i);
         for (size_t k = 0; inventory && k < inventory->ports.count; k++)
@@ -199,7 +199,8 @@ void fb_check_facts(fb_acceptance *acceptance)
         apply_inventory(acceptance);
     fb_fact_judge_open(&judge);
     FB_FOR_FACTS (fact, judge.facts)
-        check_fact(&c, fact, fb_judge_fact(&judge, fact));
+        if (fb_is_judged(fact->subject))
+            check_fact(&c, fact, fb_judge_fact(&judge, fact));
     report_gathered(&c);
     fb_free_groups(&c.unsteady_ports);
     fb_free_groups(&c.inactive_ports);

@@ -47,13 +47,14 @@ static void check_failed_nodes(fb_acceptance *acceptance)
         const fb_launch *launch = results->launches[i];
         for (size_t k = 0; k < launch->failed_nodes.count; k++) {
             const char *name = launch->failed_nodes.items[k];
-            if (fb_node_number(cluster, name) != FB_NO_NODE)
+            if (fb_node_number(cluster, name) != FB_NO_NODE &&
+                !acceptance->evidence.nodes[fb_node_number(cluster, name)]->left_out)
                 fail_for_node(check, fb_node_number(cluster, name),
                               fb_node_number(cluster, fb_find_field(launch->failed_with, name)));
         }
     }
     FB_FOR_EVIDENCE (own, &acceptance->evidence) {
-        if (own->run->status != FB_RUN_CORRUPT)
+        if (own->run->status != FB_RUN_CORRUPT || own->outside)
             continue;
         fb_fail_check(check, "%s ended as 'corrupt' (%s)", own->setup->benchmark, own->run->path);
         fb_remedy_by_repeating(check, READ_LOGS, (fb_rerun){.like = own});
@@ -93,6 +94,19 @@ static bool has_failed(const fb_launch *launch)
     return !launch->stopped && launch->outcome != FB_LAUNCH_OK;
 }
 
+/* It failed, and not only through nodes that the rules' hosts leave out. */
+static bool counts_as_failed(const fb_evidence *evidence, const fb_run_evidence *own)
+{
+    const fb_strings *failed =
+        own->run->launch ? &own->run->launch->failed_nodes : &(fb_strings){0};
+    size_t outside = 0;
+    for (size_t i = 0; i < failed->count; i++)
+        outside += fb_is_outside(
+            evidence,
+            (fb_link_ends){fb_node_number(&evidence->cluster, failed->items[i]), FB_NO_NODE});
+    return !fb_ended_well(own->run) && !own->outside && !(outside && outside == failed->count);
+}
+
 static void check_outcomes(fb_acceptance *acceptance)
 {
     const fb_results *results = acceptance->evidence.results;
@@ -105,8 +119,8 @@ static void check_outcomes(fb_acceptance *acceptance)
     /* One step repeats all the logs that failed. */
     FB_AUTO(fb_nodes) of_logs = {0};
     fb_rerun logs = {.hosts = &of_logs};
-    FB_FOR_RUNS (run, results)
-        failures += !fb_ended_well(run);
+    FB_FOR_EVIDENCE (own, &acceptance->evidence)
+        failures += counts_as_failed(&acceptance->evidence, own);
     for (size_t i = 0; i < results->runless_count; i++)
         failures += has_failed(results->launches[i]);
     FB_AUTO_FREE char *tally =
@@ -117,8 +131,8 @@ static void check_outcomes(fb_acceptance *acceptance)
         fb_fail_check(check, "%s", tally);
     /* Wrong data and a missing transport are not accidents. */
     FB_FOR_EVIDENCE (own, &acceptance->evidence) {
-        bool fails =
-            !fb_ended_well(own->run) && (failures > allowed || own->run->status >= FB_RUN_CORRUPT);
+        bool fails = counts_as_failed(&acceptance->evidence, own) &&
+                     (failures > allowed || own->run->status >= FB_RUN_CORRUPT);
         if (fails)
             fail_for_run(check, own);
         logs.like = fails && own->imported ? own : logs.like;
@@ -251,7 +265,9 @@ static void check_figures_are_valid(fb_acceptance *acceptance)
     for (size_t i = 0; i < evidence->results->sample_count; i++) {
         const fb_sample *sample = &evidence->results->samples[i];
         const fb_run_evidence *own = &evidence->runs[sample->run];
-        bool is_ours = own->imported || own->on_gpus || own->setup->origin == FB_OURS;
+        bool is_ours =
+            (own->imported || own->on_gpus || own->simulated || own->setup->origin == FB_OURS) &&
+            !own->outside && !fb_is_outside(evidence, fb_ends_of(evidence, sample));
         /* A crash does not excuse the wrong data before it. */
         if (is_ours && !sample->grid && (!sample->validated || !own->set_aside) &&
             fb_sample_fault(sample))

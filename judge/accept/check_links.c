@@ -1,13 +1,9 @@
 /* The checks of links that need no limit: faults, odd transports, and instability. */
 #include "judge/accept/checks.h"
+#include "judge/accept/proof.h"
 
 #include <string.h>
 
-/* How often a sound cluster may have some node blamed for links that were disturbed at random. */
-#define FALSE_ALARM_RATE 0.02
-/* What is assumed before any link is seen: 2% are disturbed, with the weight of ten links. */
-#define PRIOR_UNSTABLE 0.2
-#define PRIOR_STEADY 10.0
 enum { FEWEST_ON_A_NODE = 3, MOST_NAMED = 4 };
 
 static const char *family_of(const fb_sample *sample, char *buffer, size_t capacity)
@@ -44,9 +40,10 @@ static void add_routes(fb_figures *links, const fb_row *row)
             strcmp(family_of(s, own, sizeof own), family_of(leader, usual, sizeof usual)) != 0)
             fb_add_pairs(&odd, links->evidence, s);
         FB_FOR_LINKS (link, &odd)
-            FB_PUSH(links->items, links->count,
-                    (fb_figure){link, .run = &links->evidence->runs[s->run],
-                                .fault = "is on another transport than the rest"});
+            if (!fb_is_outside(links->evidence, link))
+                FB_PUSH(links->items, links->count,
+                        (fb_figure){link, .run = &links->evidence->runs[s->run],
+                                    .fault = "is on another transport than the rest"});
     }
 }
 
@@ -60,7 +57,8 @@ static void check_link_faults(fb_acceptance *acceptance)
             add_routes(&links, &results->curves[i].rows[r]);
     FB_FOR_EVIDENCE (own, links.evidence)
         for (size_t i = 0; i < own->link_count; i++)
-            if (own->links[i].state >= FB_CORRUPT_LINK)
+            if (own->links[i].state >= FB_CORRUPT_LINK &&
+                !fb_is_outside(links.evidence, own->links[i].ends))
                 FB_PUSH(
                     links.items, links.count,
                     (fb_figure){own->links[i].ends, .run = own,
@@ -96,8 +94,8 @@ static double log_beta(double a, double b)
  * others. The beta-binomial allows for how little a few other links say about the rate. */
 static double chance_of(size_t unstable, size_t links, size_t all_unstable, size_t all_links)
 {
-    double a = PRIOR_UNSTABLE + (double)(all_unstable - unstable),
-           b = PRIOR_STEADY + (double)(all_links - links) - (double)(all_unstable - unstable),
+    double a = FB_PRIOR_UNSTABLE + (double)(all_unstable - unstable),
+           b = FB_PRIOR_STEADY + (double)(all_links - links) - (double)(all_unstable - unstable),
            n = (double)links, chance = 0;
     for (size_t i = unstable; i <= links; i++) {
         double k = (double)i, term = exp(log_beta(a + k, b + n - k) - log_beta(a, b) -
@@ -122,7 +120,7 @@ static void check_gathering(fb_check *check, const fb_link_set *measured)
         if (unstable[i] < FB_MAX(2, FB_MIN(links[i], FEWEST_ON_A_NODE)) ||
             unstable[i] * measured->count <= all->count * links[i] ||
             chance_of(unstable[i], links[i], all->count, measured->count) * nodes >
-                FALSE_ALARM_RATE)
+                FB_FALSE_ALARM_RATE)
             continue;
         fb_fail_check(check, "%zu of the %zu links of %s are unstable, and %zu of the other %zu",
                       unstable[i], links[i], evidence->nodes[i]->name, all->count - unstable[i],
@@ -147,10 +145,17 @@ static void settle_unstable(fb_acceptance *acceptance, const fb_link_set *measur
     FB_FOR_EVIDENCE (own, &acceptance->evidence) {
         for (size_t i = 0; i < own->link_count; i++) {
             const fb_link_report *link = &own->links[i];
-            if (link->state == FB_BAD_LINK && accepted)
+            if (link->state == FB_BAD_LINK && accepted &&
+                !fb_is_outside(&acceptance->evidence, link->ends))
                 fb_note(acceptance, "link %s to %s is bad: %s", nodes[link->ends.from].name,
                         nodes[link->ends.to].name, link->detail);
-            if (link->state == FB_UNSTABLE_LINK && fb_link_set_has(measured, link->ends))
+            const fb_rail *rail = acceptance->evidence.rail_of[own->run->series];
+            bool has_collided =
+                link->state == FB_SLOW_UNDER_LOAD && rail && rail->fabric.knowledge &&
+                fb_path_length(&rail->fabric, (int)link->ends.from, (int)link->ends.to) !=
+                    FB_SAME_SWITCH;
+            if (link->state <= FB_UNSTABLE_LINK && !has_collided &&
+                fb_link_set_has(measured, link->ends))
                 fb_link_set_add(&acceptance->unstable, link->ends);
         }
     }
@@ -186,8 +191,11 @@ static void check_stability(fb_acceptance *acceptance, const fb_link_set *measur
     if (allowed < 0 && missed_limit >= FEWEST_ON_A_NODE && 2 * missed_limit > measured->count)
         fb_fail_check(
             check,
-            "%zu of the %zu links missed a limit before their retests, which is most of them",
-            missed_limit, measured->count);
+            "%zu of the %zu links missed a limit before their retests, which is most of them%s",
+            missed_limit, measured->count,
+            acceptance->evidence.wiring->terminal_count
+                ? ""
+                : "; if they share uplinks, give --topology");
     if (allowed >= 0 && unstable->count > (size_t)allowed)
         fb_fail_check(check, "%s", list.data);
     if (!check->passed)

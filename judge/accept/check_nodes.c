@@ -53,10 +53,14 @@ static fb_nodes find_missing(fb_acceptance *acceptance)
         if (!own->nodes.count && !fb_is_link(evidence, sample))
             unnamed = FB_MAX(unnamed, own->scale);
     }
-    for (uint32_t i = 0; i < evidence->cluster.count; i++)
-        if (!measured[i] && evidence->cluster.nodes[i].host == i)
+    size_t hosts = 0;
+    for (uint32_t i = 0; i < evidence->cluster.count; i++) {
+        bool counts = evidence->cluster.nodes[i].host == i && !evidence->nodes[i]->left_out;
+        hosts += counts;
+        if (counts && !measured[i])
             fb_add_node(&missing, i);
-    size_t hosts = evidence->cluster.host_count, count = FB_MAX(hosts - missing.count, unnamed);
+    }
+    size_t count = FB_MAX(hosts - missing.count, unnamed);
     acceptance->coverage.measured_nodes = count;
     acceptance->coverage.nodes = FB_MAX(FB_MAX(count, (size_t)acceptance->rules->nodes), hosts);
     return missing;
@@ -73,6 +77,13 @@ static void check_named_hosts(fb_acceptance *acceptance, const fb_nodes *missing
             fb_add_node(&required, missing->items[i]);
     if (fb_fail_for_nodes(check, &required, "there is no figure for"))
         fb_remedy_by_adding(check, (fb_rerun){0});
+    FB_AUTO(fb_nodes) outside = {0};
+    for (uint32_t i = 0; i < cluster->count; i++)
+        fb_add_node(&outside, acceptance->evidence.nodes[i]->left_out ? i : FB_NO_NODE);
+    FB_AUTO_FREE char *list = fb_node_list(cluster, &outside);
+    if (*list)
+        fb_note(acceptance, "the rules' hosts leave out %.300s, so those neither count nor fail",
+                list);
     find_twins(cluster, &acceptance->hosts, &twins);
     FB_FOR_ENTRIES (line, &twins) {
         fb_fail_check(check, "%s", line->key);

@@ -49,7 +49,7 @@ static void check_each_measured(fb_acceptance *acceptance)
     FB_AUTO(fb_nodes) unlisted = {0};
     fb_map idle = {0};
     FB_FOR_FACTS (port, &evidence->facts) {
-        if (port->attribute != FB_PORT_RATE || port->best < 0)
+        if (port->attribute != FB_PORT_RATE || port->best < 0 || !fb_is_judged(port->subject))
             continue;
         coverage->ports++;
         coverage->measured_ports += measured[port->subject->index];
@@ -74,7 +74,8 @@ static void check_each_measured(fb_acceptance *acceptance)
     if (!check)
         return;
     for (uint32_t node = 0; node < evidence->cluster.count; node++)
-        if (!evidence->listings[node] && evidence->cluster.nodes[node].host == node)
+        if (!evidence->listings[node] && !evidence->nodes[node]->left_out &&
+            evidence->cluster.nodes[node].host == node)
             fb_add_node(&unlisted, node);
     fb_set_figure(check, (double)coverage->measured_ports, ">=", (double)coverage->ports, "ports");
     if (!coverage->ports)
@@ -107,12 +108,13 @@ static void check_counters_were_read(fb_acceptance *acceptance)
         for (size_t i = 0; !own->set_aside && i < own->read_counters.count; i++, any = true)
             read_in[own->read_counters.items[i]] = own->run;
         for (size_t i = 0; !own->set_aside && i < own->used_rdma.count; i++)
-            if (read_in[own->used_rdma.items[i]] != own->run)
+            if (read_in[own->used_rdma.items[i]] != own->run &&
+                !evidence->nodes[own->used_rdma.items[i]]->left_out)
                 fb_add_node(&unread, own->used_rdma.items[i]);
     }
     FB_FOR_EVIDENCE (own, evidence)
         for (size_t i = 0; own->has_figures && i < own->nodes.count; i++)
-            if (!read_in[own->nodes.items[i]])
+            if (!read_in[own->nodes.items[i]] && !evidence->nodes[own->nodes.items[i]]->left_out)
                 fb_add_node(&never, own->nodes.items[i]);
     if (!any) {
         fb_fail_check(check, "no data: no run used an RDMA port whose counters could be read");

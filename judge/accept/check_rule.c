@@ -1,6 +1,7 @@
 /* The figures of one rule against its limit. */
 #include "judge/accept/checks.h"
 #include "judge/accept/peers.h"
+#include "judge/accept/proof.h"
 #include "judge/accept/rule_scope.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ typedef struct rule_check {
     fb_check *check;
     const fb_evidence *evidence;
     const fb_rule *rule;
-    size_t checked, outvoted, unsteady;
+    size_t checked, outvoted, unsteady, excused;
     bool on_gpus;
     double closest; /* the greatest excess of any figure; above 1 fails */
 } rule_check;
@@ -54,12 +55,12 @@ static void report(const row_check *r)
         fb_fail_check(check, "%s", reason);
     if (r->poor) {
         fb_remedy_by_repeating(check, FB_REPAIR, (fb_rerun){.like = r->worst.run});
-        fb_keep_for_blame(check, r->figures);
+        (r->figures->rail ? fb_blame_parts : fb_keep_for_blame)(check, r->figures);
     }
     if (!is_closest)
         return;
     r->of->closest = r->closest;
-    show_figure(check, r->worst.fault ? NAN : r->worst.value, r->figures->bound,
+    show_figure(check, r->worst.fault ? NAN : r->worst.value, fb_bound_of(r->figures, &r->worst),
                 !r->figures->curve->higher_is_better, r->worst.sample->unit);
     if (check->passed) {
         check->detail.length = 0;
@@ -70,17 +71,27 @@ static void report(const row_check *r)
 static void judge_figure(void *state, const fb_figure *s)
 {
     row_check *r = state;
-    double excess = s->fault ? INFINITY : fb_excess(r->figures, s->value);
+    fb_figures *figures = r->figures;
+    if (fb_is_poor(figures, s) || fb_misses(figures, s, s->loaded))
+        fb_prove_parts(figures);
+    fb_standing standing = fb_standing_of_figure(figures, s);
+    bool passes = standing <= FB_EXCUSED;
+    /* A figure that passes in spite of its value is not the one to show. */
+    double excess = s->fault                           ? INFINITY
+                    : passes && fb_is_poor(figures, s) ? 0
+                                                       : fb_excess(figures, s, s->value);
     r->of->unsteady += s->unsteady;
+    r->of->excused += standing == FB_EXCUSED;
     if (excess > r->closest || !r->worst.sample) {
         r->closest = fmax(excess, r->closest);
         r->worst = *s;
     }
-    bool poor = fb_is_poor(r->figures, s);
-    r->poor += poor;
-    if (poor && s->sample->grid)
-        fb_link_set_add(&r->figures->poor, fb_either_way(s->ends));
-    if (poor || !fb_misses(r->figures, s->worst))
+    r->poor += !passes;
+    bool has_dipped = standing == FB_EXCUSED
+                          ? !figures->rail->fabric.knowledge
+                          : fb_misses(figures, s, s->worst) ||
+                                (fb_misses(figures, s, s->loaded) && figures->proof->quiet);
+    if (!passes || !has_dipped)
         return;
     if (s->ends.to != FB_NO_NODE && !s->run->imported)
         fb_link_set_add(&r->of->check->of->unstable, fb_either_way(s->ends));
@@ -125,7 +136,7 @@ static void check_figures(rule_check *h, fb_figures *figures, bool on_gpus)
 {
     const fb_limit *limit = &h->rule->limit;
     row_check r = {h, figures, .closest = -1};
-    figures->bound = limit->kind >= FB_OF_FLEET ? fb_peer_bound(figures) : limit->value;
+    fb_set_bounds(figures);
     if (isnan(figures->bound) && limit->kind == FB_OUTLIER &&
         (h->check->of->rules->count || on_gpus))
         return;
@@ -139,6 +150,13 @@ static void check_figures(rule_check *h, fb_figures *figures, bool on_gpus)
     for (size_t i = 0; i < figures->grid_count; i++)
         h->unsteady += figures->grids[i]->grid->marked;
     fb_visit_figures(figures, judge_figure, &r);
+    size_t unseen = figures->proof && !r.poor ? fb_count_unseen_routes(figures) : 0;
+    if (unseen)
+        fb_add_note(&h->check->of->cautions, NULL, FB_NO_NODE,
+                    "%zu routes from a leaf to a node were measured only beside other pairs, so a "
+                    "mildly slow "
+                    "cable could hide among them. A new sweep settles that.",
+                    unseen);
     report(&r);
 }
 
@@ -253,6 +271,22 @@ static const fb_entry *series_for(fb_acceptance *acceptance, const fb_rule *rule
     return fb_map_at(&acceptance->series_of, rule->node ? key : rule->benchmark);
 }
 
+/* Runs on each node are peers within each kind of node. */
+static fb_map group_peers(const rule_check *h, const fb_series *const *series, size_t count)
+{
+    fb_map groups = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t node = fb_latest_run(h->evidence, series[i])->ends.from;
+        bool by_kind =
+            fb_is_per_node(series[i]) && node != FB_NO_NODE && h->rule->limit.kind >= FB_OF_FLEET;
+        FB_AUTO_FREE char *test = count > 1 ? fb_test_of(series[i], "labels.node") : NULL,
+                          *key = fb_format("%zu %s", by_kind ? h->evidence->nodes[node]->family : 0,
+                                           test ? test : "");
+        FB_GROUP(&groups, key, const fb_series *, series[i]);
+    }
+    return groups;
+}
+
 static void check_series(rule_check *h, const fb_rule *rule)
 {
     fb_acceptance *acceptance = h->check->of;
@@ -266,15 +300,16 @@ static void check_series(rule_check *h, const fb_rule *rule)
         if (!fb_rule_covers(rule, own, &unfit))
             continue;
         unused = unused ? unused : why_unused(h, series, unfit);
-        if (!unfit && (own->imported || (own->setup->origin == FB_OURS && !series->partial) ||
+        if (!unfit && (own->imported || own->simulated ||
+                       (own->setup->origin == FB_OURS && !series->partial) ||
                        (own->setup->origin == FB_SIMULATED && rule->takes_simulated)))
             covered[count++] = series;
     }
-    fb_map groups = fb_group_series(covered, count, "labels.node");
+    fb_map groups = group_peers(h, covered, count);
     for (size_t i = 0; i < groups.count; i++)
         check_peers(h, groups.entries[i]->pointer, groups.entries[i]->number);
     fb_free_groups(&groups);
-    if (h->checked > before && rule->limit.kind != FB_OUTLIER) {
+    if (h->checked > before && rule->limit.kind != FB_OUTLIER && !rule->within_pcie) {
         fb_check_complete(h->check, rule, covered, count);
         if (unused)
             fb_add_note(&acceptance->notes, unused, FB_NO_NODE, "'%s' leaves out data that is %s",
@@ -310,6 +345,9 @@ void fb_check_rule(fb_acceptance *acceptance, const fb_rule *rule)
     if (h.unsteady)
         fb_text_add(&check->detail, " (%zu of %zu figures rest on measurements marked unsteady)",
                     h.unsteady, h.checked);
+    if (h.excused)
+        fb_text_add(&check->detail, " (%zu of %zu were slow only beside other pairs)", h.excused,
+                    h.checked);
     if (h.outvoted)
         fb_note(acceptance,
                 "'%s': in %zu of its figures a launch missed the limit, and the other launches of "

@@ -56,6 +56,8 @@ static void check_pairs(const sweep *s)
            taken_out = own->run->superseded_hosts.count, per_round = (ends + taken_out) / 2;
     if (rounds && rounds < ends + taken_out)
         expected = rounds * (per_round - FB_MIN(taken_out, per_round));
+    if (fb_find_field(own->setup->params, "cover"))
+        expected = (ends + 1) / 2;
     if (!met_all(own) || s->pairs.count >= expected)
         return;
     FB_AUTO_FREE size_t *links = fb_links_per_node(&s->pairs, cluster->count);
@@ -132,6 +134,50 @@ static void check_row(const sweep *s, const fb_curve *curve, const fb_row *row)
     fail_sweep(s, what.data);
 }
 
+static double share_of(const fb_sample *sample)
+{
+    return sample->line_rate_share * fb_median_or_mean(sample) / sample->figures[FB_MEAN];
+}
+
+/* A link is `bad` only if it fell short of the full rate, or of the usual latency, by the
+ * tolerance. */
+static void check_reports(const sweep *s)
+{
+    const fb_results *results = s->evidence->results;
+    const fb_run_evidence *own = s->own;
+    double tolerance = own->tolerance ? own->tolerance : 0.2;
+    FB_AUTO(fb_link_set) bad = {0}, slow = {0};
+    for (size_t i = 0; i < own->link_count && !own->run->superseded_hosts.count; i++)
+        if (own->links[i].state == FB_BAD_LINK && !fb_link_set_has(&s->faulty, own->links[i].ends))
+            fb_link_set_add(&bad, own->links[i].ends);
+    for (size_t c = 0; bad.count && c < own->series->curve_count; c++) {
+        const fb_curve *curve = &results->curves[own->series->first_curve + c];
+        const fb_row *row = &curve->rows[curve->row_count - 1];
+        double most = NAN, least = NAN, most_share = NAN;
+        for (const fb_sample *at = NULL; (at = next_sample(s, row, at));) {
+            most = fmax(most, fb_median_or_mean(at));
+            least = fmin(least, fb_median_or_mean(at));
+            most_share = fmax(most_share, share_of(at));
+        }
+        for (const fb_sample *at = NULL; (at = next_sample(s, row, at));)
+            if (!at->grid &&
+                (curve->higher_is_better ? fb_median_or_mean(at) <= (1 - tolerance / 2) * most ||
+                                               share_of(at) <= (1 - tolerance / 2) * most_share
+                                         : fb_median_or_mean(at) >= (1 + 4 * tolerance) * least))
+                fb_link_set_add(&slow, fb_either_way(fb_ends_of(s->evidence, at)));
+    }
+    FB_FOR_LINKS (link, &bad) {
+        if (fb_link_set_has(&slow, link) || fb_is_outside(s->evidence, link))
+            continue;
+        fb_check *check = fb_add_check(s->check->of, "no record contradicts another");
+        fb_fail_check(check, "%s calls the link from %s to %s bad, and yet has it at full speed",
+                      own->run->path, s->evidence->nodes[link.from]->name,
+                      s->evidence->nodes[link.to]->name);
+        fb_remedy_by_repeating(check, FB_RESTORE_FILE, (fb_rerun){.like = own});
+        return;
+    }
+}
+
 /* Adds the pairs with a valid figure to `rail`. */
 static void check_sweep(sweep *s, fb_link_set *rail)
 {
@@ -155,21 +201,30 @@ static void check_sweep(sweep *s, fb_link_set *rail)
     for (size_t c = 0; c < series->curve_count; c++)
         for (size_t r = 0; r < curves[c].row_count; r++)
             check_row(s, &curves[c], &curves[c].rows[r]);
+    check_reports(s);
     fb_link_set_free(&s->pairs);
     fb_link_set_free(&s->faulty);
 }
 
-/* Marks what the links of the cluster join: its nodes, or if it has only one, the ranks there.
- * Returns how many those are, counting any that the rules ask for and no result names. */
-static size_t mark_ends(const fb_acceptance *acceptance, bool *ends)
+/* Marks what the links of a --device join: the nodes that have it, or if there is only one node,
+ * the ranks there. Returns how many those are, counting any that the rules ask for and no result
+ * names. */
+static size_t mark_ends(const fb_acceptance *acceptance, const char *device, bool *ends)
 {
     const fb_evidence *evidence = &acceptance->evidence;
     const fb_cluster *cluster = &evidence->cluster;
-    size_t nodes = FB_MAX(cluster->host_count, (size_t)acceptance->rules->nodes);
+    FB_AUTO_FREE bool *off_rail = fb_nodes_off_rail(acceptance, device);
+    size_t outside = 0, without = 0, nodes = cluster->host_count;
     for (size_t i = 0; i < evidence->results->run_count; i++)
         nodes = FB_MAX(nodes, evidence->runs[i].scale);
+    for (size_t i = 0; i < cluster->count; i++) {
+        outside += cluster->nodes[i].host == i && evidence->nodes[i]->left_out;
+        without += cluster->nodes[i].host == i && !evidence->nodes[i]->left_out && off_rail[i];
+    }
+    nodes = FB_MAX(nodes - outside, (size_t)acceptance->rules->nodes) - without;
     for (size_t i = 0; i < cluster->count; i++)
-        ends[i] = (cluster->nodes[i].host == i) == (nodes > 1);
+        ends[i] = (cluster->nodes[i].host == i) == (nodes > 1) && !evidence->nodes[i]->left_out &&
+                  !off_rail[i];
     return nodes > 1 ? nodes : cluster->count - cluster->host_count;
 }
 
@@ -182,12 +237,12 @@ static size_t count_among(const fb_link_set *links, const bool *ends)
 }
 
 void fb_require_coverage(fb_check *check, const fb_link_set *measured, const char *where,
-                         fb_rerun rerun)
+                         const char *device, fb_rerun rerun)
 {
     const fb_cluster *cluster = &check->of->evidence.cluster;
     FB_AUTO_FREE bool *ends = fb_alloc(cluster->count, sizeof *ends);
     FB_AUTO(fb_text) missing = {0};
-    size_t nodes = mark_ends(check->of, ends), all = fb_pairs_among(nodes),
+    size_t nodes = mark_ends(check->of, device, ends), all = fb_pairs_among(nodes),
            count = count_among(measured, ends);
     if (count && (double)count >= check->of->rules->coverage * (double)all * (1 - 1e-12))
         return;
@@ -212,16 +267,22 @@ static void check_coverage(fb_acceptance *acceptance, const fb_map *rails)
     FB_AUTO_FREE bool *ends = fb_alloc(acceptance->evidence.cluster.count, sizeof *ends);
     fb_check *check =
         wanted > 0 ? fb_add_check(acceptance, "%g%% of all links are measured", wanted) : NULL;
-    coverage->links = fb_pairs_among(mark_ends(acceptance, ends));
+    coverage->links = fb_pairs_among(mark_ends(acceptance, "", ends));
     if (check && !rails->count)
-        fb_require_coverage(check, &(fb_link_set){0}, "", (fb_rerun){0});
+        fb_require_coverage(check, &(fb_link_set){0}, "", "", (fb_rerun){0});
     FB_FOR_ENTRIES (device, rails) {
         rail *own = device->pointer;
         FB_AUTO_FREE char *where = fb_format(*device->key ? "on %s " : "%s", device->key);
-        size_t count = count_among(&own->links, ends);
-        coverage->measured_links = device->index ? FB_MIN(coverage->measured_links, count) : count;
+        size_t all = fb_pairs_among(mark_ends(acceptance, device->key, ends)),
+               count = count_among(&own->links, ends);
+        if (!device->index || (double)count * (double)coverage->links <
+                                  (double)coverage->measured_links * (double)all) {
+            coverage->measured_links = count;
+            coverage->links = all;
+        }
         if (check)
-            fb_require_coverage(check, &own->links, where, (fb_rerun){.like = own->like});
+            fb_require_coverage(check, &own->links, where, device->key,
+                                (fb_rerun){.like = own->like});
         fb_link_set_free(&own->links);
     }
     if (check)

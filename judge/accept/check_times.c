@@ -80,9 +80,11 @@ static double check_rail(fb_acceptance *acceptance, fb_check *check, const fb_en
     const fb_run_evidence **sweeps = rail->pointer;
     double wanted = acceptance->rules->duration.seconds, least = INFINITY;
     FB_AUTO_FREE double *totals = add_up(acceptance, sweeps, rail->number);
+    FB_AUTO_FREE bool *off_rail = fb_nodes_off_rail(acceptance, rail->key);
     FB_AUTO(fb_nodes) too_short = {0};
     for (uint32_t node = 0; node < cluster->count; node++) {
-        if (cluster->nodes[node].host != node)
+        if (cluster->nodes[node].host != node || acceptance->evidence.nodes[node]->left_out ||
+            off_rail[node])
             continue;
         fb_add_node(&too_short, totals[node] < wanted ? node : FB_NO_NODE);
         least = fmin(least, totals[node]);

@@ -28,12 +28,30 @@ void fb_remedy_by_repeating(fb_check *check, const char *first, fb_rerun rerun);
 /* A finding about a known subject, unless the check has one about it. `again` shows the fault
  * again; without it, `health` does. */
 void fb_point_at(fb_check *check, fb_finding finding, const fb_rerun *again);
-/* Keeps the poor figures, and what is known of their sound neighbours, for fb_blame. */
+/* The figure is the evidence, and measuring only that shows the fault again. */
+void fb_point_at_figure(fb_check *check, const fb_figures *figures, const fb_figure *figure,
+                        const fb_subject *subject, fb_directness weight, const char *reason);
+/* Blames the path itself. One of its ends may be NULL. */
+void fb_blame_path(fb_check *check, const fb_figures *figures, const fb_figure *path, fb_subject *a,
+                   fb_subject *b);
+/* For links that have their proof. */
+void fb_blame_parts(fb_check *check, const fb_figures *figures);
+/* Keeps any other poor figures, and what is known of their sound neighbours, for fb_blame. */
 void fb_keep_for_blame(fb_check *check, const fb_figures *figures);
 /* Once all checks have run: names the fewest subjects that explain all that they found. */
 void fb_blame(fb_acceptance *acceptance);
 /* Its last step: from the findings to the faults. */
 void fb_list_faults(fb_acceptance *acceptance);
+
+/* The cable of a lane. The second also marks it as slow, in that direction or in both. */
+fb_subject *fb_cable_of(fb_evidence *evidence, int lane);
+fb_subject *fb_cable_at(fb_evidence *evidence, int lane, bool one_way);
+void fb_add_cable_name(fb_text *text, const fb_subject *cable);
+
+/* Before any check. */
+void fb_sort_nodes_into_kinds(fb_acceptance *acceptance);
+/* By node: whether its kind does without the port of that --device. The caller frees the array. */
+bool *fb_nodes_off_rail(const fb_acceptance *acceptance, const char *device);
 
 /* Is each figure within the rule's limit? */
 void fb_check_rule(fb_acceptance *acceptance, const fb_rule *rule);
@@ -42,7 +60,7 @@ void fb_check_complete(fb_check *check, const fb_rule *rule, const fb_series *co
                        size_t count);
 /* Fails the check if `measured` has less than the share of all links that the rules ask for. */
 void fb_require_coverage(fb_check *check, const fb_link_set *measured, const char *where,
-                         fb_rerun rerun);
+                         const char *device, fb_rerun rerun);
 /* Adds the worst few links, and the nodes with the worst median link, unless that benchmark's
  * metric is ranked already. */
 void fb_rank(fb_acceptance *acceptance, const fb_figures *figures, int64_t size);
@@ -54,8 +72,22 @@ void fb_check_ports(fb_acceptance *acceptance);
 void fb_check_gpus(fb_acceptance *acceptance);
 void fb_check_sweeps(fb_acceptance *acceptance, fb_link_set *measured);
 void fb_check_links(fb_acceptance *acceptance, const fb_link_set *measured);
+void fb_check_fabric(fb_acceptance *acceptance);
+/* `figures` are the bandwidths of `row`. False if the run did not load the uplinks. */
+bool fb_check_capacity(fb_acceptance *acceptance, const fb_figures *figures, const fb_row *row,
+                       const fb_run_evidence *own);
+void fb_check_dump(fb_acceptance *acceptance, const fb_fabric *fabric);
+
+typedef struct fb_cable_count {
+    size_t all, sound; /* of the nodes, and on the routes between them */
+    size_t unused, unrouted;
+} fb_cable_count;
+/* For bandwidths that have their proof, on a fabric with routes. */
+fb_cable_count fb_count_cables(fb_acceptance *acceptance, const fb_figures *figures);
+
 void fb_check_times(fb_acceptance *acceptance);
 
+#define FB_CAPACITY "the uplinks carry their load"
 #define FB_CLEAN_COUNTERS "error counters stay clean"
 #define FB_RESTORE_FILE "Restore the file from a whole copy, or remove it"
 #define FB_REPAIR "Repair what is named"

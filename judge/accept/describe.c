@@ -57,7 +57,7 @@ char *fb_describe_figure(const fb_figures *figures, const fb_figure *figure)
         fb_text_add(&text, "%s: %s %s against a limit of %s", place,
                     fb_figure_word(fb_as_written(limit, figure->value)).text,
                     fb_unit_as_written(limit, sample->unit),
-                    fb_figure_word(fb_as_written(limit, figures->bound)).text);
+                    fb_figure_word(fb_as_written(limit, fb_bound_of(figures, figure))).text);
     if (figure->repeated && fb_is_poor(figures, figure))
         fb_text_add(&text, " (%s%s%s; no other run outvotes it)", run->path, *run->time ? ", " : "",
                     run->time);

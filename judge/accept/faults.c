@@ -20,11 +20,12 @@ static suspect *suspect_for(fb_map *all, const fb_subject *subject, bool is_odd)
     suspect *s = fb_map_block(all, key, sizeof *s);
     const fb_subject *end = subject->kind == FB_PATH ? subject->ends[0] : subject;
     s->fault.subject = subject;
-    s->fault.list = is_odd                   ? FB_ODD_NODES
-                    : end->kind == FB_SWITCH ? FB_SUSPECT_SWITCHES
-                    : end->kind == FB_GPU    ? FB_SUSPECT_GPUS
-                    : end == subject         ? FB_SUSPECT_NODES
-                                             : FB_SUSPECT_LINKS;
+    s->fault.list = is_odd                                             ? FB_ODD_NODES
+                    : subject->kind == FB_SWITCH                       ? FB_SUSPECT_SWITCHES
+                    : end->kind == FB_SWITCH || end->kind == FB_SOCKET ? FB_SUSPECT_CABLES
+                    : end->kind == FB_GPU                              ? FB_SUSPECT_GPUS
+                    : end == subject                                   ? FB_SUSPECT_NODES
+                                                                       : FB_SUSPECT_LINKS;
     return s;
 }
 
@@ -60,6 +61,18 @@ static void settle_link(fb_map *all, suspect *link)
     }
     for (int side = 0; side < 2; side++)
         ends[side]->ends_a_link |= !link->explained;
+}
+
+/* A cable explains why some of its switch's uplinks seem slow, and why they carry less. */
+static void settle_cable(fb_map *all, const suspect *cable)
+{
+    for (int side = 0; side < 2; side++) {
+        const fb_subject *end = cable->fault.subject->ends[side],
+                         *holder = end->kind == FB_SWITCH ? end : end->whole;
+        suspect *own = holder ? suspect_for(all, holder, false) : NULL;
+        if (own)
+            own->explained |= own->weight == FB_AT_AN_END;
+    }
 }
 
 /* The node that a GPU is in, or for a link that of its end; or NULL. */
@@ -124,11 +137,14 @@ void fb_list_faults(fb_acceptance *acceptance)
     FOR_SUSPECTS (s, all)
         if (s->fault.list == FB_SUSPECT_LINKS)
             settle_link(&all, s);
+        else if (s->fault.list == FB_SUSPECT_CABLES)
+            settle_cable(&all, s);
     FOR_SUSPECTS (s, all) {
         if (s->parts > MOST_PARTS_NAMED)
             fb_text_add(&s->reason, "; and %zu more", s->parts - MOST_PARTS_NAMED);
         if (s->fault.lead && !s->explained) {
             s->check->leads = true;
+            acceptance->fabric_fails |= s->fault.list <= FB_SUSPECT_CABLES;
             acceptance->lost_nodes |= s->fault.list == FB_SUSPECT_NODES &&
                                       s->fault.subject->node != FB_NO_NODE &&
                                       !acceptance->measured[s->fault.subject->node];

@@ -9,10 +9,12 @@
 #include "results/model/impossible_figures.h"
 #include "stats/summary.h"
 
+#include <string.h>
+
 /* Launches differ by this much with nothing wrong. */
 #define SCATTER 0.2
 enum { NEARBY = 4 }; /* sizes within this factor */
-enum { MOST_SAMPLED = 1000000 };
+enum { MOST_SAMPLED = 1000000, FEWEST_FOR_TWO_PAIRS = 4 };
 
 typedef struct attempt {
     fb_link_ends ends; /* numbers of nodes; for a path between GPUs, of strings */
@@ -27,6 +29,8 @@ typedef struct tally {
     const fb_row *row;
     double sign; /* a figure times this is a cost: higher is worse */
     double *costs;
+    bool *loaded; /* for each of those: it may have collided */
+    fb_figures *figures;
 } tally;
 
 static int by_link_and_time(const void *first, const void *second)
@@ -123,10 +127,41 @@ static bool share_an_occasion(const fb_evidence *evidence, const fb_sample *a, c
                                    : runs[a->run].occasion == runs[b->run].occasion;
 }
 
+/* Whether an attempt at a bandwidth may have been slowed by the other pairs of its round. */
+static bool may_have_collided(const fb_figures *figures, const fb_sample *sample, fb_link_ends ends)
+{
+    const fb_run_evidence *own = &figures->evidence->runs[sample->run];
+    return figures->rail && own->reach == FB_ALL_LINKS && figures->curve->higher_is_better &&
+           (sample->grid ? sample->grid->shared : !sample->alone) && !own->serial &&
+           (own->scale > 1 ? own->scale : (size_t)own->setup->ranks) >= FEWEST_FOR_TWO_PAIRS &&
+           fb_path_length(&figures->rail->fabric, (int)ends.from, (int)ends.to) != FB_SAME_SWITCH;
+}
+
+/* An attempt that may have collided shows only what the link can reach. So the best of them stands
+ * if there is no other, and none has a vote against a better one that was made alone. Where nothing
+ * is known of the fabric there is no such excuse. Returns how many attempts are left. */
+static size_t set_load_apart(const tally *t, size_t count, fb_figure *figure)
+{
+    bool is_known = t->figures->rail->fabric.knowledge;
+    double best[2] = {NAN, NAN}; /* alone, and not */
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        best[t->loaded[i]] = fmin(best[t->loaded[i]], t->costs[i]);
+        figure->loaded = fmax(figure->loaded, t->loaded[i] ? t->costs[i] : NAN);
+        figure->worst = fmax(figure->worst, is_known ? NAN : t->costs[i]);
+    }
+    for (size_t i = 0; !isnan(best[0]) && i < count; i++)
+        if (!t->loaded[i] || !is_known || t->costs[i] <= best[0])
+            t->costs[kept++] = t->costs[i];
+    t->costs[0] = kept ? t->costs[0] : best[1];
+    return FB_MAX(kept, 1);
+}
+
 static void add_occasion(const tally *t, const attempt *attempts, size_t count, fb_figure *figure)
 {
     const fb_sample *previous = NULL;
     size_t kept = 0;
+    bool any_loaded = false, is_firm = false;
     for (size_t i = 0; i < count; i++) {
         const fb_sample *sample = attempts[i].sample;
         const char *fault = fb_route_fault(t->evidence, t->rule, sample);
@@ -142,12 +177,30 @@ static void add_occasion(const tally *t, const attempt *attempts, size_t count, 
             t->costs[kept - 1] = fmax(t->costs[kept - 1], cost);
         else
             t->costs[kept++] = cost;
+        t->loaded[kept - 1] = may_have_collided(t->figures, sample, figure->ends);
+        any_loaded |= t->loaded[kept - 1];
+        is_firm |= !t->loaded[kept - 1];
         previous = sample;
         figure->unsteady |= fb_is_doubtful(sample, t->rule->statistic != FB_MEAN);
-        figure->worst = fmax(figure->worst, cost);
     }
-    double cost = kept ? cost_of_occasion(t, kept, previous) : NAN;
-    if (kept && !(cost <= figure->value)) {
+    if (!kept)
+        return;
+    bool was_retested = t->figures->rail && kept > 1 && fb_is_link(t->evidence, previous);
+    kept = any_loaded ? set_load_apart(t, kept, figure) : kept;
+    double *in_order =
+        was_retested ? fb_keep(&t->figures->store, fb_alloc(kept, sizeof(double))) : NULL;
+    for (size_t i = 0; in_order && i < kept; i++)
+        in_order[i] = t->sign * t->costs[i];
+    double cost = cost_of_occasion(t, kept, previous);
+    figure->worst = fmax(figure->worst, t->costs[kept - 1]);
+    figure->best = fmin(figure->best, cost);
+    figure->best_attempt = fmax(figure->best_attempt, is_firm ? t->costs[0] : NAN);
+    if (is_firm ? !(cost <= figure->firm) : isnan(figure->firm)) {
+        figure->firm = is_firm ? cost : NAN;
+        figure->attempts = in_order;
+        figure->attempt_count = in_order ? kept : 0;
+    }
+    if (!(cost <= figure->value)) {
         figure->value = cost;
         figure->sample = figure->fault ? figure->sample : previous;
     }
@@ -162,7 +215,11 @@ fb_figure fb_figure_at(const fb_evidence *evidence, const fb_sample *sample)
                        .run = &evidence->runs[sample->run],
                        .sample = sample,
                        .value = NAN,
-                       .worst = NAN};
+                       .worst = NAN,
+                       .firm = NAN,
+                       .loaded = NAN,
+                       .best = NAN,
+                       .best_attempt = NAN};
 }
 
 static fb_figure sum_up(const tally *t, const attempt *attempts, size_t count)
@@ -176,8 +233,10 @@ static fb_figure sum_up(const tally *t, const attempt *attempts, size_t count)
         figure.repeated = first > 0;
     }
     figure.run = &t->evidence->runs[figure.sample->run];
-    figure.value *= t->sign;
-    figure.worst *= t->sign;
+    double *costs[] = {&figure.value,  &figure.worst, &figure.firm,
+                       &figure.loaded, &figure.best,  &figure.best_attempt};
+    for (size_t i = 0; i < FB_COUNT(costs); i++)
+        *costs[i] *= t->sign;
     return figure;
 }
 
@@ -187,7 +246,8 @@ static bool is_judged(const fb_evidence *evidence, const fb_rule *rule, const fb
                       bool has_other_data)
 {
     const fb_run_evidence *run = &evidence->runs[sample->run];
-    if (!fb_is_on_path(evidence, rule, sample))
+    if (!fb_is_on_path(evidence, rule, sample) ||
+        (evidence->has_outsiders && fb_is_outside(evidence, fb_ends_of(evidence, sample))))
         return false;
     if (rule->takes_simulated)
         return sample->good && sample->validated;
@@ -203,14 +263,26 @@ static attempt attempt_of(const fb_evidence *evidence, const fb_sample *s)
                      evidence->results->runs[s->run].order, s};
 }
 
+static void add_first(void *state, const fb_figure *figure)
+{
+    fb_figures *figures = state;
+    if (!figures->count)
+        FB_PUSH(figures->items, figures->count, *figure);
+}
+
 void fb_add_figures(fb_figures *figures, const fb_curve *curve, const fb_row *row)
 {
     const fb_evidence *evidence = figures->evidence;
     FB_AUTO_FREE double *costs = fb_alloc(row->count, sizeof *costs);
+    FB_AUTO_FREE bool *loaded = fb_alloc(row->count, sizeof *loaded);
     FB_AUTO_FREE attempt *attempts = fb_alloc(row->count, sizeof *attempts);
-    tally t = {evidence, figures->rule, curve, row, curve->higher_is_better ? -1 : 1, costs};
+    tally t = {evidence, figures->rule, curve,  row, curve->higher_is_better ? -1 : 1,
+               costs,    loaded,        figures};
     size_t count = 0;
     figures->curve = curve;
+    figures->rail = fb_has_gpu_paths(curve)
+                        ? NULL
+                        : evidence->rail_of[curve->series - evidence->results->series];
     for (const fb_sample *s = row->samples; s < row->samples + row->count; s++)
         if (!is_judged(evidence, figures->rule, s, row->good > 0))
             continue;
@@ -224,7 +296,13 @@ void fb_add_figures(fb_figures *figures, const fb_curve *curve, const fb_row *ro
                               attempts[end].ends.to == attempts[first].ends.to;)
             end++;
         FB_PUSH(figures->items, figures->count, sum_up(&t, attempts + first, end - first));
+        /* A log may have figures that are of no two nodes. */
+        figures->rail =
+            figures->items[figures->count - 1].ends.to == FB_NO_NODE ? NULL : figures->rail;
     }
+    /* The links that have samples of their own may all be on other paths than the rule's. */
+    if (!figures->count)
+        fb_sample_figures(figures, add_first, figures);
 }
 
 void fb_figures_free(fb_figures *figures)
@@ -232,7 +310,7 @@ void fb_figures_free(fb_figures *figures)
     free(figures->items);
     free(figures->grids);
     fb_link_set_free(&figures->measured);
-    fb_link_set_free(&figures->poor);
+    fb_store_free(&figures->store);
 }
 
 size_t fb_count_figures(const fb_figures *figures)
@@ -276,7 +354,13 @@ static void visit_some(const fb_figures *figures, double bound, size_t step,
             if (sign * value < least_cost)
                 continue;
             link.ends = fb_ends_of_cell(figures->evidence, grid, cell);
-            link.value = link.worst = value;
+            if (fb_is_outside(figures->evidence, link.ends) ||
+                !fb_is_link_on_path(figures->rail, rule, link.ends))
+                continue;
+            bool is_loaded = may_have_collided(figures, link.sample, link.ends);
+            link.value = link.worst = link.best = value;
+            link.loaded = is_loaded ? value : NAN;
+            link.firm = is_loaded ? NAN : value;
             link.fault = !fault && isnan(value) ? "lacks that statistic" : fault;
             visit(state, &link);
         }
@@ -288,6 +372,11 @@ void fb_visit_figures(const fb_figures *figures, fb_figure_visitor *visit, void 
     visit_some(figures, figures->bound, 1, visit, state);
 }
 
+void fb_visit_all_figures(const fb_figures *figures, fb_figure_visitor *visit, void *state)
+{
+    visit_some(figures, NAN, 1, visit, state);
+}
+
 void fb_sample_figures(const fb_figures *figures, fb_figure_visitor *visit, void *state)
 {
     size_t step =
@@ -295,19 +384,47 @@ void fb_sample_figures(const fb_figures *figures, fb_figure_visitor *visit, void
     visit_some(figures, NAN, step, visit, state);
 }
 
-double fb_excess(const fb_figures *figures, double value)
+size_t fb_link_classes(const fb_figures *figures)
 {
-    double bound = figures->bound;
+    size_t kinds = FB_MIN(figures->evidence->family_count, FB_MOST_KINDS);
+    return kinds * kinds * FB_LENGTHS;
+}
+
+size_t fb_link_class(const fb_figures *figures, fb_link_ends ends)
+{
+    const fb_evidence *evidence = figures->evidence;
+    size_t kinds = FB_MIN(evidence->family_count, FB_MOST_KINDS),
+           length = (size_t)fb_path_length(&figures->rail->fabric, (int)ends.from, (int)ends.to);
+    if (kinds == 1)
+        return length;
+    size_t a = evidence->nodes[ends.from]->family % kinds,
+           b = evidence->nodes[ends.to]->family % kinds;
+    return (FB_MIN(a, b) * kinds + FB_MAX(a, b)) * FB_LENGTHS + length;
+}
+
+double fb_bound_of(const fb_figures *figures, const fb_figure *figure)
+{
+    if (figures->bounds)
+        return figures->bounds[fb_link_class(figures, figure->ends)];
+    if (!figures->rule->within_pcie || !figures->rail)
+        return figures->bound;
+    const double *shares = figures->rail->pcie_shares;
+    return figures->bound * fmin(1, fmin(shares[figure->ends.from], shares[figure->ends.to]));
+}
+
+double fb_excess(const fb_figures *figures, const fb_figure *figure, double value)
+{
+    double bound = fb_bound_of(figures, figure);
     return value == bound ? 1 : figures->curve->higher_is_better ? bound / value : value / bound;
 }
 
-bool fb_misses(const fb_figures *figures, double value)
+bool fb_misses(const fb_figures *figures, const fb_figure *figure, double value)
 {
-    double excess = fb_excess(figures, value);
+    double excess = fb_excess(figures, figure, value);
     return figures->rule->limit.strict ? excess >= 1 - 1e-12 : excess > 1 + 1e-12;
 }
 
 bool fb_is_poor(const fb_figures *figures, const fb_figure *figure)
 {
-    return figure->fault || (figures->rule && fb_misses(figures, figure->value));
+    return figure->fault || (figures->rule && fb_misses(figures, figure, figure->value));
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "judge/rules/rules.h"
-#include "results/evidence/evidence.h"
+#include "results/evidence/rails.h"
+
+typedef struct fb_proof fb_proof;
 
 /* A link, a path of a GPU, a core, a node or a whole series, and how it did. */
 typedef struct fb_figure {
@@ -11,7 +13,17 @@ typedef struct fb_figure {
     const fb_run_evidence *run;
     const fb_sample *sample; /* one of those that it rests on, or NULL */
     double value;
-    double worst;      /* of its attempts and launches, which others may have outvoted */
+    double worst; /* of its attempts and launches, which others may have outvoted */
+    /* An attempt at a link may have shared a cable with others, and then only proves what it
+     * reaches. */
+    double firm;   /* its value without the occasions that rest on such attempts alone; or NaN */
+    double loaded; /* the worst of such attempts, or NaN */
+    double best;   /* the value of its best occasion */
+    /* Of a link that was retested: the attempts behind `firm`, in order of time, and the best
+     * attempt of the occasion in which that is worst. */
+    const double *attempts;
+    size_t attempt_count;
+    double best_attempt;
     const char *fault; /* why it fails whatever its value, or NULL */
     bool unsteady;     /* the benchmark marked some of its samples as not to be trusted */
     bool repeated;     /* it was measured on several occasions, and this is the worst */
@@ -22,12 +34,16 @@ typedef struct fb_figures {
     const fb_evidence *evidence;
     const fb_rule *rule;
     const fb_curve *curve;
-    double bound;
+    double bound; /* the strictest, where there are several */
     fb_figure *items;
     const fb_sample **grids; /* with further links, each of which is a figure */
     size_t count, grid_count;
     fb_link_set measured; /* further links, which are sound and have no item */
-    fb_link_set poor;     /* links that are known to be, which saves a walk through the grids */
+    /* For links between nodes. Each class of path has a bound and a usual figure; see peers.h. */
+    const fb_rail *rail;
+    const double *bounds, *usuals, *medians;
+    fb_proof *proof;
+    fb_store store;
 } fb_figures;
 
 /* One with no value yet. */
@@ -39,14 +55,26 @@ size_t fb_count_figures(const fb_figures *figures);
 void fb_figures_free(fb_figures *figures);
 
 /* These hide the grids. The first may pass over links that are clearly better than the bound. The
- * second visits all the figures, or an even sample of about a million. */
+ * last visits all the figures, or an even sample of about a million. */
 typedef void fb_figure_visitor(void *state, const fb_figure *figure);
 void fb_visit_figures(const fb_figures *figures, fb_figure_visitor *visit, void *state);
+void fb_visit_all_figures(const fb_figures *figures, fb_figure_visitor *visit, void *state);
 void fb_sample_figures(const fb_figures *figures, fb_figure_visitor *visit, void *state);
 
-/* The value over the bound, or under it where more is better. */
-double fb_excess(const fb_figures *figures, double value);
-bool fb_misses(const fb_figures *figures, double value);
+/* Links are alike if their ends are of the same kinds, and their paths as long. */
+enum { FB_MOST_KINDS = 32 };
+size_t fb_link_class(const fb_figures *figures, fb_link_ends ends);
+size_t fb_link_classes(const fb_figures *figures);
+double fb_bound_of(const fb_figures *figures, const fb_figure *figure);
+/* What a sound link of its class reaches. */
+static inline double fb_usual_figure(const fb_figures *figures, fb_link_ends ends)
+{
+    return figures->usuals[fb_link_class(figures, ends)];
+}
+
+/* One of the figure's values over its bound, or under it where more is better. */
+double fb_excess(const fb_figures *figures, const fb_figure *figure, double value);
+bool fb_misses(const fb_figures *figures, const fb_figure *figure, double value);
 bool fb_is_poor(const fb_figures *figures, const fb_figure *figure);
 
 /* A value in the unit that the limit was written in, and that unit. */

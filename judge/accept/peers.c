@@ -16,6 +16,8 @@
  * usual one, and this many times as much. */
 #define CORE_EXCESS 1.0
 #define CORE_FACTOR 1.5
+/* A far rack adds this many us, with 500 m of cable. */
+#define LONGEST_CABLE 2.5
 enum { FEW_LINKS = 30 };
 
 bool fb_curve_has_peers(const fb_curve *curve)
@@ -96,46 +98,144 @@ static double outlier_bound(double *sorted, size_t count, const fb_figures *figu
 typedef struct value_list {
     double *items;
     size_t count;
-    bool takes_worst;
 } value_list;
+
+/* One list for all figures, or with `by_class` one for each class of link. */
+typedef struct value_lists {
+    const fb_figures *figures;
+    bool by_class;
+    value_list *lists;
+    size_t count;
+} value_lists;
 
 static void add_value(void *state, const fb_figure *figure)
 {
-    value_list *values = state;
-    if (!isnan(figure->value))
-        FB_PUSH(values->items, values->count, values->takes_worst ? figure->worst : figure->value);
-}
-
-static double *sorted_values(const fb_figures *figures, size_t *count)
-{
+    value_lists *all = state;
+    const fb_figures *figures = all->figures;
+    value_list *list = &all->lists[all->by_class ? fb_link_class(figures, figure->ends) : 0];
     /* A link that was not retested has no best attempt to hold against those of the others. */
-    value_list values = {.takes_worst = figures->rule->gives_benefit && figures->curve->has_links &&
-                                        !figures->curve->higher_is_better};
-    fb_sample_figures(figures, add_value, &values);
-    fb_sort_values(values.items, *count = values.count);
-    return values.items;
+    bool takes_worst = figures->rule->gives_benefit && figures->curve->has_links &&
+                       !figures->curve->higher_is_better;
+    if (!isnan(figure->value))
+        FB_PUSH(list->items, list->count, takes_worst ? figure->worst : figure->value);
 }
 
-double fb_peer_bound(const fb_figures *figures)
+static value_lists sorted_values(const fb_figures *figures, bool by_class)
+{
+    value_lists all = {figures, by_class, .count = by_class ? fb_link_classes(figures) : 1};
+    all.lists = fb_alloc(all.count, sizeof *all.lists);
+    fb_sample_figures(figures, add_value, &all);
+    for (size_t i = 0; i < all.count; i++)
+        fb_sort_values(all.lists[i].items, all.lists[i].count);
+    return all;
+}
+
+static void value_lists_free(value_lists *all)
+{
+    for (size_t i = 0; i < all->count; i++)
+        free(all->lists[i].items);
+    free(all->lists);
+}
+
+/* Uses the list up. */
+static double peer_bound(const fb_figures *figures, value_list peers)
 {
     const fb_limit *limit = &figures->rule->limit;
-    size_t count;
-    FB_AUTO_FREE double *values = sorted_values(figures, &count);
     if (figures->curve->has_cores && limit->kind == FB_OUTLIER) {
-        double usual = count < 2 ? NAN : values[(count - 1) / 2];
+        double usual = peers.count < 2 ? NAN : peers.items[(peers.count - 1) / 2];
         return fmax(usual + CORE_EXCESS, usual * CORE_FACTOR);
     }
-    if (count < FB_FEWEST_PEERS)
+    if (peers.count < FB_FEWEST_PEERS)
         return NAN;
     if (limit->kind == FB_OUTLIER)
-        return outlier_bound(values, count, figures);
-    return fb_median_of_sorted(values, count) *
+        return outlier_bound(peers.items, peers.count, figures);
+    return fb_median_of_sorted(peers.items, peers.count) *
            (figures->curve->higher_is_better ? 1 - limit->value : 1 + limit->value);
+}
+
+/* For the paths between two kinds of node, by length. A large message is as quick on any, so the
+ * best of them set the bound for all. A length with too few links takes that of the others. */
+static void bound_lengths(const fb_figures *figures, const value_list *peers, double *bounds,
+                          double *usuals)
+{
+    bool rising = figures->curve->higher_is_better, is_time = !strcmp(figures->curve->unit, "us"),
+         seeks_outliers = figures->rule->limit.kind == FB_OUTLIER,
+         all_alike = figures->items->sample->size >= FB_LARGE_MESSAGE;
+    double (*better)(double, double) = rising ? fmax : fmin,
+                             (*worse)(double, double) = rising ? fmin : fmax;
+    double best = NAN, strictest = NAN, laxest = NAN;
+    FB_AUTO_FREE double *pooled = NULL;
+    size_t count = 0;
+    for (int length = 0; length < FB_LENGTHS; length++) {
+        for (size_t i = 0; i < peers[length].count && count < FEW_LINKS; i++)
+            FB_PUSH(pooled, count, peers[length].items[i]);
+        usuals[length] = fb_median_of_sorted(peers[length].items, peers[length].count);
+        bounds[length] = peer_bound(figures, peers[length]);
+        best = better(best, isnan(bounds[length]) ? NAN : usuals[length]);
+        strictest = better(strictest, bounds[length]);
+        laxest = worse(laxest, bounds[length]);
+    }
+    fb_sort_values(pooled, count);
+    if (isnan(best)) {
+        best = fb_median_of_sorted(pooled, count);
+        strictest = laxest = peer_bound(figures, (value_list){pooled, count});
+    }
+    for (int length = 0; length < FB_LENGTHS; length++) {
+        usuals[length] = all_alike || isnan(bounds[length]) ? best : usuals[length];
+        bounds[length] = all_alike ? strictest : isnan(bounds[length]) ? laxest : bounds[length];
+        if (is_time && seeks_outliers && length != FB_SAME_SWITCH &&
+            figures->rail->fabric.knowledge && !isnan(bounds[length]))
+            bounds[length] = fmin(fmax(bounds[length], usuals[length] + LONGEST_CABLE),
+                                  best * (1 + MOST_EXCESS) + LONGEST_CABLE);
+    }
+}
+
+void fb_set_bounds(fb_figures *figures)
+{
+    const fb_limit *limit = &figures->rule->limit;
+    bool by_peers = limit->kind >= FB_OF_FLEET;
+    figures->bound = by_peers ? NAN : limit->value;
+    if (!by_peers && !figures->rail)
+        return;
+    FB_AUTO(value_lists) peers = sorted_values(figures, figures->rail);
+    if (!figures->rail) {
+        figures->bound = peer_bound(figures, peers.lists[0]);
+        return;
+    }
+    double *bounds = fb_keep(&figures->store, fb_alloc(3 * peers.count, sizeof(double))),
+           *medians = bounds + 2 * peers.count, *usuals = bounds + peers.count;
+    for (size_t i = 0; i < peers.count; i++)
+        medians[i] = fb_median_of_sorted(peers.lists[i].items, peers.lists[i].count);
+    for (size_t first = 0; first < peers.count; first += FB_LENGTHS)
+        bound_lengths(figures, peers.lists + first, bounds + first, usuals + first);
+    for (size_t i = 0; by_peers && i < peers.count; i++)
+        figures->bound =
+            (figures->curve->higher_is_better ? fmax : fmin)(figures->bound, bounds[i]);
+    figures->bounds = by_peers ? bounds : NULL;
+    figures->usuals = usuals;
+    figures->medians = medians;
+}
+
+/* Paths of one length may fall into several classes of latency, which a file does not tell apart.
+ */
+double fb_slowest_usual(const fb_figures *links)
+{
+    FB_AUTO(value_lists) peers = sorted_values(links, true);
+    double slowest = NAN;
+    for (size_t i = 0; i < peers.count; i++) {
+        const value_list *own = &peers.lists[i];
+        if (own->count && links->curve->higher_is_better)
+            slowest = fmin(slowest, links->usuals[i]);
+        else if (own->count)
+            slowest = fmax(slowest,
+                           fmin(fb_percentile(own->items, own->count, 90), 1.5 * links->usuals[i]));
+    }
+    return slowest;
 }
 
 double fb_better_figure(const fb_figures *figures)
 {
-    size_t count;
-    FB_AUTO_FREE double *values = sorted_values(figures, &count);
-    return count < FB_FEWEST_PEERS ? NAN : values[count - 1 - FB_MAX(count / 16, 1)];
+    FB_AUTO(value_lists) all = sorted_values(figures, false);
+    size_t count = all.lists->count;
+    return count < FB_FEWEST_PEERS ? NAN : all.lists->items[count - 1 - FB_MAX(count / 16, 1)];
 }

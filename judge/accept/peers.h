@@ -13,7 +13,10 @@ char *fb_path_likeness(const fb_figure *path);
 /* Whether no NUMA distance or PCIe switch can set the path apart from its like. */
 bool fb_is_equal_by_design(const fb_figure *path);
 
-/* For a rule about the fleet's median, or about outliers. NaN if there are too few peers. */
-double fb_peer_bound(const fb_figures *figures);
+/* Sets the bound of the figures from their rule, or from their peers. It is NaN if those are too
+ * few. */
+void fb_set_bounds(fb_figures *figures);
+/* For links: what a sound one reaches on the longest paths. */
+double fb_slowest_usual(const fb_figures *links);
 /* What the best sixteenth of the figures reach, and at least two of them. */
 double fb_better_figure(const fb_figures *figures);

@@ -150,6 +150,20 @@ static void add_label(command *c, const fb_field *label)
                    "%s=%s", label->name, label->value);
 }
 
+static void add_fabric_files(command *c)
+{
+    const fb_wiring *wiring = c->acceptance->evidence.wiring;
+    bool needs_them = c->rerun->covers || fb_find_field(c->setup->params, "cover");
+    if (needs_them && !wiring->has_routes) {
+        add_option(&c->words, "--topology", "%s",
+                   wiring->has_cables ? wiring->topology_path : "IBNETDISCOVER.txt");
+        add_option(&c->words, "--routes", "DUMP_FTS.txt");
+    } else if (wiring->topology_path) {
+        add_option(&c->words, "--topology", "%s", wiring->topology_path);
+        add_option(&c->words, "--routes", "%s", wiring->routes_path ? wiring->routes_path : "");
+    }
+}
+
 /* Those of a sweep's bandwidths, since its latency has one size whatever it is told. */
 static char *sizes_of(const fb_results *results, const fb_run_evidence *like)
 {
@@ -176,6 +190,8 @@ static const char *parameter_flags(const command *c, const char *ignored)
             fb_strings_add(&test.params, "%s=%s", param->name, param->value);
     if (c->setup->origin == FB_HOST_FALLBACK)
         fb_strings_add(&test.params, "memory=cuda");
+    if (c->rerun->covers)
+        fb_strings_add(&test.params, "cover=cables");
     if (c->rerun->duration > 0)
         fb_strings_add(&test.params, "duration=%.0f", ceil(c->rerun->duration));
     FB_AUTO_FREE char *params = fb_strings_join(&test.params, "\n"),
@@ -243,14 +259,18 @@ char *fb_rerun_command(fb_acceptance *acceptance, fb_rerun rerun, const char *fo
     FB_FOR_FIELDS (label, c.setup->labels)
         if (!fb_list_has("node,ppn", label->name))
             add_label(&c, label);
+    if (c.benchmark == &fb_links && !rerun.hosts)
+        add_fabric_files(&c);
     add_option(&c.words, "-o", "%s", folder);
 
     FB_AUTO_FREE char *sizes =
         rerun.sizes ? fb_copy(rerun.sizes) : sizes_of(evidence->results, rerun.like);
     /* A sweep that is to cover everything must not keep the rounds of one that did not. */
-    const char *ignored = stands_in          ? "rounds,seed,duration"
-                          : rerun.everywhere ? "rounds,seed"
-                                             : "",
+    const char *ignored = rerun.loads || rerun.covers ? "rounds,seed,duration,serial,cover"
+                          : stands_in                 ? "rounds,seed,duration,cover"
+                          : rerun.everywhere          ? "rounds,seed,cover"
+                          : rerun.hosts               ? "cover"
+                                                      : "",
                *flags = parameter_flags(&c, ignored);
     /* The sizes of a fit are those at which its ranges begin, not those to ask for. */
     bool has_sizes = *sizes && !c.benchmark->columns.fitted;

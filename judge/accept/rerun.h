@@ -11,8 +11,9 @@ typedef struct fb_rerun {
     const fb_nodes *hosts;       /* the same */
     bool everywhere;             /* on all hosts */
     bool each_node;
-    size_t nodes;    /* at least this many */
-    double duration; /* of a sweep of links */
+    bool loads, covers; /* of a sweep: its pairs go at once; it crosses every cable */
+    size_t nodes;       /* at least this many */
+    double duration;    /* of a sweep of links */
 } fb_rerun;
 
 const char *fb_rerun_benchmark(const fb_rerun *rerun);

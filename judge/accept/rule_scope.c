@@ -62,6 +62,15 @@ static const char *other_case(const fb_rule *rule, const fb_run_evidence *own)
     return what;
 }
 
+static bool is_over_rdma(const fb_run_evidence *own)
+{
+    FB_AUTO(fb_strings) used = fb_split(own->setup->transport.used, ",");
+    for (size_t i = 0; i < used.count; i++)
+        if (fb_list_has("rc,dc", fb_transport_family(used.items[i])))
+            return own->used_rdma.count > 0;
+    return false;
+}
+
 bool fb_rule_covers(const fb_rule *rule, const fb_run_evidence *own, const char **unfit)
 {
     bool on_one_node = own->setup->nodes == 1 || own->setup->hosts.count == 1;
@@ -70,6 +79,9 @@ bool fb_rule_covers(const fb_rule *rule, const fb_run_evidence *own, const char 
     for (size_t i = 0; i < rule->where.count; i++)
         if (!has_pair(own, rule->where.items[i]))
             return false;
+    /* ud and tcp are bound by the processor, and one node's links by no cable. */
+    if (rule->within_pcie && (on_one_node || !is_over_rdma(own)))
+        return false;
     *unfit = other_case(rule, own);
     if (!*unfit && on_one_node && is_about_the_network(rule) && !allows_local(rule))
         *unfit = "loopback: it never left one node " TAKES_LOOPBACK;
@@ -89,6 +101,9 @@ const fb_curve *fb_curve_for(const fb_results *results, const fb_rule *rule,
 bool fb_is_on_path(const fb_evidence *evidence, const fb_rule *rule, const fb_sample *sample)
 {
     const fb_run_evidence *own = &evidence->runs[sample->run];
+    if (rule->path >= FB_SAME_SWITCH_PATH)
+        return sample->grid || fb_is_link_on_path(evidence->rail_of[sample->series], rule,
+                                                  fb_ends_of(evidence, sample));
     if (rule->path != FB_NVLINK_PATH && rule->path != FB_PCIE_PATH)
         return !rule->path || (int)fb_path_of(own->run, sample->src, sample->dst) == rule->path;
     const fb_gpu_pair *pair = fb_pair_of(own, sample->src, sample->dst);

@@ -75,7 +75,7 @@ static fb_strings reasons_of(const fb_acceptance *acceptance, fb_suspect_list li
 {
     fb_strings lines = {0};
     FB_FOR_FAULTS (fault, acceptance)
-        if (fault->list == list && (list == FB_SUSPECT_GPUS || list == FB_SUSPECT_LINKS))
+        if (fault->list == list && (list == FB_SUSPECT_GPUS || fault->subject->kind == FB_PATH))
             fb_strings_add(&lines, "%s", fault->reason);
         else if (fault->list == list)
             fb_strings_add(&lines, "%s: %s", fault->subject->name, fault->reason);
@@ -104,10 +104,37 @@ static void write_coverage(const fb_acceptance *acceptance, fb_document *doc)
             floor(1000.0 * (double)coverage->measured_links / (double)coverage->links) / 10);
     else
         fb_text_join(&line, ", ", "no links");
+    if (coverage->cables)
+        fb_text_join(&line, ", ", "%zu of %zu cables shown sound", coverage->sound_cables,
+                     coverage->cables);
     if (coverage->ports)
         fb_text_join(&line, ", ", "%zu of %zu active RDMA ports", coverage->measured_ports,
                      coverage->ports);
     fb_doc_line(doc, "Coverage: %s.", line.data);
+}
+
+char *fb_describe_fabric(const fb_acceptance *acceptance)
+{
+    static const char *const sources[] = {
+        [FB_INFERS_SWITCHES] = "inferred from the latencies; --topology would say for sure",
+        [FB_KNOWS_SWITCHES] = "from the topology file",
+        [FB_KNOWS_CABLES] = "with their cables but no routes",
+        [FB_KNOWS_ROUTES] = "with their cables and routes"};
+    FB_AUTO(fb_strings) lines = {0};
+    FB_FOR_ENTRIES (entry, &acceptance->evidence.rails) {
+        const fb_fabric *fabric = &((const fb_rail *)entry->pointer)->fabric;
+        size_t higher = fabric->group_count - fabric->leaf_count;
+        FB_AUTO(fb_text) line = {0};
+        if (!fabric->knowledge)
+            continue;
+        fb_text_add(&line, "%zu leaf switch%s", fabric->leaf_count,
+                    fabric->leaf_count > 1 ? "es" : "");
+        fb_text_add(&line, higher ? " and %zu larger group%s, " : "%.0zu%.0s, ", higher,
+                    higher > 1 ? "s" : "");
+        fb_text_add(&line, "%s", sources[fabric->knowledge]);
+        fb_strings_add_once(&lines, line.data);
+    }
+    return fb_strings_join(&lines, "; ");
 }
 
 void fb_write_acceptance_heading(const fb_acceptance *acceptance, fb_document *doc)
@@ -119,10 +146,15 @@ void fb_write_acceptance_heading(const fb_acceptance *acceptance, fb_document *d
     fb_doc_verdict(doc, !failed, "%s: %zu of %zu checks pass%s%s",
                    failed ? "NOT ACCEPTED" : "ACCEPTED", acceptance->count - failed,
                    acceptance->count, after,
-                   acceptance->unproven.count ? ", on other tools' logs" : "");
+                   acceptance->simulated        ? ", on a SIMULATED fabric"
+                   : acceptance->unproven.count ? ", on other tools' logs"
+                                                : "");
     for (size_t i = 0; i < acceptance->unproven.count; i++)
         fb_doc_line(doc, "Not proven: %s.", acceptance->unproven.items[i]);
     write_coverage(acceptance, doc);
+    FB_AUTO_FREE char *fabric = fb_describe_fabric(acceptance);
+    if (*fabric)
+        fb_doc_line(doc, "Fabric: %s.", fabric);
     if (acceptance->first_time > 0)
         fb_doc_line(doc, "Measured from %s to %s.", fb_utc_word(acceptance->first_time).text,
                     fb_utc_word(acceptance->last_time).text);
@@ -163,7 +195,8 @@ static char *why_retested(const fb_retest_record *retest)
         size_t length = strcspn(name, " ");
         /* That of a link or a GPU starts with its name, and a GPU's node has the same one. */
         bool named =
-            !strncmp(reason, name, length) && reason[length] && strchr(" /:", reason[length]);
+            fb_starts_with(reason, "the cable") ||
+            (!strncmp(reason, name, length) && reason[length] && strchr(" /:", reason[length]));
         FB_AUTO_FREE char *line = named ? fb_copy(reason) : fb_format("%s: %s", name, reason);
         if (fb_map_add(&lines, line) && lines.count <= MOST_REASONS)
             fb_text_join(&text, "; ", "%s", line);
@@ -215,6 +248,7 @@ void fb_write_suspects(const fb_acceptance *acceptance, fb_document *doc)
         fb_strings_add(&counts, "%zu %s", place->number, place->key);
     write_list(doc, "Suspect switches, or their uplinks",
                reasons_of(acceptance, FB_SUSPECT_SWITCHES));
+    write_list(doc, "Suspect cables", reasons_of(acceptance, FB_SUSPECT_CABLES));
     write_list(doc, "Suspect nodes", reasons_of(acceptance, FB_SUSPECT_NODES));
     if (*exclude)
         fb_doc_line(doc, "For Slurm: --exclude=%s", exclude);

@@ -24,10 +24,11 @@ static json_t *check_json(const fb_check *check)
 
 static json_t *coverage_json(const fb_coverage *c)
 {
-    return json_pack("{sI,sI,sI,sI,sI,sI}", "nodes", (json_int_t)c->nodes, "measured_nodes",
+    return json_pack("{sI,sI,sI,sI,sI,sI,sI,sI}", "nodes", (json_int_t)c->nodes, "measured_nodes",
                      (json_int_t)c->measured_nodes, "links", (json_int_t)c->links, "measured_links",
                      (json_int_t)c->measured_links, "ports", (json_int_t)c->ports, "measured_ports",
-                     (json_int_t)c->measured_ports);
+                     (json_int_t)c->measured_ports, "cables", (json_int_t)c->cables, "sound_cables",
+                     (json_int_t)c->sound_cables);
 }
 
 static json_t *gpu_json(const fb_subject *gpu)
@@ -44,6 +45,14 @@ static json_t *end_json(const fb_subject *end)
     return end->kind == FB_GPU ? gpu_json(end) : fb_json_string(end->name);
 }
 
+static json_t *cable_json(const fb_subject *cable, const char *reason)
+{
+    int from = fb_slow_end(cable);
+    return json_pack("{so,so,sb,so}", "src", end_json(cable->ends[from > 0]), "dst",
+                     end_json(cable->ends[from <= 0]), "one_way", from >= 0, "reason",
+                     fb_json_string(reason));
+}
+
 /* Its entry in the list of its kind. */
 static json_t *suspect_json(const fb_fault *fault)
 {
@@ -58,7 +67,7 @@ static json_t *suspect_json(const fb_fault *fault)
 
 static void add_faults(json_t *all, const fb_acceptance *acceptance)
 {
-    json_t *lists[] = {json_array(), json_array(), json_array(), json_array()},
+    json_t *lists[] = {json_array(), json_array(), json_array(), json_array(), json_array()},
            *gpu_links = json_array(), *reasons = json_object(), *odd = json_object(),
            *findings = json_object();
     FB_AUTO(fb_map) evidence = {0};
@@ -66,9 +75,14 @@ static void add_faults(json_t *all, const fb_acceptance *acceptance)
         const char *name = fault->subject->name;
         if (fault->list == FB_SUSPECT_NODES || fault->list == FB_ODD_NODES)
             fb_json_put(fault->list == FB_ODD_NODES ? odd : reasons, name, fault->reason);
+        const fb_subject *cable = fault->list == FB_SUSPECT_CABLES  ? fault->subject
+                                  : fault->list == FB_SUSPECT_NODES ? fault->subject->cable
+                                                                    : NULL;
+        if (cable)
+            json_array_append_new(lists[FB_SUSPECT_CABLES], cable_json(cable, fault->reason));
         if (fault->list == FB_SUSPECT_GPUS && fault->subject->kind == FB_PATH)
             json_array_append_new(gpu_links, suspect_json(fault));
-        else if (fault->list != FB_ODD_NODES)
+        else if (fault->list != FB_ODD_NODES && fault->list != FB_SUSPECT_CABLES)
             json_array_append_new(lists[fault->list], suspect_json(fault));
         for (size_t i = 0; i < fault->finding_count; i++) {
             fb_entry *own = fb_map_at(&evidence, name);
@@ -78,8 +92,9 @@ static void add_faults(json_t *all, const fb_acceptance *acceptance)
     }
     FB_FOR_ENTRIES (own, &evidence)
         json_object_set_new(findings, own->key, own->pointer);
-    json_object_update_new(all, json_pack("{so,so,so,so,so,so,so,so}", "suspect_switches",
-                                          lists[FB_SUSPECT_SWITCHES], "suspect_nodes",
+    json_object_update_new(all, json_pack("{so,so,so,so,so,so,so,so,so}", "suspect_switches",
+                                          lists[FB_SUSPECT_SWITCHES], "suspect_cables",
+                                          lists[FB_SUSPECT_CABLES], "suspect_nodes",
                                           lists[FB_SUSPECT_NODES], "suspect_gpus",
                                           lists[FB_SUSPECT_GPUS], "suspect_gpu_links", gpu_links,
                                           "suspect_links", lists[FB_SUSPECT_LINKS], "reasons",
@@ -109,6 +124,9 @@ json_t *fb_acceptance_json(const fb_acceptance *acceptance)
     json_object_set_new(all, "cautions", fb_json_strings(&cautions));
     json_object_set_new(all, "not_proven", fb_json_strings(&acceptance->unproven));
     json_object_set_new(all, "coverage", coverage_json(&acceptance->coverage));
+    FB_AUTO_FREE char *fabric = fb_describe_fabric(acceptance);
+    fb_json_put(all, "fabric", fabric);
+    fb_json_put_flag(all, "simulated", acceptance->simulated);
     json_object_set_new(all, "retests", retests);
     if (acceptance->first_time > 0) {
         fb_json_put(all, "measured_from", fb_utc_word(acceptance->first_time).text);

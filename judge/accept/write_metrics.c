@@ -14,7 +14,7 @@ static json_t *labels_of(const fb_check *check, size_t namesakes)
 static void add_suspects(fb_metrics *metrics, const fb_acceptance *acceptance, fb_suspect_list list)
 {
     enum { MOST_NAMED = 1000 };
-    static const char *const kinds[] = {"switch", "node", "gpu", "link"};
+    static const char *const kinds[] = {"switch", "cable", "node", "gpu", "link"};
     size_t count = 0;
     FB_FOR_FAULTS (fault, acceptance)
         if (fault->list == list && count++ < MOST_NAMED)
@@ -55,6 +55,7 @@ void fb_write_acceptance_metrics(const fb_acceptance *acceptance, fb_text *out)
     add_coverage(&metrics, "nodes", coverage->measured_nodes, coverage->nodes);
     add_coverage(&metrics, "links", coverage->measured_links, coverage->links);
     add_coverage(&metrics, "ports", coverage->measured_ports, coverage->ports);
+    add_coverage(&metrics, "cables", coverage->sound_cables, coverage->cables);
     fb_add_metric(&metrics, "accept_retests", "How many retests there have been.", NULL,
                   (double)acceptance->retest_count);
     fb_add_metric(&metrics, "accept_evidence_timestamp_seconds",

@@ -23,7 +23,10 @@ static double stated(const fb_inventory *inventory, const fb_fact *fact, fb_attr
 static char *peer_key(const fb_fact_judge *judge, const fb_fact *fact)
 {
     fb_attribute built_like = fb_attributes[fact->attribute].built_like;
-    return fb_format("%d %g %s", fact->attribute,
+    const fb_subject *node = fact->subject->kind == FB_NODE ? fact->subject : fact->subject->whole;
+    /* Nodes of all kinds run one job, so they need the same software. */
+    size_t family = node && fact->attribute != FB_SOFTWARE ? node->family : 0;
+    return fb_format("%d %zu %d %g %s", fact->attribute, family, fb_is_judged(fact->subject),
                      built_like ? stated(inventory_for(judge, fact), fact, built_like) : 0,
                      fact->kind);
 }

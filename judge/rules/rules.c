@@ -95,6 +95,22 @@ READER(read_share)
     return FB_OK;
 }
 
+/* "2", "2:1" or "5:4". */
+READER(read_ratio)
+{
+    const char *rest;
+    double nodes, uplinks = 1;
+    bool is_ratio = fb_scan_number(value->text, &nodes, &rest) &&
+                    (*rest == ':' ? fb_parse_number(rest + 1, &uplinks) : !*rest);
+    if (!is_ratio || !(uplinks > 0 && nodes >= uplinks && nodes <= 1000 * uplinks))
+        return fb_fail(
+            error, FB_USAGE,
+            "'%s' takes a ratio of nodes to uplinks from 1 to 1000, such as 2 or 3:1, not '%s'",
+            value->node->key, value->text);
+    *(double *)field = nodes / uplinks;
+    return FB_OK;
+}
+
 /* The unit is required, since 8 could mean any. */
 READER(read_span)
 {
@@ -184,11 +200,16 @@ READER(read_path)
 {
     fb_rule *rule = field;
     const fb_benchmark *benchmark = fb_benchmark_named(rule->benchmark);
-    if (!benchmark || !benchmark->on_gpu || !benchmark->columns.links)
-        return fb_fail(error, FB_USAGE,
-                       "%s has no paths to choose from; 'path' is for the likes of gpu_matrix",
-                       rule->benchmark);
-    return fb_parse_choice(value->text, FB_CHOICES(FB_PATH_KINDS), &rule->path, error);
+    if (!benchmark || !benchmark->columns.links)
+        return fb_fail(
+            error, FB_USAGE,
+            "%s has no paths to choose from; 'path' is for links, and the likes of gpu_matrix",
+            rule->benchmark);
+    FB_TRY(fb_parse_choice(value->text, FB_CHOICES(FB_PATH_KINDS), &rule->path, error));
+    if (rule->path && benchmark->on_gpu == (rule->path >= FB_SAME_SWITCH_PATH))
+        return fb_fail(error, FB_USAGE, "%s has no %s paths; try %s", rule->benchmark, value->text,
+                       benchmark->on_gpu ? "host or peer" : "same-switch or cross-switch");
+    return FB_OK;
 }
 
 static fb_status check_metric(const fb_benchmark *benchmark, fb_limit *limit, fb_error *error)
@@ -426,6 +447,8 @@ static const key file_keys[] = {
     {"nodes", read_count, OF_FILE(nodes), .least = 1},
     {"hosts", read_hosts, OF_FILE(hosts), LIST},
     {"coverage", read_share, OF_FILE(coverage)},
+    {"cables", read_share, OF_FILE(cables)},
+    {"oversubscription", read_ratio, OF_FILE(oversubscription)},
     {"ports", read_each, OF_FILE(each_port)},
     {"failed_launches", read_count, OF_FILE(failed_launches)},
     {"unstable_links", read_count, OF_FILE(unstable_links)},
@@ -434,6 +457,7 @@ static const key file_keys[] = {
     {"duration", read_span, OF_FILE(duration)},
     {"max_age", read_span, OF_FILE(max_age)},
     {"imported", read_switch, OF_FILE(imported)},
+    {"simulated", read_switch, OF_FILE(simulated)},
     {"inventory", read_inventories, .shape = NESTED},
     {"rules", read_rules, .shape = NESTED},
     {0},
@@ -456,7 +480,9 @@ fb_status fb_rules_load(fb_rules *rules, const char *path, fb_error *error)
             "these rules are format %d, from a newer fabricbench; this one reads format %d",
             (int)format, FB_RULES_FORMAT);
     FB_TRY(read_keys(file_keys, &root, rules, error));
-    if (!rules->count && (list || !rules->inventory_count))
+    bool describes =
+        rules->inventory_count || rules->oversubscription || rules->cables || rules->simulated;
+    if (!rules->count && (list || !describes))
         return fb_yaml_fail(list ? list : &root, error,
                             "expected 'rules:' and at least one '- benchmark: ...' under it");
     return FB_OK;

@@ -40,7 +40,8 @@ typedef struct fb_rule {
     fb_strings where; /* NAME=VALUE */
     const char *node; /* the one that it is about, or NULL */
     int64_t nodes;
-    int path;             /* the kind of path between GPUs that it is about */
+    int path;             /* the kind of path that it is about */
+    bool within_pcie;     /* a share of line rate is of what PCIe leaves of it */
     bool takes_simulated; /* to name suspects; another check fails such data */
     bool gives_benefit;   /* of the doubt to a link: see cost_of_occasion */
     bool for_a_cluster;   /* its file asks for several nodes */
@@ -69,10 +70,13 @@ typedef struct fb_rules {
     fb_selection transport; /* of a rule that names none */
     int64_t nodes;
     fb_strings hosts;
-    double coverage; /* the share of all links that must have been measured */
+    double coverage;         /* the share of all links that must have been measured */
+    double cables;           /* the same for cables, which must have been shown sound */
+    double oversubscription; /* or 0 */
     int64_t failed_launches, unstable_links; /* the most allowed; -1 for any number */
     bool clean_counters, each_port, outliers;
-    bool imported; /* other tools' logs count as evidence */
+    bool imported;  /* other tools' logs count as evidence */
+    bool simulated; /* and so do a simulator's results */
     fb_span duration, max_age;
     fb_inventory *inventories;
     size_t inventory_count;

@@ -56,7 +56,8 @@ static void write_sheet(const fb_fault *fault, fb_document *doc)
     const fb_subject *subject = fault->subject, *leaf = subject->whole;
     fb_text_add(&doc->out, "<section class=\"sheet\">\n");
     if (subject->kind == FB_PATH)
-        fb_doc_heading(doc, "Link between %s and %s", subject->ends[0]->name,
+        fb_doc_heading(doc, "%s between %s and %s",
+                       fault->list == FB_SUSPECT_CABLES ? "Cable" : "Link", subject->ends[0]->name,
                        subject->ends[1]->name);
     else if (subject->kind == FB_GPU)
         fb_doc_heading(doc, "GPU %s", subject->name);
@@ -140,8 +141,10 @@ fb_status fb_write_inputs(const fb_accept_input *input, fb_document *doc, fb_err
     FB_AUTO(fb_text) rules = {0}, list = {0};
     if (input->rules_path)
         fb_strings_add(&paths, "%s", input->rules_path);
-    if (input->topology_path)
-        fb_strings_add(&paths, "%s", input->topology_path);
+    if (input->wiring.topology_path)
+        fb_strings_add(&paths, "%s", input->wiring.topology_path);
+    if (input->wiring.routes_path)
+        fb_strings_add(&paths, "%s", input->wiring.routes_path);
     fb_strings_add_all(&paths, &input->results.files);
     fb_text_add(&doc->out, "<h2 class=\"page\">Rules and inputs</h2>\n");
     off_t size = input->rules_path ? size_of(input->rules_path) : -1;

@@ -26,7 +26,17 @@ void fb_read_port_rate(fb_facts *facts, fb_fact like, const json_t *port)
     const char *state = fb_json_get(port, "state");
     double rate =
         strcmp(state, "ACTIVE") ? FB_PORT_DOWN : fmax(0, fb_json_get_real(port, "rate_gbps"));
+    double transfers = fb_json_get_real(port, "pcie_gts"),
+           lanes = fb_json_get_real(port, "pcie_lanes");
     fb_add_fact(facts, like, FB_PORT_RATE, rate, state);
+    add_trouble(facts, like, FB_PORT_GUID, fb_json_get(port, "guid"));
+    add_trouble(facts, like, FB_PORT_FIRMWARE, fb_json_get(port, "firmware"));
+    if (!(transfers * lanes > 0))
+        return;
+    /* Up to generation 2, ten bits carry eight. */
+    FB_AUTO_FREE char *link = fb_format("%g GT/s x%g", transfers, lanes);
+    fb_add_fact(facts, like, FB_PORT_PCIE, transfers * lanes * (transfers < 8 ? 0.8 : 128.0 / 130),
+                link);
 }
 
 static bool is_zero(const json_t *count)

@@ -1,12 +1,13 @@
 #include "results/evidence/evidence.h"
 
+#include "results/evidence/rails.h"
 #include "results/evidence/read_runs.h"
 
 #include <string.h>
 
-static const char *why_set_aside(const fb_run *run, bool takes_logs)
+static const char *why_set_aside(const fb_run *run, bool takes_logs, bool takes_simulated)
 {
-    if (run->setup->origin == FB_SIMULATED)
+    if (run->setup->origin == FB_SIMULATED && !takes_simulated)
         return "simulated";
     if (run->setup->origin == FB_FROM_LOG && !takes_logs)
         return "another tool's log, and so unvalidated ('imported: true' in the rules takes it all "
@@ -41,34 +42,66 @@ static void find_nodes(const fb_cluster *cluster, fb_run_evidence *own, const fb
             (fb_link_ends){own->nodes.items[0], named == 2 ? own->nodes.items[1] : FB_NO_NODE});
 }
 
-static void open_runs(fb_evidence *evidence, bool takes_logs)
+static bool is_sweep(const fb_run *run)
+{
+    return fb_reach_of(run->setup->benchmark) == FB_ALL_LINKS;
+}
+
+static bool ran_outside(const fb_evidence *evidence, const fb_run_evidence *own)
+{
+    size_t outside = 0;
+    for (size_t i = 0; i < own->nodes.count; i++)
+        outside += evidence->nodes[own->nodes.items[i]]->left_out;
+    return outside && outside == own->nodes.count;
+}
+
+static void open_runs(fb_evidence *evidence, const fb_evidence_scope *scope)
 {
     const fb_results *results = evidence->results;
+    bool takes_logs = scope->takes_logs, has_real_sweep = false;
+    FB_FOR_RUNS (run, results)
+        has_real_sweep |= run->setup->origin == FB_OURS && is_sweep(run);
     FB_AUTO_FREE const fb_run **last_run = fb_alloc(evidence->cluster.count, sizeof(fb_run *));
     FB_FOR_RUNS (run, results) {
         fb_run_evidence *own = &evidence->runs[run - results->runs];
+        bool simulated = run->setup->origin == FB_SIMULATED && !fb_gpus_used(run->setup) &&
+                         (scope->takes_simulated || (!has_real_sweep && is_sweep(run)));
         *own = (fb_run_evidence){.run = run,
                                  .setup = run->setup,
                                  .series = &results->series[run->series],
                                  .benchmark = fb_benchmark_named(run->setup->benchmark),
                                  .reach = fb_reach_of(run->setup->benchmark),
-                                 .set_aside = why_set_aside(run, takes_logs),
+                                 .set_aside = why_set_aside(run, takes_logs, simulated),
+                                 .simulated = simulated,
                                  .imported = takes_logs && run->setup->origin == FB_FROM_LOG};
         own->failed = !own->set_aside && (run->doubts & FB_FAILED_RUN);
         own->set_aside = own->failed ? "incomplete" : own->set_aside;
         evidence->latest[run->series] = (size_t)(run - results->runs);
         find_nodes(&evidence->cluster, own, last_run);
+        if ((own->outside = ran_outside(evidence, own))) {
+            own->set_aside = "from nodes outside the rules' hosts";
+            own->failed = false;
+        }
     }
 }
 
-static void open_nodes(fb_evidence *evidence)
+static void open_nodes(fb_evidence *evidence, bool only_required)
 {
     fb_subjects *all = &evidence->facts.subjects;
     evidence->nodes = fb_alloc(evidence->cluster.count, sizeof(fb_subject *));
     for (uint32_t i = 0; i < evidence->cluster.count; i++) {
         const fb_node *node = &evidence->cluster.nodes[i];
-        fb_subject *leaf = node->leaf ? fb_subject_at(all, FB_SWITCH, NULL, node->leaf) : NULL;
+        const fb_wiring *wiring = evidence->wiring;
+        int lane =
+            node->host == i ? fb_find_attachment(wiring, node->wired_name, "", 0) : FB_NO_LANE;
+        const fb_device *device =
+            lane == FB_NO_LANE ? NULL : &wiring->devices[fb_far_device(wiring, lane)];
+        fb_subject *leaf =
+            device && device->is_switch ? fb_subject_at(all, FB_SWITCH, NULL, device->name) : NULL;
         evidence->nodes[i] = fb_subject_at(all, FB_NODE, leaf, node->name);
+        evidence->nodes[i]->left_out =
+            only_required && !evidence->cluster.nodes[node->host].required;
+        evidence->has_outsiders |= evidence->nodes[i]->left_out;
         evidence->nodes[i]->node = i;
     }
 }
@@ -91,16 +124,19 @@ static void list_grid_links(fb_evidence *evidence, const fb_link_grid *grid)
     links->per_node = fb_links_per_node(&links->pairs, evidence->cluster.count);
 }
 
-void fb_evidence_open(fb_evidence *evidence, const fb_results *results, const fb_strings *hosts,
-                      const fb_map *topology, bool takes_logs)
+void fb_evidence_open(fb_evidence *evidence, const fb_results *results,
+                      const fb_evidence_scope *scope)
 {
+    static const fb_wiring no_wiring;
     *evidence = (fb_evidence){.results = results,
+                              .family_count = 1,
+                              .wiring = scope->wiring ? scope->wiring : &no_wiring,
                               .runs = fb_alloc(results->run_count, sizeof *evidence->runs),
                               .latest = fb_alloc(results->series_count, sizeof(size_t)),
                               .grids = fb_alloc(results->grid_count, sizeof *evidence->grids)};
-    fb_cluster_open(&evidence->cluster, results, hosts, topology);
-    open_nodes(evidence);
-    open_runs(evidence, takes_logs);
+    fb_cluster_open(&evidence->cluster, results, &scope->hosts, scope->wiring);
+    open_nodes(evidence, scope->hosts.count);
+    open_runs(evidence, scope);
     for (size_t i = 0; i < results->sample_count; i++) {
         const fb_sample *sample = &results->samples[i];
         evidence->runs[sample->run].has_figures |= fb_is_evidence(evidence, sample);
@@ -111,6 +147,7 @@ void fb_evidence_open(fb_evidence *evidence, const fb_results *results, const fb
         if (evidence->runs[i].reach == FB_ALL_LINKS && evidence->runs[i].has_figures)
             evidence->first_sweep = &evidence->runs[i];
     fb_read_runs(evidence);
+    fb_open_rails(evidence);
 }
 
 void fb_evidence_free(fb_evidence *evidence)
@@ -129,6 +166,7 @@ void fb_evidence_free(fb_evidence *evidence)
         fb_link_set_free(&evidence->grids[i].pairs);
         free(evidence->grids[i].per_node);
     }
+    fb_free_rails(evidence);
     free(evidence->grids);
     free(evidence->runs);
     free(evidence->latest);
@@ -146,7 +184,8 @@ const fb_run_evidence *fb_latest_run(const fb_evidence *evidence, const fb_serie
 
 bool fb_is_evidence(const fb_evidence *evidence, const fb_sample *sample)
 {
-    return !evidence->runs[sample->run].set_aside && !sample->doubts;
+    return !evidence->runs[sample->run].set_aside && !sample->doubts &&
+           !(evidence->has_outsiders && fb_is_outside(evidence, fb_ends_of(evidence, sample)));
 }
 
 bool fb_is_link(const fb_evidence *evidence, const fb_sample *sample)

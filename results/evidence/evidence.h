@@ -2,8 +2,8 @@
 #pragma once
 
 #include "catalog/catalog.h"
+#include "network/link_set.h"
 #include "results/evidence/facts.h"
-#include "results/evidence/link_set.h"
 #include "results/model/series_key.h"
 #include "results/model/split_curve.h"
 
@@ -23,7 +23,13 @@ typedef struct fb_gpu_pair {
 /* What a sweep says of a link that did not do as the others. */
 typedef struct fb_link_report {
     fb_link_ends ends; /* either way */
-    enum { FB_UNSTABLE_LINK, FB_BAD_LINK, FB_CORRUPT_LINK, FB_UNMEASURED_LINK } state;
+    enum {
+        FB_SLOW_UNDER_LOAD,
+        FB_UNSTABLE_LINK,
+        FB_BAD_LINK,
+        FB_CORRUPT_LINK,
+        FB_UNMEASURED_LINK
+    } state;
     const char *detail;
 } fb_link_report;
 
@@ -37,6 +43,8 @@ typedef struct fb_run_evidence {
     /* Why it vouches for nothing, such as "simulated"; NULL for a run that counts. */
     const char *set_aside;
     bool failed;      /* it is set aside only because it did not end well */
+    bool outside;     /* it ran only on nodes that the rules' hosts leave out */
+    bool simulated;   /* and yet it counts */
     bool imported;    /* it is another tool's, and counts */
     bool has_figures; /* it counts, and has a valid sample */
     bool on_gpus;     /* it is ours, and its word on its GPUs is taken, even if it failed */
@@ -57,7 +65,8 @@ typedef struct fb_run_evidence {
     size_t link_count;
     double tolerance, rounds, duration; /* as asked of a sweep, or 0 */
     double elapsed;                     /* by its last interval, or NaN */
-    bool passed_once;                   /* through all its rounds, by that interval */
+    bool serial;
+    bool passed_once; /* through all its rounds, by that interval */
 
     fb_nodes used_rdma, read_counters;
     bool has_counters; /* its end lists the ports that carried something */
@@ -69,10 +78,26 @@ typedef struct fb_grid_links {
     size_t *per_node;
 } fb_grid_links;
 
+typedef struct fb_rail fb_rail;
+
+/* What counts. Any member may be left out. */
+typedef struct fb_evidence_scope {
+    fb_strings hosts; /* and no others, if there are any */
+    const fb_wiring *wiring;
+    bool takes_logs;
+    /* Without it, simulated sweeps are still searched for faults where there is no real one. */
+    bool takes_simulated;
+} fb_evidence_scope;
+
 typedef struct fb_evidence {
     const fb_results *results;
     fb_cluster cluster;
-    fb_subject **nodes; /* by their number */
+    fb_subject **nodes;  /* by their number */
+    size_t family_count; /* of kinds of node */
+    bool has_outsiders;
+    const fb_wiring *wiring;
+    fb_map rails;      /* see rails.h */
+    fb_rail **rail_of; /* by series; NULL unless it is of links */
     fb_facts facts;
     fb_run_evidence *runs;
     const fb_run_evidence *first_sweep; /* of links, that has figures; or NULL */
@@ -87,14 +112,20 @@ typedef struct fb_evidence {
     for (const fb_run_evidence *(own) = (evidence)->runs; \
          (own) < (evidence)->runs + (evidence)->results->run_count; (own)++)
 
-/* `hosts` and `topology` are as for fb_cluster_open. */
-void fb_evidence_open(fb_evidence *evidence, const fb_results *results, const fb_strings *hosts,
-                      const fb_map *topology, bool takes_logs);
+void fb_evidence_open(fb_evidence *evidence, const fb_results *results,
+                      const fb_evidence_scope *scope);
 void fb_evidence_free(fb_evidence *evidence);
 
 const fb_run_evidence *fb_latest_run(const fb_evidence *evidence, const fb_series *series);
 /* Its run counts, and nothing speaks against its figure. */
 bool fb_is_evidence(const fb_evidence *evidence, const fb_sample *sample);
+/* Whether either is a node that the rules' hosts leave out. */
+static inline bool fb_is_outside(const fb_evidence *evidence, fb_link_ends ends)
+{
+    return evidence->has_outsiders &&
+           ((ends.from != FB_NO_NODE && evidence->nodes[ends.from]->left_out) ||
+            (ends.to != FB_NO_NODE && evidence->nodes[ends.to]->left_out));
+}
 /* Whether it is of a link between nodes or ranks, and not of a path between GPUs. */
 bool fb_is_link(const fb_evidence *evidence, const fb_sample *sample);
 /* Whether it stands for many such links. */

@@ -1,7 +1,6 @@
 #include "results/evidence/read_runs.h"
 
 #include "results/evidence/devices.h"
-#include "stats/summary.h"
 
 #include <string.h>
 
@@ -175,10 +174,11 @@ static void read_link(reader *r, const json_t *record)
     fb_link_ends ends = {fb_node_number(&r->evidence->cluster, fb_json_get(record, "src")),
                          fb_node_number(&r->evidence->cluster, fb_json_get(record, "dst"))};
     fb_link_report report = {fb_either_way(ends),
-                             fb_list_has("unstable,slow-under-load", status) ? FB_UNSTABLE_LINK
-                             : !strcmp(status, "bad")                        ? FB_BAD_LINK
-                             : !strcmp(status, "corrupt")                    ? FB_CORRUPT_LINK
-                                                                             : FB_UNMEASURED_LINK,
+                             !strcmp(status, "slow-under-load") ? FB_SLOW_UNDER_LOAD
+                             : !strcmp(status, "unstable")      ? FB_UNSTABLE_LINK
+                             : !strcmp(status, "bad")           ? FB_BAD_LINK
+                             : !strcmp(status, "corrupt")       ? FB_CORRUPT_LINK
+                                                                : FB_UNMEASURED_LINK,
                              fb_json_get(record, "detail")};
     if (report.ends.to != FB_NO_NODE && ends.from != ends.to)
         FB_PUSH(r->own->links, r->own->link_count, report);
@@ -220,6 +220,7 @@ static void read_run(reader *r)
     own->tolerance = fmax(0, fb_json_get_real(record, "tolerance"));
     own->rounds = fmax(0, fb_json_get_real(params, "rounds"));
     own->duration = fmax(0, fb_json_get_real(params, "duration"));
+    own->serial = fb_json_get_flag(params, "serial");
     own->elapsed = NAN;
     own->has_counters = own->run->ports != NULL;
     read_used_ports(r);
@@ -229,35 +230,13 @@ static void read_run(reader *r)
     read_own_stack(r);
 }
 
-/* A port is missing if some list of its node's ports lacks it. So is one that half of the nodes
- * have, unless this node has as much rate in all: then the port only has another name. */
+/* A port is missing if some list of its node's ports lacks it. */
 static void find_missing_ports(reader *r)
 {
-    const fb_evidence *evidence = r->evidence;
-    size_t count = evidence->cluster.count, listed = 0;
-    FB_AUTO_FREE double *totals = fb_alloc(2 * count, sizeof *totals);
-    FB_AUTO(fb_map) owners = {0};
-    FB_FOR_FACTS (port, r->facts) {
-        if (port->attribute != FB_PORT_RATE)
-            continue;
-        uint32_t node = port->subject->node;
-        if (fb_map_at(&r->listed, port->subject->name)->number < evidence->listings[node])
+    FB_FOR_FACTS (port, r->facts)
+        if (port->attribute == FB_PORT_RATE && fb_map_at(&r->listed, port->subject->name)->number <
+                                                   r->evidence->listings[port->subject->node])
             fb_add_fact(r->facts, *port, FB_PORT_RATE, FB_PORT_MISSING, "missing");
-        totals[node] += fmax(0, port->value);
-        fb_map_at(&owners, port->kind)->number++;
-    }
-    double *sorted = totals + count;
-    for (size_t node = 0; node < count; node++)
-        if (evidence->listings[node])
-            sorted[listed++] = totals[node];
-    fb_sort_values(sorted, listed);
-    for (size_t node = 0; node < count; node++) {
-        if (!evidence->listings[node] || totals[node] >= sorted[listed / 2] * (1 - 1e-9))
-            continue;
-        for (size_t i = 0; i < owners.count; i++)
-            if (2 * owners.entries[i]->number >= listed)
-                fb_expect_port(r->facts, evidence->nodes[node], owners.entries[i]->key);
-    }
 }
 
 static bool is_gpu_run(const fb_run_setup *setup, bool simulated)
@@ -277,7 +256,7 @@ void fb_read_runs(fb_evidence *evidence)
     evidence->listings = fb_alloc(evidence->cluster.count, sizeof *evidence->listings);
     for (; r.run < evidence->results->run_count; r.run++) {
         r.own = &evidence->runs[r.run];
-        r.own->on_gpus = is_gpu_run(r.own->setup, evidence->simulated_gpus);
+        r.own->on_gpus = !r.own->outside && is_gpu_run(r.own->setup, evidence->simulated_gpus);
         read_run(&r);
     }
     find_missing_ports(&r);

@@ -9,7 +9,8 @@ typedef enum fb_subject_kind {
     FB_PORT,
     FB_GPU,
     FB_CORE,
-    FB_PATH
+    FB_SOCKET, /* where a cable ends, such as "leaf1[10]" */
+    FB_PATH    /* a link, or between sockets or switches a cable */
 } fb_subject_kind;
 
 typedef struct fb_subject {
@@ -22,8 +23,23 @@ typedef struct fb_subject {
     /* A port, GPU or core is part of a node, and a node of its leaf switch, if those are known. */
     struct fb_subject *whole, **parts;
     size_t part_count;
-    struct fb_subject *ends[2]; /* of a path, in the order of their names */
+    struct fb_subject *ends[2];     /* of a path, in the order of their names */
+    bool is_slow_from[2];           /* of a cable, by those ends */
+    const struct fb_subject *cable; /* of a node, if that is what is suspect */
+    size_t family;                  /* of a node: its kind, within which it has its peers */
+    bool left_out; /* a node outside the rules' hosts, or a port outside the inventory */
 } fb_subject;
+
+static inline bool fb_is_judged(const fb_subject *subject)
+{
+    return !subject->left_out && !(subject->whole && subject->whole->left_out);
+}
+
+/* The end of a cable from which alone it is slow, or -1. */
+static inline int fb_slow_end(const fb_subject *cable)
+{
+    return cable->is_slow_from[0] == cable->is_slow_from[1] ? -1 : cable->is_slow_from[1];
+}
 
 /* A zeroed one is empty. */
 typedef struct fb_subjects {

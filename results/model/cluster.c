@@ -174,6 +174,7 @@ static void number_name(fb_cluster *cluster, const naming *n, fb_map *keys, fb_e
     if (name->number == cluster->count) {
         FB_PUSH(cluster->nodes, cluster->count,
                 (fb_node){.name = name->key,
+                          .wired_name = name->key,
                           .slurm_name = fb_format("%s", name->index < n->from_slurm ? host : brief),
                           .host = (uint32_t)fb_map_at(keys, machine)->index,
                           .is_shared_name = fb_map_find(&n->machines.namesakes, brief)});
@@ -184,19 +185,18 @@ static void number_name(fb_cluster *cluster, const naming *n, fb_map *keys, fb_e
     free(host);
 }
 
-static void place_on_switches(fb_cluster *cluster, const naming *n, const fb_map *keys,
-                              const fb_map *topology)
+static void find_wired_names(fb_cluster *cluster, const naming *n, const fb_map *keys,
+                             const fb_wiring *wiring)
 {
-    for (size_t i = 0; i < topology->count; i++) {
-        const fb_entry *place = topology->entries[i];
+    FB_FOR_ENTRIES (place, &wiring->hosts) {
         char *key = host_key(n, place->key);
         const fb_entry *found = fb_map_find(keys, fb_machine_of(&n->machines, key));
         free(key);
         if (!found)
             continue;
         fb_node *node = &cluster->nodes[found->index];
-        node->leaf = place->text;
-        if (fb_map_find(n->names, node->name)->index >= n->from_slurm) {
+        node->wired_name = place->key;
+        if (!wiring->has_cables && fb_map_find(n->names, node->name)->index >= n->from_slurm) {
             free(node->slurm_name);
             node->slurm_name = fb_format("%s", place->key);
         }
@@ -204,7 +204,7 @@ static void place_on_switches(fb_cluster *cluster, const naming *n, const fb_map
 }
 
 void fb_cluster_open(fb_cluster *cluster, const fb_results *results, const fb_strings *required,
-                     const fb_map *topology)
+                     const fb_wiring *wiring)
 {
     *cluster = (fb_cluster){0};
     naming n = {.names = &cluster->numbers};
@@ -218,7 +218,8 @@ void fb_cluster_open(fb_cluster *cluster, const fb_results *results, const fb_st
         number_name(cluster, &n, &keys, n.names->entries[i]);
     for (size_t i = 0; i < required->count; i++)
         cluster->nodes[fb_node_number(cluster, required->items[i])].required = true;
-    place_on_switches(cluster, &n, &keys, topology);
+    if (wiring)
+        find_wired_names(cluster, &n, &keys, wiring);
     cluster->by_string = fb_alloc(results->strings.count, sizeof *cluster->by_string);
     for (size_t i = 0; i < results->strings.count; i++)
         cluster->by_string[i] = fb_node_number(cluster, results->strings.entries[i]->key);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
+#include "network/wiring.h"
 #include "results/model/results.h"
 
 #define FB_NO_NODE UINT32_MAX
@@ -11,11 +12,11 @@
 typedef struct fb_node {
     const char *name; /* as the results have it */
     char *slurm_name;
-    const char *leaf;    /* its switch in the topology, or NULL */
-    uint32_t host;       /* for a rank, the node that it is on; otherwise its own number */
-    bool required;       /* by the rules' `hosts` */
-    bool labelled;       /* it has a run of its own, by --each-node */
-    bool is_shared_name; /* by several machines, which only their labels tell apart */
+    const char *wired_name; /* in the topology, or else its own */
+    uint32_t host;          /* for a rank, the node that it is on; otherwise its own number */
+    bool required;          /* by the rules' `hosts` */
+    bool labelled;          /* it has a run of its own, by --each-node */
+    bool is_shared_name;    /* by several machines, which only their labels tell apart */
 } fb_node;
 
 typedef struct fb_cluster {
@@ -25,9 +26,9 @@ typedef struct fb_cluster {
     uint32_t *by_string;      /* the same, by a name's place among the results' strings */
 } fb_cluster;
 
-/* `required` are the rules' hosts. `topology` maps Slurm's names to switches. */
+/* `required` are the rules' hosts. `wiring` may be NULL. */
 void fb_cluster_open(fb_cluster *cluster, const fb_results *results, const fb_strings *required,
-                     const fb_map *topology);
+                     const fb_wiring *wiring);
 void fb_cluster_free(fb_cluster *cluster);
 
 /* FB_NO_NODE for an unknown name. */

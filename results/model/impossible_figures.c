@@ -15,6 +15,7 @@
 /* 100 TB/s, which is over ten times what the memory of any GPU gives. */
 #define MOST_OF_A_GPU_COPY 1e8
 #define MOST_OF_LINE_RATE 1.05
+#define MOST_MEDIAN_OVER_MEAN 1.5
 enum { USUAL_BOND_MEMBERS = 2 };
 
 void fb_line_rates_open(fb_line_rates *rates, const json_t *run)
@@ -111,6 +112,18 @@ static bool outruns_any_gpu(const fb_sample *sample, double median)
            fmax(sample->figures[FB_MEAN], median) > MOST_OF_A_GPU_COPY;
 }
 
+/* A median of batches is that of means, so only stalls can take the mean of a link far from it, and
+ * a benchmark marks those. Nor do stalls move the middle of the single iterations. */
+static bool contradicts_itself(const fb_sample *sample)
+{
+    const double *figures = sample->figures;
+    if (!*sample->src || strcmp(sample->unit, "MB/s") != 0 || sample->disturbed || sample->unsteady)
+        return false;
+    double middle = isnan(figures[FB_P50]) ? figures[FB_P99] : figures[FB_P50];
+    return figures[FB_MEDIAN] > MOST_MEDIAN_OVER_MEAN * fmax(figures[FB_MEAN], middle) &&
+           !isnan(middle);
+}
+
 void fb_check_possible(fb_sample *sample, double median, const fb_line_rates *rates)
 {
     double mean = sample->figures[FB_MEAN];
@@ -127,6 +140,7 @@ void fb_check_possible(fb_sample *sample, double median, const fb_line_rates *ra
                               (isnan(median) || fb_figure_can_be(median, sample->unit)) &&
                               !outruns_any_gpu(sample, median) &&
                               !(share > MOST_OF_LINE_RATE && all_crossed_the_wire(sample));
+    sample->doubts |= possible && contradicts_itself(sample) ? FB_CONTRADICTED : 0;
     sample->doubts = possible ? sample->doubts & ~FB_IMPOSSIBLE : sample->doubts | FB_IMPOSSIBLE;
 }
 
@@ -135,6 +149,8 @@ const char *fb_sample_fault(const fb_sample *sample)
     double mean = sample->figures[FB_MEAN], median = sample->figures[FB_MEDIAN];
     if (sample->doubts & FB_UNVALIDATED)
         return "was not validated";
+    if (sample->doubts & FB_CONTRADICTED)
+        return "has a mean that contradicts its median";
     if (!(sample->doubts & FB_IMPOSSIBLE))
         return NULL;
     if (isnan(mean) || fmax(mean, median) >= GREATEST_FIGURE)

@@ -28,6 +28,7 @@ void fb_link_grid_add(fb_link_grid *grid, fb_parsed_round *round)
     for (int place = 0; place < grid->ends; place++)
         grid->count +=
             !isnan(round->arrays[FB_ROUND_MEDIANS][place]) && (!medians || isnan(medians[place]));
+    grid->shared |= !round->like.alone;
     grid->marked += (size_t)FB_CLAMP(fb_json_get_count(round->record, "marked"), 0, grid->ends);
     for (int i = 0; i < FB_ROUND_ARRAYS; i++) {
         float *kept = grid->arrays[i][round->number];
@@ -87,6 +88,7 @@ static void take_out(fb_results *results, size_t index, fb_grid_cell cell, const
     sample.src = results->strings.entries[sample.ends[0]]->key;
     sample.dst = results->strings.entries[sample.ends[1]]->key;
     sample.grid = NULL;
+    sample.alone = !grid->shared;
     fb_link_grid_remove(grid, cell);
     FB_PUSH(results->samples, results->sample_count, sample);
 }

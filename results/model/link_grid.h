@@ -14,6 +14,7 @@ typedef struct fb_link_grid {
     int ends, rounds;
     float **arrays[FB_ROUND_ARRAYS]; /* by round, then by place; NULL or NaN for none */
     bool round_trip, higher_is_better;
+    bool shared;      /* in some round, pairs may have shared a cable */
     double line_rate; /* or NaN */
     size_t count, marked;
     size_t index; /* among those of the results */

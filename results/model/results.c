@@ -121,6 +121,7 @@ static void add_sample(loader *l, size_t run, const fb_parsed_point *point, bool
         .validated = point->validated,
         .unsteady = point->unsteady,
         .disturbed = point->disturbed,
+        .alone = numbers[FB_ATTEMPT] >= 1 ? !point->shared : point->alone,
         .attempt = numbers[FB_ATTEMPT] >= 1 ? (uint8_t)fmin(numbers[FB_ATTEMPT], 255) : 0,
     };
     for (int i = 0; i < FB_STATISTIC_COUNT; i++)
@@ -274,7 +275,7 @@ static void on_other(void *state, size_t run, json_t *record)
                 (fb_loss){fb_json_get(record, "detail"), fb_json_get_flag(record, "imported")});
     } else if (owner && !strcmp(type, "ports")) {
         fb_line_rates_add(&l->rates[run], record);
-    } else if (!fb_list_has("retest,node,link,interval,ports,gpu", type)) {
+    } else if (!fb_list_has("retest,node,link,load,interval,ports,gpu", type)) {
         return;
     }
     if (owner && !owner->others)

@@ -419,7 +419,7 @@ void fb_apply_retests(fb_results *results)
         return;
     FB_AUTO(fb_cluster) cluster = {0};
     FB_AUTO(fb_map) unlike = {0};
-    fb_cluster_open(&cluster, results, &(fb_strings){0}, &(fb_map){0});
+    fb_cluster_open(&cluster, results, &(fb_strings){0}, NULL);
     json_array_foreach (retests, index, retest) {
         repeat r = {.results = results, .cluster = &cluster, .retest = retest, .unlike = &unlike};
         fb_json_put_count(retest, "superseded_runs", (int64_t)apply_retest(r));

@@ -104,7 +104,7 @@ typedef struct fb_run {
     /* Only for the readers of ports, GPUs and links. */
     json_t *record; /* its setup's */
     json_t *ports;  /* from its end record */
-    json_t *others; /* its launch, stopped, node, link, interval, ports and gpu records */
+    json_t *others; /* its launch, stopped, node, link, load, interval, ports and gpu records */
 } fb_run;
 
 static inline bool fb_ended_well(const fb_run *run)

@@ -20,8 +20,8 @@ static const char *const string_keys[FB_STRING_COUNT] = {
 static const struct {
     const char *key;
     size_t offset;
-} flags[] = {FLAG(validated), FLAG(converged), FLAG(loopback),
-             FLAG(staged),    FLAG(unsteady),  FLAG(disturbed)};
+} flags[] = {FLAG(validated), FLAG(converged), FLAG(loopback), FLAG(staged),
+             FLAG(unsteady),  FLAG(disturbed), FLAG(alone),    FLAG(shared)};
 
 /* Up to 15 digits and their power of ten are exact, so the quotient is what strtod would give. */
 size_t fb_scan_figure(const char *text, double *value)

@@ -46,7 +46,7 @@ enum {
 typedef struct fb_parsed_point {
     double numbers[FB_NUMBER_COUNT];
     char strings[FB_STRING_COUNT][256];
-    bool loopback, staged, unsteady, disturbed, converged;
+    bool loopback, staged, unsteady, disturbed, converged, alone, shared;
     bool has_converged;
     bool validated, has_size; /* a null size counts as present */
 } fb_parsed_point;

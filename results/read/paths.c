@@ -1,5 +1,6 @@
 /* Finds the files behind the paths that a user names. */
 #include "base/map.h"
+#include "network/wiring.h"
 #include "results/logs/log_facts.h"
 #include "results/logs/logs.h"
 #include "results/read/file_kind.h"
@@ -38,6 +39,8 @@ static bool has_plan(const FTSENT *entry, const char *up)
  */
 static bool is_runners_own(const FTSENT *entry)
 {
+    if (is_named(entry, "@(" FB_KEPT_TOPOLOGY "|" FB_KEPT_ROUTES ")"))
+        return has_plan(entry, "");
     if (is_named(entry, "logs"))
         return access(entry->fts_path, R_OK | X_OK) != 0 && has_plan(entry, "");
     if (!is_named(entry, "@(+([0-9])-+([0-9])-|probe.)*"))

@@ -23,6 +23,7 @@ static void check_scanner(const char *line)
     fb_parsed_point_from_json(&full, record);
     bool same = record && quick.validated == full.validated && quick.unsteady == full.unsteady &&
                 quick.disturbed == full.disturbed && quick.has_size == full.has_size &&
+                quick.alone == full.alone && quick.shared == full.shared &&
                 quick.staged == full.staged && quick.converged == full.converged &&
                 quick.has_converged == full.has_converged;
     for (int i = 0; i < FB_NUMBER_COUNT; i++)
@@ -46,14 +47,14 @@ static void analyse(const fb_results *results)
     fb_add_side(&comparison, "other", results);
     fb_compare(&comparison, 0.05);
     fb_write_changes(&comparison, &doc);
-    fb_accept(&acceptance, results, NULL, &(fb_map){0});
+    fb_accept(&acceptance, results, NULL, NULL);
     fb_write_acceptance(&acceptance, &doc);
     fb_write_fault_sheets(&acceptance, &doc);
     fb_write_acceptance_metrics(&acceptance, &doc.out);
     fb_export_metrics(results, &doc.out);
     fb_write_headlines(results, &doc);
     fb_write_provenance(results, &doc);
-    fb_write_baseline(results, 0.1, true, &yaml, &error);
+    fb_write_baseline(results, NULL, 0.1, true, &yaml, &error);
     fb_add_panels(&chart, &(fb_chart_request){FB_RATIO, results, &comparison, .size = FB_NO_SIZE});
     FB_AUTO(fb_failures) failures = fb_count_failures(results);
     json_decref(json_pack("[o?o?o?]", fb_failures_json(&failures), fb_comparison_json(&comparison),

@@ -1,13 +1,13 @@
 #include "tests/tools/night.h"
 
 #include "base/alloc.h"
-#include "benchmarks/fabric/suspects.h"
 #include "stats/random.h"
 
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
-enum { RETESTS = 3, LAUNCHES = 5, SUSPECTS_PER_NODE = 4 };
+enum { RETESTS = 3, LAUNCHES = 5 };
 
 typedef struct writer {
     FILE *out;
@@ -98,33 +98,30 @@ static void begin_point(const writer *w, int size, bool bandwidth, double value)
         value * (bandwidth ? 0.98 : 1.2), w->rail);
 }
 
-/* `suspects` are by latency and by bandwidth, as in fb_links. */
-static void measure_pair(const writer *w, int a, int b, int attempt, fb_suspects *suspects)
+/* Whether any of its figures was disturbed. */
+static bool measure_pair(const writer *w, int a, int b, int attempt)
 {
+    bool disturbed = false;
     for (int step = 0; step < 3; step++) {
         int from = step < 2 ? a : b, to = step < 2 ? b : a;
-        double value = step ? 24000 / slowdown(w, attempt)
-                            : (a / 32 == b / 32 ? 1.2 : 1.6) * slowdown(w, attempt);
+        double slower = slowdown(w, attempt),
+               value = step ? 24000 / slower : (a / 32 == b / 32 ? 1.2 : 1.6) * slower;
+        disturbed |= slower > 1.2;
         begin_point(w, step ? 1 << 22 : 8, step, value);
         fprintf(w->out, ",\"src\":\"n%d\",\"dst\":\"n%d\"", from, to);
         if (step)
             fprintf(w->out, ",\"line_rate_share\":%.4f", value / 25000);
         if (attempt)
             fprintf(w->out, ",\"attempt\":%d", attempt);
-        else
-            fb_suspects_add(&suspects[step > 0], (fb_suspect){a, b, step ? 1 / value : value});
         fputs("}\n", w->out);
     }
+    return disturbed;
 }
 
 static void write_sweep(writer *w)
 {
-    size_t nodes = (size_t)w->how->nodes;
-    fb_suspects *suspects = fb_alloc(2, sizeof *suspects);
-    bool *retested = fb_alloc(nodes * nodes, sizeof *retested);
-    suspects[0].most = suspects[1].most = SUSPECTS_PER_NODE * nodes;
-    suspects[0].slack = 1.25; /* --tolerance 5, as in examples/infiniband-plan.yaml */
-    suspects[1].slack = 1 / 0.95;
+    FB_AUTO_FREE int *suspects = NULL;
+    size_t count = 0;
     write_run(w, "links");
     for (int a = 0; a < w->how->nodes; a++) {
         begin_record(w, "node");
@@ -132,27 +129,19 @@ static void write_sweep(writer *w)
     }
     for (int a = 0; a < w->how->nodes; a++)
         for (int b = a + 1; b < w->how->nodes; b++)
-            measure_pair(w, a, b, 0, suspects);
-    for (fb_suspects *kind = suspects; kind < suspects + 2; kind++) {
-        fb_suspects_settle(kind);
-        for (const fb_suspect *s = kind->worst; s < kind->worst + kind->count; s++) {
-            if (retested[(size_t)s->from * nodes + (size_t)s->to])
-                continue;
-            retested[(size_t)s->from * nodes + (size_t)s->to] = true;
-            for (int attempt = 1; attempt <= RETESTS; attempt++)
-                measure_pair(w, s->from, s->to, attempt, suspects);
-            begin_record(w, "link");
-            fprintf(
-                w->out,
+            if (measure_pair(w, a, b, 0))
+                FB_PUSH(suspects, count, a * w->how->nodes + b);
+    for (size_t i = 0; i < count; i++) {
+        int a = suspects[i] / w->how->nodes, b = suspects[i] % w->how->nodes;
+        for (int attempt = 1; attempt <= RETESTS; attempt++)
+            measure_pair(w, a, b, attempt);
+        begin_record(w, "link");
+        fprintf(w->out,
                 "\"src\":\"n%d\",\"dst\":\"n%d\",\"status\":\"slow-under-load\",\"detail\":\"it "
                 "fell short of the rest, and again in 0 of 3 retests alone\"}\n",
-                s->from, s->to);
-        }
-        free(kind->worst);
+                a, b);
     }
     write_end(w, "links", true);
-    free(retested);
-    free(suspects);
 }
 
 void simulate_night(FILE *out, const night *how, uint64_t *random)

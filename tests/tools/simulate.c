@@ -168,7 +168,7 @@ double simulate_compact_links(FILE *out, int nodes, char **faults, uint64_t *ran
             point->line_rate_share = bandwidth ? point->mean / 25000 : NAN;
         }
         double start = fb_now();
-        write_round(out, &(fb_round){run, step / 2, nodes, by_place, bandwidth ? 1.25 : 2}, points);
+        write_round(out, &(fb_round){run, step / 2, nodes, by_place}, points);
         writing += fb_now() - start;
     }
     fprintf(out, "{\"type\":\"end\",\"run\":\"%s\",\"status\":\"ok\",\"complete\":true}\n", run);

@@ -258,10 +258,10 @@ static bool is_accepted(const json_t *records, int nodes)
     fflush(file);
     fb_strings_add(&paths, "/proc/self/fd/%d", fileno(file));
     assert_int_equal(
-        fb_accept_input_load(&input, &paths, "tests/fixtures/night-rules.yaml", NULL, &error),
+        fb_accept_input_load(&input, &paths, "tests/fixtures/night-rules.yaml", NULL, NULL, &error),
         FB_OK);
     input.rules.nodes = nodes;
-    fb_accept(&acceptance, &input.results, &input.rules, &input.switch_of);
+    fb_accept(&acceptance, &input.results, &input.rules, NULL);
     for (const fb_check *check = acceptance.checks; check < acceptance.checks + acceptance.count;
          check++) {
         assert_true(check->passed || (check->detail.length && check->remedies.count));

@@ -1,6 +1,5 @@
 #include "backends/ucx/route.h"
 #include "catalog/port_counters.h"
-#include "fabric/suspects.h"
 #include "harness/stack/locality.h"
 #include "harness/stack/ports.h"
 #include "unit.h"
@@ -135,19 +134,7 @@ TEST(a_counter_that_could_not_have_risen_is_unreliable)
     assert_false(fb_is_error_counter("out_of_buffer") || fb_is_error_counter("rnr_nak_retry_err"));
 }
 
-TEST(suspects_are_found_in_bounded_memory)
-{
-    static fb_suspects suspects = {.most = 8, .slack = 1.25};
-    for (int i = 0; i < 100000; i++)
-        fb_suspects_add(&suspects,
-                        (fb_suspect){i, 0, i == 5 || i == 99990 ? 2 : 1 + i % 10 * 0.01});
-    fb_suspects_settle(&suspects);
-    assert_int_equal(suspects.count, 2);
-    assert_int_equal(suspects.worst[0].from + suspects.worst[1].from, 99995);
-}
-
 RUN_TESTS(T(the_lane_with_the_payload_is_the_carrier), T(what_was_named_must_be_shown),
           T(gpudirect_is_told_from_staging), T(a_bounce_buffer_is_staging_whatever_else_is_direct),
           T(each_rank_gets_its_nearest_adapter), T(ports_are_read_from_sysfs),
-          T(a_counter_that_could_not_have_risen_is_unreliable),
-          T(suspects_are_found_in_bounded_memory))
+          T(a_counter_that_could_not_have_risen_is_unreliable))

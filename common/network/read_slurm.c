@@ -3,15 +3,16 @@
  * '='. */
 #include "base/hosts.h"
 #include "base/lines.h"
-#include "judge/accept/accept.h"
+#include "network/wiring.h"
 
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_NESTED = 8, MOST_FILES = 1000, MOST_NODES = 4 * FB_MAX_HOSTS };
+enum { MOST_NESTED = 8, MOST_FILES = 1000 };
 
 typedef struct topology_reader {
-    fb_map *switch_of;
+    fb_wiring *wiring;
+    fb_map switch_of;
     const char *folder; /* where a relative Include starts; empty, or with its slash */
     int depth, files;
     size_t known_lines, other_lines, nodes;
@@ -40,10 +41,19 @@ static fb_map read_pairs(const char *line)
     return pairs;
 }
 
+static int device_named(fb_wiring *wiring, const char *name, bool is_switch)
+{
+    FB_AUTO_FREE char *key = fb_format("%d %s", is_switch, name);
+    int index = fb_device_at(wiring, key, is_switch);
+    if (!wiring->devices[index].description)
+        wiring->devices[index].description = fb_copy(name);
+    return index;
+}
+
 static fb_status read_group(topology_reader *reader, const char *line, fb_error *error)
 {
     FB_AUTO(fb_map) pairs = read_pairs(line);
-    FB_AUTO(fb_strings) nodes = {0};
+    FB_AUTO(fb_strings) nodes = {0}, below = {0};
     const char *name = fb_map_get(&pairs, "switchname");
     name = *name ? name : fb_map_get(&pairs, "blockname");
     name = *name ? name : fb_map_get(&pairs, "ringname");
@@ -52,12 +62,18 @@ static fb_status read_group(topology_reader *reader, const char *line, fb_error 
                        "expected SwitchName=, BlockName= or RingName= before the list");
     ++*(*name || fb_map_find(&pairs, "blocksizes") ? &reader->known_lines : &reader->other_lines);
     FB_TRY(fb_expand_hosts(fb_map_get(&pairs, "nodes"), &nodes, error));
-    if ((reader->nodes += nodes.count) > MOST_NODES)
-        return fb_fail(error, FB_USAGE, "more than %d nodes, which is the limit", MOST_NODES);
+    FB_TRY(fb_expand_hosts(fb_map_get(&pairs, "switches"), &below, error));
+    if ((reader->nodes += nodes.count + below.count) > FB_MOST_DEVICES)
+        return fb_fail(error, FB_USAGE, "more than %d nodes and switches, which is the limit",
+                       FB_MOST_DEVICES);
+    for (size_t i = 0; i < below.count; i++) {
+        int lower = device_named(reader->wiring, below.items[i], true);
+        fb_add_cable(reader->wiring, lower, 0, device_named(reader->wiring, name, true), 0);
+    }
     /* `scontrol show topology` also lists the nodes below each higher switch. */
     for (size_t i = 0; i < nodes.count; i++)
-        if (!*fb_map_get(&pairs, "switches") || !fb_map_find(reader->switch_of, nodes.items[i]))
-            fb_map_set(reader->switch_of, nodes.items[i], "%s", name);
+        if (!*fb_map_get(&pairs, "switches") || !fb_map_find(&reader->switch_of, nodes.items[i]))
+            fb_map_set(&reader->switch_of, nodes.items[i], "%s", name);
     return FB_OK;
 }
 
@@ -107,6 +123,7 @@ static fb_status read_line(topology_reader *reader, char *line, fb_error *error)
     size_t length = strlen("Include");
     if (!strncasecmp(line, "Include", length) && (line[length] == ' ' || line[length] == '\t'))
         return include(reader, fb_trim(line + length), error);
+    fb_text_add(&reader->wiring->flat, *line ? "%s\n" : "%s", line);
     return *line ? read_group(reader, line, error) : FB_OK;
 }
 
@@ -131,16 +148,23 @@ static fb_status read_file(topology_reader *reader, const char *path, fb_error *
     return fb_lines_close(&lines, status, error);
 }
 
-fb_status fb_read_switches(const char *path, fb_map *switch_of, fb_error *error)
+fb_status fb_read_slurm_topology(fb_wiring *wiring, const char *path, fb_error *error)
 {
     FB_AUTO_FREE char *folder = fb_format("%.*s", (int)(basename(path) - path), path);
-    topology_reader reader = {.switch_of = switch_of, .folder = folder};
-    FB_TRY(read_file(&reader, path, error));
+    topology_reader reader = {.wiring = wiring, .folder = folder};
+    fb_status status = read_file(&reader, path, error);
+    FB_FOR_ENTRIES (node, &reader.switch_of) {
+        int host = device_named(wiring, node->key, false);
+        fb_add_cable(wiring, host, 0, device_named(wiring, node->text, true), 0);
+    }
+    fb_map_free(&reader.switch_of);
+    FB_TRY(status);
     if (reader.other_lines && !reader.known_lines)
         return fb_fail(error, FB_USAGE,
-                       "%s has no line 'SwitchName=NAME Nodes=LIST'; give Slurm's topology.conf",
+                       "%s has no line 'SwitchName=NAME Nodes=LIST' and no cable; give Slurm's "
+                       "topology.conf, or what ibnetdiscover prints",
                        path);
-    if (!switch_of->count)
+    if (!wiring->terminal_count)
         fb_warn("%s names no nodes, so no switch can be blamed", path);
     return FB_OK;
 }

@@ -1,4 +1,4 @@
-#include "results/evidence/link_set.h"
+#include "network/link_set.h"
 
 #include "base/alloc.h"
 

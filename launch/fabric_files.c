@@ -1,0 +1,49 @@
+#include "launch/fabric_files.h"
+
+#include "base/files.h"
+#include "network/wiring.h"
+
+#include <unistd.h>
+
+fb_status fb_check_fabric_files(const fb_plan *plan, fb_error *error)
+{
+    FB_AUTO(fb_wiring) wiring = {0};
+    return fb_wiring_load(&wiring, plan->topology, plan->routes, error);
+}
+
+static char *kept_path(const fb_plan *plan, const char *name)
+{
+    return fb_format("%s/%s", plan->folder, name);
+}
+
+fb_status fb_keep_fabric_files(const fb_plan *plan, fb_error *error)
+{
+    FB_AUTO(fb_wiring) wiring = {0};
+    FB_AUTO_FREE char *topology = kept_path(plan, FB_KEPT_TOPOLOGY),
+                      *routes = kept_path(plan, FB_KEPT_ROUTES);
+    if (!plan->topology || access(topology, F_OK) == 0)
+        return FB_OK;
+    FB_TRY(fb_wiring_load(&wiring, plan->topology, NULL, error));
+    /* The topology comes last, since it stands for both. */
+    if (plan->routes)
+        FB_TRY(fb_copy_file(plan->routes, routes, error));
+    return wiring.has_cables
+               ? fb_copy_file(plan->topology, topology, error)
+               : fb_write_file(topology, fb_text_get(&wiring.flat), wiring.flat.length, error);
+}
+
+static void add_flag(fb_strings *flags, const char *name, const char *path)
+{
+    FB_AUTO_FREE char *whole = path ? realpath(path, NULL) : NULL;
+    if (whole)
+        fb_strings_add(flags, "--%s=%s", name, whole);
+}
+
+void fb_add_fabric_flags(const fb_plan *plan, fb_strings *flags)
+{
+    FB_AUTO_FREE char *topology = plan->folder ? kept_path(plan, FB_KEPT_TOPOLOGY) : NULL,
+                      *routes = plan->folder ? kept_path(plan, FB_KEPT_ROUTES) : NULL;
+    bool is_kept = topology && access(topology, F_OK) == 0;
+    add_flag(flags, "topology", is_kept ? topology : plan->topology);
+    add_flag(flags, "routes", is_kept ? routes : plan->routes);
+}
