@@ -121,6 +121,7 @@ fb_status fb_place(const fb_cell *cell, const fb_strings *hosts, fb_rank_layout 
 
 static double guess_seconds(const fb_settings *settings, const fb_rank_layout *layout)
 {
+    enum { COVER_ROUNDS = 16 };
     fb_sizes sizes = {0};
     fb_error ignored;
     fb_plan_sizes(settings, (fb_element)__builtin_ctz(settings->elements), layout->ranks, &sizes,
@@ -130,8 +131,10 @@ static double guess_seconds(const fb_settings *settings, const fb_rank_layout *l
     if (settings->benchmark->columns.cores)
         seconds = settings->duration;
     if (settings->benchmark->columns.links)
-        seconds = FB_MAX(settings->duration, 2.5 * seconds * layout->ranks *
-                                                 (settings->serial ? layout->ranks / 2.0 : 1));
+        seconds = FB_MAX(settings->duration,
+                         2.5 * seconds *
+                             (settings->cover == FB_COVER_CABLES ? COVER_ROUNDS : layout->ranks) *
+                             (settings->serial ? layout->ranks / 2.0 : 1));
     return 0.3 + seconds;
 }
 

@@ -9,8 +9,8 @@ MPIRUN ?= $(firstword $(wildcard $(MPI_PREFIX)/bin/mpirun) mpirun)
 LONG_E2E := $(addprefix tests/e2e/,rules_file.bats search.bats soak.bats)
 E2E ?= $(filter-out $(LONG_E2E),$(wildcard tests/e2e/*.bats))
 
-.PHONY: test test-long test-tools test-sanitizers test-mpis test-rdma test-cuda-double test-gpu test-cluster test-stats test-builds
-.PHONY: cuda-double gpu-tools test-supplies fuzzers fuzz bench lint docs
+.PHONY: test test-long test-tools test-sanitizers test-mpis test-rdma test-cuda-double test-gpu test-cluster test-fabric test-stats test-builds
+.PHONY: simulated cuda-double gpu-tools test-supplies fuzzers fuzz bench lint docs
 
 # The parts of the MPI executable that call no MPI.
 PLAIN := $(addprefix harness/,timing/timing.c timing/clock_model.c memory/payload.c memory/fill_words.c memory/reduce_inputs.c stack/ports.c stack/locality.c) \
@@ -97,6 +97,13 @@ test-rdma: all
 
 test-cluster: test-tools
 	@$(SUITE) tests/cluster/*.bats
+
+# The MPI executable for SimGrid, where there is one.
+simulated:
+	+@! command -v smpicc >/dev/null || tests/fabric/simulate.py build $(BUILD)/simulated
+
+test-fabric: test-tools simulated
+	@$(SUITE) tests/fabric/*.bats
 
 test-builds: all $(DEPS)/cuda12/conda-meta/history $(DEPS)/ucx/conda-meta/history $(T)/mpi_faults.so $(T)/known_costs.so
 	@CUDA_HOME='$(CUDA_HOME)' $(SUITE) tests/builds/*.bats

@@ -73,17 +73,20 @@ static void count_within(void *state, int a, int b, double latency)
  * measured, since a sample of a few rounds would break each switch into pieces. */
 static bool is_clear(const cut *c, int ends, size_t present, size_t all_links)
 {
-    size_t groups = 0, placed = 0;
+    size_t groups = 0, placed = 0, near = 0, measured = 0;
     for (int set = 0; set < ends; set++) {
         size_t size = c->sizes[set];
         if (size < 2)
             continue;
-        if (10 * c->near[set] < 7 * c->measured[set])
+        if (2 * c->near[set] < c->measured[set])
             return false;
+        near += c->near[set];
+        measured += c->measured[set];
         groups++;
         placed += size;
     }
-    return groups > 1 && 4 * placed >= 3 * present && 4 * all_links >= present * (present - 1);
+    return groups > 1 && 10 * near >= 7 * measured && 4 * placed >= 3 * present &&
+           4 * all_links >= present * (present - 1);
 }
 
 void fb_infer_switches(fb_fabric *fabric, fb_list_latencies *list, const void *source)

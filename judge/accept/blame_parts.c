@@ -161,6 +161,41 @@ static void explain_by(search *s, int number)
     own->state = one_pair && (has_node || s->in_part) ? LEFT_TO_ITS_LINKS : NAMED;
 }
 
+/* The cable that most of a unit's open links cross, apart from those that cross `taken`. `left` is
+ * set to how many cross neither. */
+static int busiest_cable(const search *s, const unit *own, int taken, size_t *left)
+{
+    FB_AUTO_FREE size_t *crossings =
+        fb_alloc((size_t)s->fabric->first_part[FB_UPLINKS] / 2, sizeof *crossings);
+    int best = 0;
+    *left = 0;
+    for (size_t i = 0; i < own->count; i++) {
+        unit_list list = suspects_along(s, s->links[own->links[i]], false);
+        bool is_open = !s->explained[own->links[i]];
+        for (int k = 0; k < list.count; k++)
+            is_open &= list.parts[k] / 2 != taken;
+        for (int k = 0; is_open && k < list.count; k++)
+            if (kind_of(s, list.parts[k] / 2) == FB_CABLE &&
+                ++crossings[list.parts[k] / 2] > crossings[best])
+                best = list.parts[k] / 2;
+        *left += is_open;
+    }
+    *left -= crossings[best];
+    return crossings[best] ? best : -1;
+}
+
+/* Two bad cables are likelier than a bad switch, and say more than "its uplinks". */
+static int prefer_two_cables(const search *s, int number)
+{
+    size_t left;
+    if (s->in_part || kind_of(s, number) <= FB_CABLE)
+        return number;
+    int first = busiest_cable(s, s->units[0][number], -1, &left);
+    if (first >= 0)
+        busiest_cable(s, s->units[0][number], first, &left);
+    return first >= 0 && !left ? first : number;
+}
+
 /* Of those that explain as much, the smallest: the kinds of part are in that order. */
 static void choose_units(search *s)
 {
@@ -176,7 +211,7 @@ static void choose_units(search *s)
         }
         if (best < 0 || units[best]->weight < (s->in_part ? ENOUGH_FOR_AN_UPLINK : 1))
             return;
-        explain_by(s, best);
+        explain_by(s, prefer_two_cables(s, best));
     }
 }
 

@@ -266,7 +266,7 @@ static bool fail_worst_group(capacity *c, fb_check *check)
     size_t worst = 0;
     double lowest = 1;
     level its_peers = {0};
-    bool by_design = false, own_by_design;
+    bool by_design = false, own_by_design = false;
     for (int height = 0; height <= top_level(c); height++) {
         level peers = look_at_level(c, height);
         for (size_t i = 0; i < 2 * c->fabric->group_count; i++) {

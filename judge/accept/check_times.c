@@ -56,15 +56,13 @@ static double *add_up(const fb_acceptance *acceptance, const fb_run_evidence **s
     fb_sort(sweeps, count, sizeof(fb_run_evidence *), by_start);
     for (size_t s = 0; s < count; s++) {
         const fb_run_evidence *own = sweeps[s];
-        const fb_strings *focus = &own->setup->focus;
         double start = own->run->start, end = start + seconds_watched(own);
         if (share_watched(own) < acceptance->rules->coverage ||
             (own->scale <= 1 && cluster->host_count != 1))
             continue;
-        for (size_t i = 0; i < (focus->items ? focus->count : own->nodes.count); i++) {
-            uint32_t node =
-                focus->items ? fb_node_number(cluster, focus->items[i]) : own->nodes.items[i];
-            if (node == FB_NO_NODE)
+        for (size_t i = 0; i < own->nodes.count; i++) {
+            uint32_t node = own->nodes.items[i];
+            if (own->in_focus && !own->in_focus[node])
                 continue;
             totals[node] += fmax(0, end - fmax(start, until[node]));
             until[node] = fmax(until[node], end);

@@ -105,6 +105,13 @@ fb_standing fb_standing_of_figure(const fb_figures *figures, const fb_figure *fi
     return is_excused(figures, figure) ? FB_EXCUSED : FB_UNPROVEN;
 }
 
+/* A retest of some nodes is of another day, and does not clear the partners that it borrowed. */
+static bool is_borrowed(const fb_figures *figures, const fb_figure *figure, int part)
+{
+    return figure->run->in_focus && part < figures->rail->fabric.first_part[FB_CABLE] &&
+           !figure->run->in_focus[part / 2];
+}
+
 static void tally(const fb_figures *figures, const fb_figure *figure, bool good, bool poor)
 {
     fb_fabric_path paths[2];
@@ -116,6 +123,8 @@ static void tally(const fb_figures *figures, const fb_figure *figure, bool good,
         FB_ALONG(part, &paths[way])
         {
             fb_part_tally *own = &figures->proof->parts[part];
+            if (good && is_borrowed(figures, figure, part))
+                continue;
             own->good += good;
             own->poor += poor;
             own->poor_excess += poor ? excess : 0;

@@ -32,6 +32,11 @@ static void find_nodes(const fb_cluster *cluster, fb_run_evidence *own, const fb
             fb_add_node(&own->nodes, node);
         }
     }
+    const fb_strings *focus = &own->setup->focus;
+    own->in_focus = focus->items ? fb_alloc(cluster->count, sizeof(bool)) : NULL;
+    for (size_t i = 0; i < focus->count; i++)
+        if (fb_node_number(cluster, focus->items[i]) != FB_NO_NODE)
+            own->in_focus[fb_node_number(cluster, focus->items[i])] = true;
     size_t stated = (size_t)FB_CLAMP(own->setup->nodes, 0, 1 << 24), named = own->nodes.count;
     own->scale = stated && named ? FB_MIN(stated, named) : FB_MAX(stated, named);
     own->ends = (fb_link_ends){labelled, FB_NO_NODE};
@@ -157,6 +162,7 @@ void fb_evidence_free(fb_evidence *evidence)
         fb_nodes_free(&own->nodes);
         fb_nodes_free(&own->used_rdma);
         fb_nodes_free(&own->read_counters);
+        free(own->in_focus);
         free(own->gpus);
         free(own->pairs);
         free(own->links);

@@ -50,6 +50,7 @@ typedef struct fb_run_evidence {
     bool on_gpus;     /* it is ours, and its word on its GPUs is taken, even if it failed */
 
     fb_nodes nodes; /* that it ran on, where they are named */
+    bool *in_focus; /* by node, for a sweep of only some nodes' links; else NULL */
     size_t scale;   /* how many nodes it ran on; 0 if that is unknown */
     /* What its figures are of: the node of a run on each node, or the one or two of a log. Such
      * runs are held against each other. Else FB_NO_NODE. */

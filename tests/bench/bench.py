@@ -218,6 +218,38 @@ def compact() -> None:
         print(f"  report took {taken:.0f} s, and is {(BUILD / 'links-10000.html').stat().st_size / 1e6:.1f} MB")
 
 
+def sweep_cables(folder: Path, shape: str, *faults: str) -> tuple[int, float, float, list[str]]:
+    """Rounds, seconds of planning and MiB of `--cover cables` on a model of the fabric; and what to give accept"""
+    with (folder / "r.jsonl").open("w") as output, tempfile.TemporaryFile("w+") as said:
+        sweep = subprocess.Popen([BUILD / "tests/generate", "fabric", folder, shape, "cover", *faults], stdout=output, stderr=said)
+        usage = os.wait4(sweep.pid, 0)[2]
+        said.seek(0)
+        words = said.read().split()
+    (folder / "rules.yaml").write_text("simulated: true\ncables: 100%\nrules: [{benchmark: links, limit: bandwidth >= 90% of line rate}]\n")
+    return int(words[0]), float(words[2]), usage.ru_maxrss / 1024, [
+        "accept", f"{folder}/r.jsonl", f"--rules={folder}/rules.yaml", f"--topology={folder}/ibnetdiscover.txt", f"--routes={folder}/dump_fts.txt", "--format=json"]
+
+
+def cables() -> None:
+    """--cover cables, on models of fat trees"""
+    with tempfile.TemporaryDirectory(dir=BUILD) as name:
+        for title, shape in ("1,024 nodes, 1:1", "1,32,32,16,2,0"), ("1,024 nodes, 2:1", "1,32,32,16,1,0"), ("10,000 nodes, 3 levels", "25,20,20,20,1,20"):
+            for faults, most in ((), 8), (("leaf7[35]=0.5" if "1,024" in title else "leaf7[25]=0.5",), 16):
+                rounds, planning, held, words = sweep_cables(Path(name), shape, *faults)
+                taken, megabytes, output = analyse(*words)
+                verdict = json.loads(output)
+                named = [cable["src"] for cable in verdict["suspect_cables"]] + verdict["suspect_nodes"] + verdict["suspect_switches"]
+                if verdict["passed"] == bool(faults) or named != [fault.split("=")[0] for fault in faults]:
+                    sys.exit(f"accept named {named}, which is not what was planted")
+                if "1,024" in title:
+                    report(f"{title}, {'a slow cable' if faults else 'sound'}: rounds / {most}", [rounds / most], high=1)
+        print(f"  {title}, a slow cable: {rounds} rounds")
+        report("planning: seconds / 30", [planning / 30], high=1)
+        report("planning, with the model: MiB / 1024", [held / 1024], high=1)
+        report("accept: seconds / 30", [taken / 30], high=1)
+        report("accept: MiB / 1024", [megabytes / 1024], high=1)
+
+
 def history() -> None:
     """A year of 100 series of 23 sizes, one launch a night"""
     with tempfile.TemporaryDirectory(dir=BUILD) as name:
@@ -236,7 +268,7 @@ def history() -> None:
 print(f"  {'':<52} {'target':>12} {'ratio':>8}  95% interval (* the range: too few for one)")
 if not OSU_DIR:
     print("The rows beside OSU are skipped: set OSU_DIR to a build of OSU 7.4.")
-for section in (steady, busy, overhead, families, ucp, sweeps, validation, memory, scale, compact, verdicts, history, logs,
+for section in (steady, busy, overhead, families, ucp, sweeps, validation, memory, scale, compact, cables, verdicts, history, logs,
                 clocks, noise, loggp, openshmem, gpu_copies, gpu_validation, gpu_messages, gpu_health, many_ranks,
                 gate_itself, gate_six, gate_two, turns, nights, bisect_releases, bisect_commits, tune_tcp, tune_nothing):
     if section is ucp and not shutil.which("ucx_perftest"):

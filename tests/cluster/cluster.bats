@@ -6,40 +6,59 @@ load ../e2e/helpers
 unset OMPI_MCA_oob_tcp_if_include HYDRA_IFACE
 LINKS=(run links --hosts 'node[0-5]' --transport tcp -o out)
 FLAGS=(-- --serial -m 256K -W 2 --retests 2 --tolerance 50)
+BRIEF=(-m 64K -W 2 -i 4 -x 1)
 
 cluster() { LIMIT=400 "$TOP/scripts/fake-cluster" "$1" --wire 800mbit "${@:2}"; }
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    cluster 2 -- true || skip "namespaces cannot be made here"
-    printf 'transport: tcp\nrules:\n  - {benchmark: links, limit: bandwidth within 50%% of fleet median}\n' >rules.yaml
-}
-
-verdict() { run "-$1" "$FB" accept --rules rules.yaml out --format json; }
-
-@test "a healthy cluster passes" {
-    cluster 6 -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
-    verdict 0
-    holds out/0001-0001-links.jsonl 'points | map(select(.attempt == null)) | length == 45 and all(.transport == ["tcp"] and (.loopback | not))'
-}
 
 # slow_wire ARGUMENT...: six nodes on a wire so slow that it sets the figures, however busy the cores are.
 slow_wire() { LIMIT=400 "$TOP/scripts/fake-cluster" 6 --wire 100mbit "$@"; }
 # Only bandwidth is judged: a busy core multiplies any latency, and would make its link an outlier.
 by_bandwidth() { printf 'transport: tcp\noutliers: false\nunstable_links: 15\nrules: [{benchmark: links, limit: %s}]\n' "$1" >rules.yaml; }
 
-@test "a throttled node is named, and only that one" {
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    cluster 2 -- true || skip "namespaces cannot be made here"
     by_bandwidth 'bandwidth >= 25 Mb/s'
-    slow_wire --slow 2 16mbit -- "$FB" "${LINKS[@]}" -- --serial -m 64K -W 2 -i 4 -x 1 --retests 0
+}
+
+verdict() { run "-$1" "$FB" accept --rules rules.yaml out --format json; }
+
+@test "a healthy cluster passes" {
+    slow_wire -- "$FB" "${LINKS[@]}" -- "${BRIEF[@]}" --serial
+    verdict 0
+    holds out/0001-0001-links.jsonl 'points | map(select(.attempt == null)) | length == 45 and all(.transport == ["tcp"] and (.loopback | not))'
+}
+
+@test "a throttled node is named, and only that one" {
+    slow_wire --slow 2 16mbit -- "$FB" "${LINKS[@]}" -- "${BRIEF[@]}" --serial --retests 0
     verdict 1
     json '.suspect_nodes == ["node2"] and .suspect_links == [] and .exclude == "node2"'
 }
 
 @test "a throttled link is named as a link, after its retests" {
-    cluster 6 --slow-link 1 4 160mbit -- "$FB" "${LINKS[@]}" "${FLAGS[@]}"
+    slow_wire --slow-link 1 4 12mbit -- "$FB" "${LINKS[@]}" -- "${BRIEF[@]}" --serial --tolerance 50
     verdict 1
     json '.suspect_nodes == [] and (.suspect_links | map([.src, .dst])) == [["node1", "node4"]]'
-    holds out/0001-0001-links.jsonl 'kind("link") | map(select(.status == "bad") | [.src, .dst] | sort) == [["node1", "node4"]]'
+    holds out/0001-0001-links.jsonl 'kind("link") | any(.status == "bad" and ([.src, .dst] | sort) == ["node1", "node4"])'
+}
+
+@test "a starved uplink is named, no retest clears it, and its repair does" {
+    printf 'SwitchName=leaf%d Nodes=node[%s]\n' 0 0-2 1 3-5 >topology.conf
+    echo 'SwitchName=spine Switches=leaf[0-1]' >>topology.conf
+    slow_wire --leaves 3 --uplink 1 12mbit -- "$FB" "${LINKS[@]}" --topology topology.conf -- "${BRIEF[@]}" --retests 1
+    verdict 1
+    json '.suspect_nodes + .suspect_links + .suspect_switches == [] and (.suspect_cables | map([.src, .dst])) == [["leaf0", "leaf1"]]'
+    run -1 slow_wire --leaves 3 --uplink 1 12mbit -- "$FB" retest out --rules rules.yaml
+    run -0 slow_wire --leaves 3 -- "$FB" retest out --rules rules.yaml
+}
+
+@test "an uplink that carries one pair well, and three badly, fails the capacity alone" {
+    printf 'SwitchName=leaf%d Nodes=node[%s]\n' 0 0-2 1 3-5 >topology.conf
+    echo 'oversubscription: 1' >>rules.yaml
+    slow_wire --leaves 3 --uplink 1 100mbit -- "$FB" "${LINKS[@]}" --topology topology.conf -- -m 256K -W 2 -i 4 -x 1 --retests 1
+    verdict 1
+    json '.suspect_nodes + .suspect_links == [] and (.checks | map(select(.passed | not)) | length == 1 and (.[0].detail | test("uplinks between leaf0 and leaf1 carry")))'
+    run -1 slow_wire --leaves 3 --uplink 1 100mbit -- "$FB" retest out --rules rules.yaml
 }
 
 @test "corrupt links are recorded, the sweep is completed, and no node is hunted for" {

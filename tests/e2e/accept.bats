@@ -39,9 +39,9 @@ rules() { { echo "rules:"; printf '  - {%s}\n' "$@"; } >rules.yaml; }
     json '.suspect_switches == ["leaf2"] and .suspect_nodes == [] and .links_by_switch == {"between leaf1 and leaf3": 1}'
 }
 
-@test "retests count as they fell: a link passes only if most of its attempts do" {
+@test "retests count as they fell: a link fails if more of its attempts do than chance explains" {
     rules "benchmark: links, limit: bandwidth >= 170 Gb/s"
-    for case in "0 24000 24000 24000" "1 24000 100 24000"; do
+    for case in "0 24000 24000 24000" "0 24000 100 24000" "1 100 100 24000"; do
         "$GENERATE" links 4 link:0:1 | jq -c --argjson again "[$(tr ' ' , <<<"${case#* }")]" '., (select(.src == "n0000" and .dst == "n0001" and .size > 8) |
             . as $p | range(3) as $i | $p + {attempt: ($i + 1), mean: $again[$i], median: $again[$i]})' >r.jsonl
         run "-${case%% *}" "$FB" accept --rules rules.yaml r.jsonl

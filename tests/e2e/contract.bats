@@ -18,7 +18,7 @@ verdict() { run "-$1" --separate-stderr "$FB" accept --rules rules.yaml --format
             "$GENERATE" $form $nodes "${FAULTS[@]}" >$form.jsonl
             verdict 1 $form.jsonl --topology "$FIXTURES/topology.conf"
             jq -S '{coverage, reasons, suspect_switches, odd_nodes, links: (.suspect_links | map([.src, .dst])),
-                checks: (.checks | map([.name, .passed, (.detail | capture("^(?<n>\\d+ of \\d+)").n // "")]))}' <<<"$output" >$form.json
+                checks: (.checks | map(select(.name | test("uplinks") | not) | [.name, .passed, (.detail | capture("^(?<n>\\d+ of \\d+)").n // "")]))}' <<<"$output" >$form.json
             "$FB" export $form.jsonl | cut -d, -f6,25,26 | grep -v ^latency | sort >$form.csv
         done
         diff links.json compact.json

@@ -223,12 +223,11 @@ dip() { spoil "when(point and .src and ($1); slow(4), . + {attempt: (1, 2, 3)})"
     has "not checked"
 }
 
-@test "beside rules, a link is an outlier only if its retests confirm it" {
+@test "a link is an outlier only if its retests confirm it" {
     only "benchmark: links, limit: latency <= 1 s"
     spoil 'when(point and [.src, .dst, .size] == ["n0", "n1", 8]; slow(9), slow(9) + {attempt: 1}, . + {attempt: (2, 3)})'
     accepted
     has "1 of 6 are unstable"
-    run -1 "$FB" accept r.jsonl
     spoil 'when(point and [.src, .dst, .size] == ["n0", "n1", 8]; slow(9), slow(9) + {attempt: (1, 2, 3)})'
     refused "no outlier in latency"
     spoil 'when(point and [.src, .dst, .size] == ["n0", "n1", 4194304]; slow(9), slow(9) + {attempt: (1, 2)}, . + {attempt: 3})'

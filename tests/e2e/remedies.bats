@@ -61,7 +61,7 @@ pick() { picked=${*:RANDOM % $# + 1:1}; }
         elif .type == "end" then .ports[].errors = {symbol_error: 1} else . end' >r.jsonl
     echo 'rules: [{benchmark: links, limit: bandwidth >= 170 Gb/s}, {benchmark: links, limit: latency <= 3 us}]' >rules.yaml
     verdict 1 --rules rules.yaml r.jsonl
-    json '(.findings | map_values(length)) == {n2: 4} and (.next_steps | length) == 1'
+    json '(.findings | map_values(length)) == {n2: 5} and (.next_steps | length) == 1'
     json '.notes == ["error counters rose on mlx5_0:1 of n0: symbol_error=1 (and 7 more like it, on n[1-7])"]'
 }
 

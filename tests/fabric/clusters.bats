@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# Verdicts on made-up clusters that are not flat or not uniform.
+load ../e2e/helpers
+
+make_cluster() { rm -rf c && "$BATS_TEST_DIRNAME/clusters.py" "$1" c; }
+
+# both_ways STATUS JQ-TEST: with the cluster's topology.conf, and with none.
+both_ways() {
+    local topology
+    for topology in '' c/topology.conf; do
+        [[ -z $topology || -f $topology ]] || continue
+        run "-$1" --separate-stderr "$FB" accept --rules c/rules.yaml ${topology:+--topology "$topology"} c/results --format json
+        json "def failed: .checks | map(select(.passed | not)); $2"
+    done
+}
+NOBODY='.suspect_nodes + .suspect_links + .suspect_cables == []'
+
+@test "sound clusters are accepted: far racks, two kinds of node, ports outside the inventory, and noise" {
+    for case in healthy far-rack two-types two-types-coverage storage-port-some mgmt-port disturbed-1pct; do
+        make_cluster $case
+        both_ways 0 .passed
+    done
+}
+
+@test "a 2:1 tree gets one finding, and passes once the rules say how it is built" {
+    make_cluster oversub-2to1
+    both_ways 1 "$NOBODY"' and .suspect_switches == [] and (failed | length == 1 and (.[0].detail | test("carry 5.%.*oversubscription: 2")))'
+    echo 'oversubscription: 2' >>c/rules.yaml
+    both_ways 0 .passed
+}
+
+@test "links that are slow only under load are not blamed" {
+    make_cluster oversub-two-leaves
+    both_ways 0 "$NOBODY"
+    make_cluster ecmp
+    for topology in '' --topology=c/topology.conf; do
+        run --separate-stderr "$FB" accept --rules c/rules.yaml $topology c/results --format json
+        json "$NOBODY"
+    done
+}
+
+@test "three tiers meet the rules that baseline writes for them" {
+    make_cluster three-tier
+    rm c/rules.yaml
+    "$FB" baseline c/results -o c/rules.yaml
+    both_ways 0 .passed
+}
+
+@test "lost uplinks, or one bad one, are put down to their leaf and to no node" {
+    for case in lost-uplinks:032 lost-uplinks-small:008 bad-uplink-cable:032; do
+        make_cluster "${case%:*}"
+        both_ways 1 "$NOBODY and (.suspect_switches | . == [\"leaf2\"] or . == [\"switch@n${case#*:}\"])"
+        json '.suspect_switches == ["leaf2"]'
+    done
+}
+
+@test "a lost spine fails the capacity" {
+    make_cluster lost-spine
+    both_ways 1 "$NOBODY"' and (failed | any(.detail | test("carry 6[23]%")))'
+}
+
+@test "with no rules, a tenth of the line rate fails, and nobody is blamed" {
+    make_cluster all-slow
+    run -1 --separate-stderr "$FB" accept c/results --format json
+    json "$NOBODY"' and (.checks | any((.passed | not) and (.name | test("half its line rate"))))'
+}
+
+@test "a node that is slow one way, or that adds to every latency, is named" {
+    for case in one-direction slow-latency-node; do
+        make_cluster $case
+        both_ways 1 '.exclude == "n007" and .suspect_links + .suspect_switches == []'
+    done
+}
+
+@test "medians that were doctored contradict their means, and another cluster's figures meet no rule" {
+    make_cluster slow-node
+    jq -c 'if .metric == "bandwidth" and .median < 15000 then .median = 24250 else . end' c/results/* >doctored
+    mv doctored c/results/*
+    both_ways 1 'failed | any(.name == "every figure is validated and possible")'
+    make_cluster other-cluster
+    both_ways 1 'failed | any(.name | startswith("allreduce"))'
+}
