@@ -87,10 +87,9 @@ static void judge_figure(void *state, const fb_figure *s)
         r->worst = *s;
     }
     r->poor += !passes;
-    bool has_dipped = standing == FB_EXCUSED
-                          ? !figures->rail->fabric.knowledge
-                          : fb_misses(figures, s, s->worst) ||
-                                (fb_misses(figures, s, s->loaded) && figures->proof->quiet);
+    /* Static routes can make collisions gather on one node, so those are no sign of instability. */
+    bool has_dipped =
+        standing == FB_EXCUSED ? !figures->rail->fabric.knowledge : fb_misses(figures, s, s->worst);
     if (!passes || !has_dipped)
         return;
     if (s->ends.to != FB_NO_NODE && !s->run->imported)

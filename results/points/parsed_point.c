@@ -170,8 +170,9 @@ void fb_parsed_point_clear(fb_parsed_point *point)
         point->numbers[i] = NAN;
     for (int i = 0; i < FB_STRING_COUNT; i++)
         point->strings[i][0] = '\0';
-    point->loopback = point->staged = point->converged = point->has_converged = false;
-    point->validated = point->unsteady = point->disturbed = point->has_size = false;
+    for (size_t i = 0; i < FB_COUNT(flags); i++)
+        *((bool *)point + flags[i].offset) = false;
+    point->has_converged = point->has_size = false;
 }
 
 bool fb_parsed_point_from_line(fb_parsed_point *point, const char *line)

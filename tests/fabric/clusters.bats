@@ -76,7 +76,7 @@ NOBODY='.suspect_nodes + .suspect_links + .suspect_cables == []'
     make_cluster slow-node
     jq -c 'if .metric == "bandwidth" and .median < 15000 then .median = 24250 else . end' c/results/* >doctored
     mv doctored c/results/*
-    both_ways 1 'failed | any(.name == "every figure is validated and possible")'
+    both_ways 1 'failed | any(.name == "no record contradicts another")'
     make_cluster other-cluster
     both_ways 1 'failed | any(.name | startswith("allreduce"))'
 }

@@ -26,7 +26,7 @@ def build(folder: pathlib.Path) -> int:
     shim = folder.resolve() / "host_name.o"
     subprocess.run(["cc", "-fPIC", "-xc", "-c", "-o", shim, "-"], input=HOST_NAME, text=True, check=True)
     settings = ["MPICC=smpicc", "UCX_HOME=", "CUDA_HOME=", "OSHCC=", "CFLAGS=-O2 -fPIC", f"LDFLAGS={shim} -Wl,--wrap=gethostname"]
-    return subprocess.call(["make", f"-sj{os.cpu_count()}", f"BUILD={folder}", f"SHARED_BUILD={folder}", *settings, f"{folder}/bin/fabricbench-mpi"])
+    return subprocess.call(["make", "-s", f"BUILD={folder}", f"SHARED_BUILD={folder}", *settings, f"{folder}/bin/fabricbench-mpi"], close_fds=False)  # for make's job server
 
 
 def read_cables(text: str) -> dict[Port, Port]:

@@ -2,6 +2,8 @@
 # The real fb_links in SimGrid's virtual time, on fat trees of 4 leaves and 32 nodes that the real OpenSM has routed.
 load ../e2e/helpers
 
+unset UCX_NET_DEVICES
+
 setup_file() {
     PATH=$PATH:/usr/sbin
     for tool in smpirun ibsim opensm ibnetdiscover; do command -v $tool >/dev/null || skip "it needs $tool"; done
@@ -20,8 +22,8 @@ sweep() {
     blind) files=() ;;
     esac
     rm -f r.jsonl
-    timeout 200 "$BATS_TEST_DIRNAME/simulate.py" run "$fabric" "${@:3}" -- "$BUILD/simulated/bin/fabricbench-mpi" --benchmark links \
-        "${files[@]}" "${cover[@]}" -m 256K -W 4 -i 2 -x 1 --output r.jsonl >sweep.log 2>&1 || { cat sweep.log; return 1; }
+    timeout 200 "$BATS_TEST_DIRNAME/simulate.py" run "$fabric" "${@:3}" -- "$BUILD/simulated/bin/fabricbench-mpi" links \
+        "${files[@]}" "${cover[@]}" -m 256K -W 4 -i 2 -x 1 --output r.jsonl >sweep.log 2>&1 || { head -5 sweep.log; return 1; }
     printf '%s\n' 'simulated: true' "oversubscription: $1" 'rules: [{benchmark: links, limit: bandwidth >= 20 GB/s}]' >rules.yaml
 }
 
@@ -73,7 +75,7 @@ names_only() {
 @test "and a node, whatever is known of the fabric" {
     for how in cover blind; do
         sweep 2 $how 'n005[1]=6'
-        names_only '["n005"]'
+        names_only "$([[ $how == blind ]] && echo '["n005"]' || echo '["leaf0[6] n005[1]", "n005"]')"
     done
 }
 

@@ -24,7 +24,8 @@ static void check_scanner(const char *line)
     bool same = record && quick.validated == full.validated && quick.unsteady == full.unsteady &&
                 quick.disturbed == full.disturbed && quick.has_size == full.has_size &&
                 quick.alone == full.alone && quick.shared == full.shared &&
-                quick.staged == full.staged && quick.converged == full.converged &&
+                quick.staged == full.staged && quick.alone == full.alone &&
+                quick.shared == full.shared && quick.converged == full.converged &&
                 quick.has_converged == full.has_converged;
     for (int i = 0; i < FB_NUMBER_COUNT; i++)
         same &= !(quick.numbers[i] < full.numbers[i]) && !(quick.numbers[i] > full.numbers[i]);

@@ -243,10 +243,12 @@ static float take(const sweeper *s, const fb_reading *pair, int cost)
             "{\"type\":\"point\",\"run\":\"r1\",\"size\":%d,\"src\":\"%s\",\"dst\":\"%s\","
             "\"metric\":\"%s\",\"unit\":\"%s\","
             "\"mean\":%.5g,\"median\":%.5g,\"validated\":true,\"transport\":[\"rc_mlx5\"],"
-            "\"attempt\":%d,\"%s\":%s",
+            "\"attempt\":%d%s",
             cost ? 1 << 20 : 8, s->f->devices[from].name, s->f->devices[to].name,
             cost ? "bandwidth" : "latency", cost ? "MB/s" : "us", value, value, pair->attempt,
-            pair->attempt ? "shared" : "alone", pair->alone == !pair->attempt ? "true" : "false");
+            pair->alone != !pair->attempt ? ""
+            : pair->attempt               ? ",\"shared\":true"
+                                          : ",\"alone\":true");
     fprintf(s->out, cost ? ",\"line_rate_share\":%.4f}\n" : "}\n", value / LINE_RATE);
     return (float)(cost ? 1 / value : value);
 }
