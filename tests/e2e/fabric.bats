@@ -73,7 +73,7 @@ list_ports() {
     failed "cables are shown sound: no data"
     jq -c 'select(.src == null or ([.src, .dst] | map(. >= "n004" and . <= "n007") | unique | length) == 1)' r.jsonl >some && mv some r.jsonl
     verdict 1 "${FILES[@]}"
-    failed "only 1?[0-9] of 24"
+    failed "only 20 of 24"
 }
 
 @test "'oversubscription' needs a sweep that loaded the uplinks, and holds it against that ratio" {
@@ -85,7 +85,7 @@ list_ports() {
     failed "carry 50%.*oversubscription: 2"
     suspects '[]'
     rules 'oversubscription: 2'
-    sed -i '/"load"/d; s/"alone":false/"alone":true/' r.jsonl
+    sed -i '/"load"/d; s/"attempt":0/&,"alone":true/' r.jsonl
     verdict 1 --topology f/topology.conf
     failed "no sweep loaded them"
     for bad in 0.5 two '[2]'; do
