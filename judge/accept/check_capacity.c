@@ -126,7 +126,7 @@ static void add_round(capacity *c, fb_occupancy *taken, const fb_loaded_flow *fl
     for (size_t i = 0; i < 2 * c->fabric->group_count; i++) {
         const fb_end_group *group = &c->fabric->groups[i / 2];
         size_t all = (size_t)taken->flows[c->fabric->first_part[FB_UPLINKS] + (int)i];
-        if (sums[i].flows < 2 || 2 * sums[i].flows < all)
+        if (sums[i].flows < 2 || 2 * sums[i].flows < all || 2 * all < group->count)
             continue;
         /* Those that were left out had their share too. */
         double scale = (double)all / (double)sums[i].flows;

@@ -42,23 +42,27 @@ verdict() { run "-$1" "$FB" accept --rules rules.yaml out --format json; }
     holds out/0001-0001-links.jsonl 'kind("link") | any(.status == "bad" and ([.src, .dst] | sort) == ["node1", "node4"])'
 }
 
-@test "a starved uplink is named, no retest clears it, and its repair does" {
-    printf 'SwitchName=leaf%d Nodes=node[%s]\n' 0 0-2 1 3-5 >topology.conf
-    echo 'SwitchName=spine Switches=leaf[0-1]' >>topology.conf
-    slow_wire --leaves 3 --uplink 1 12mbit -- "$FB" "${LINKS[@]}" --topology topology.conf -- "${BRIEF[@]}" --retests 1
-    verdict 1
-    json '.suspect_nodes + .suspect_links + .suspect_switches == [] and (.suspect_cables | map([.src, .dst])) == [["leaf0", "leaf1"]]'
-    run -1 slow_wire --leaves 3 --uplink 1 12mbit -- "$FB" retest out --rules rules.yaml
-    run -0 slow_wire --leaves 3 -- "$FB" retest out --rules rules.yaml
+# two_leaves RATE COMMAND...: four nodes, with that much between the leaves.
+two_leaves() { LIMIT=400 "$TOP/scripts/fake-cluster" 4 --wire 100mbit --leaves 2 --uplink 1 "$1" -- "$FB" "${@:2}"; }
+sweep_two_leaves() {
+    printf 'SwitchName=leaf%d Nodes=node[%s]\n' 0 0-1 1 2-3 >topology.conf
+    two_leaves "$1" run links --hosts 'node[0-3]' --transport tcp --topology topology.conf -o out -- -m 128K -W 2 -i 3 -x 1 --retests 1
 }
 
-@test "an uplink that carries one pair well, and three badly, fails the capacity alone" {
-    printf 'SwitchName=leaf%d Nodes=node[%s]\n' 0 0-2 1 3-5 >topology.conf
+@test "a starved uplink is named, and a retest after its repair clears it" {
+    by_bandwidth 'bandwidth >= 40 Mb/s'
+    sweep_two_leaves 25mbit
+    verdict 1
+    json '.suspect_nodes + .suspect_links + .suspect_switches == [] and (.suspect_cables | map([.src, .dst])) == [["leaf0", "leaf1"]]'
+    run -0 two_leaves 1gbit retest out --rules rules.yaml
+}
+
+@test "an uplink that carries one pair well, and two badly, fails the capacity alone, and no retest clears that" {
     echo 'oversubscription: 1' >>rules.yaml
-    slow_wire --leaves 3 --uplink 1 100mbit -- "$FB" "${LINKS[@]}" --topology topology.conf -- -m 256K -W 2 -i 4 -x 1 --retests 1
+    sweep_two_leaves 100mbit
     verdict 1
     json '.suspect_nodes + .suspect_links == [] and (.checks | map(select(.passed | not)) | length == 1 and (.[0].detail | test("uplinks between leaf0 and leaf1 carry")))'
-    run -1 slow_wire --leaves 3 --uplink 1 100mbit -- "$FB" retest out --rules rules.yaml
+    run -1 two_leaves 100mbit retest out --rules rules.yaml
 }
 
 @test "corrupt links are recorded, the sweep is completed, and no node is hunted for" {

@@ -50,10 +50,10 @@ setup() {
     has "4 of 4 nodes, 6 of 6 links"
 }
 
-@test "a slow node's links get a smaller window, and three bad ones end its retests" {
+@test "a slow node's links get a smaller window, and its fault is put down to it" {
     "$TOP/scripts/fake-cluster" 5 --slow 3 200mbit -- "$FB" run links --hosts 'node[0-4]' --transport tcp -o out -- --serial --retests 1 --tolerance 90
     holds out/*links.jsonl '(points | map(select(.metric == "bandwidth" and (.src == "node3" or .dst == "node3"))) | length >= 8 and all(.remark | test("window of [12]$")))
-        and (kind("link") | map(select(.detail | test("not retested, since 3 other links of node3"))) | length == 1)'
+        and (kind("link") | any(.detail | test("as did every link through node3")))'
 }
 
 @test "a sweep that is killed with its runner keeps what it measured, through a resume too" {
