@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "cli/commands.h"
+#include "commands/health/counter_memory.h"
 #include "commands/health/peer_test.h"
 
 #include <stddef.h>
@@ -12,7 +13,7 @@
 enum { ONE_LINE = -1 };
 
 typedef struct request {
-    const char *rules, *peer, *launcher, *write_rules, *metrics;
+    const char *rules, *peer, *launcher, *write_rules, *metrics, *state;
     double timeout;
     int format;
 } request;
@@ -31,6 +32,9 @@ static const fb_option options[] = {
      AT(write_rules)},
     {"metrics-file", 0, "FILE", "Also write Prometheus' text, replacing the file in one step.",
      fb_read_output, AT(metrics)},
+    {"state-file", 0, "FILE",
+     "Where the error counters are kept between checks (in ~/.local/state/fabricbench).",
+     fb_read_output, AT(state)},
     {"format", 0, FB_CHOICES(FB_VERDICT_FORMATS), "All the findings. By default there is one line.",
      fb_read_choice, AT(format)},
     FB_HELP_OPTION,
@@ -62,6 +66,10 @@ static fb_status test_node(const request *r, fb_health *health, fb_error *error)
         return fb_fail(error, FB_UNAVAILABLE,
                        "%s gave no answer; load the MPI that it was built with. It says: %s",
                        program, fb_text_get(&said));
+    FB_AUTO_FREE char *state = r->state ? fb_copy(r->state) : fb_default_counter_file(health->host);
+    fb_error unkept;
+    if (state && fb_remember_counters(&health->test, state, &unkept))
+        fb_warn("the counters are not kept for the next check: %s; give --state-file", unkept.text);
     fb_judge_health(health);
     return r->peer ? fb_test_peer(health, r->peer, r->launcher, error) : FB_OK;
 }

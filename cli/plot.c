@@ -83,8 +83,8 @@ static fb_status draw(const request *r, const fb_results *results, fb_image_form
         FB_TRY(fb_sides_by(&comparison, results, r->by, r->base, error));
     if (kind == FB_RATIO)
         fb_compare(&comparison, FB_DEFAULT_THRESHOLD);
-    fb_add_panels(&chart,
-                  &(fb_chart_request){kind, results, &comparison, (int64_t)r->size, r->benchmarks});
+    fb_add_panels(&chart, &(fb_chart_request){kind, results, &comparison, (int64_t)r->size,
+                                              .benchmarks = r->benchmarks});
     if (!chart.count)
         return fb_fail(error, FB_USAGE,
                        "there is nothing to plot: no launch that ended well has figures for this "

@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct request {
-    const char *output, *title, *by, *base, *rules, *topology, *routes;
+    const char *output, *title, *site, *contract, *by, *base, *rules, *topology, *routes;
     double threshold;
 } request;
 
@@ -15,6 +15,8 @@ typedef struct request {
 static const fb_option options[] = {
     {"output", 'o', "FILE", "The HTML file.", fb_read_output, AT(output)},
     {"title", 0, "TEXT", "Its heading.", fb_read_string, AT(title)},
+    {"site", 0, "TEXT", "Goes under the heading.", fb_read_string, AT(site)},
+    {"contract", 0, "TEXT", "The same.", fb_read_string, AT(contract)},
     {"by", 0, "NAME",
      "What makes the sides of the comparison. By default ucx, or another label that varies.",
      fb_read_string, AT(by)},
@@ -34,7 +36,8 @@ static fb_status write_report(const request *r, const fb_accept_input *input, fb
     FB_AUTO(fb_acceptance) acceptance = {0};
     FB_AUTO(fb_text) html = {0};
     const fb_results *results = &input->results;
-    fb_report report = {.title = r->title, .results = results};
+    fb_report report = {
+        .title = r->title, .results = results, .site = r->site, .contract = r->contract};
     FB_AUTO_FREE char *natural = fb_default_side_field(results);
 
     if (r->by || r->base || (natural && !results->plan->is_soak)) {

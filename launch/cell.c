@@ -1,5 +1,6 @@
 #include "launch/cell.h"
 
+#include "base/map.h"
 #include "base/process.h"
 #include "catalog/api.h"
 #include "catalog/parse_settings.h"
@@ -75,6 +76,24 @@ static int usual_ranks(const fb_cell *cell, int nodes)
     return FB_MIN(FB_MAX(2, rule->paired && !cell->nodes ? nodes / 2 * 2 : nodes), rule->most);
 }
 
+fb_strings fb_hosts_for(const fb_plan *plan, const fb_cell *cell, const fb_strings *hosts)
+{
+    const json_t *lists[] = {json_object_get(plan->ports, fb_json_get(cell->axes, "device")),
+                             json_object_get(plan->switches, fb_json_get(cell->axes, "switch"))};
+    FB_AUTO(fb_map) lacking = {0}, members = {0};
+    fb_strings own = {0};
+    for (size_t list = 0; list < FB_COUNT(lists); list++)
+        for (size_t i = 0; i < json_array_size(lists[list]); i++)
+            if (json_is_string(json_array_get(lists[list], i)))
+                fb_map_add(list ? &members : &lacking,
+                           json_string_value(json_array_get(lists[list], i)));
+    for (size_t i = 0; i < hosts->count; i++)
+        if (!fb_map_find(&lacking, hosts->items[i]) &&
+            (!lists[1] || fb_map_find(&members, hosts->items[i])))
+            fb_strings_add(&own, "%s", hosts->items[i]);
+    return own;
+}
+
 fb_status fb_place(const fb_cell *cell, const fb_strings *hosts, fb_rank_layout *layout,
                    fb_error *error)
 {
@@ -121,7 +140,7 @@ fb_status fb_place(const fb_cell *cell, const fb_strings *hosts, fb_rank_layout 
 
 static double guess_seconds(const fb_settings *settings, const fb_rank_layout *layout)
 {
-    enum { COVER_ROUNDS = 16 };
+    enum { COVER_ROUNDS = 16, GPU_NODE_SECONDS = 3 };
     fb_sizes sizes = {0};
     fb_error ignored;
     fb_plan_sizes(settings, (fb_element)__builtin_ctz(settings->elements), layout->ranks, &sizes,
@@ -130,12 +149,15 @@ static double guess_seconds(const fb_settings *settings, const fb_rank_layout *l
                      (settings->window > 1 ? 2.5 : 1) * __builtin_popcount(settings->elements);
     if (settings->benchmark->columns.cores)
         seconds = settings->duration;
+    double rounds = settings->cover == FB_COVER_CABLES ? COVER_ROUNDS
+                    : settings->rounds > 0 ? (double)FB_MIN(settings->rounds, layout->ranks)
+                                           : layout->ranks;
     if (settings->benchmark->columns.links)
         seconds = FB_MAX(settings->duration,
-                         2.5 * seconds *
-                             (settings->cover == FB_COVER_CABLES ? COVER_ROUNDS : layout->ranks) *
-                             (settings->serial ? layout->ranks / 2.0 : 1));
-    return 0.3 + seconds;
+                         2.5 * seconds * rounds * (settings->serial ? layout->ranks / 2.0 : 1));
+    if (settings->benchmark->local_api)
+        seconds = FB_MAX(seconds, GPU_NODE_SECONDS);
+    return 0.3 + 0.01 * layout->nodes + seconds;
 }
 
 /* A verdict must cover the range that was asked for. */
@@ -153,7 +175,10 @@ fb_status fb_cell_check(fb_cell *cell, const fb_plan *plan, fb_error *error)
     FB_AUTO(fb_strings) argv = {0};
     cell->timeout = plan->timeout >= 0 ? plan->timeout : 120;
     cell->seconds = 1;
-    FB_TRY(fb_place(cell, &plan->hosts, &layout, error));
+    bool on_a_switch = json_object_get(cell->axes, "switch") && plan->switches;
+    FB_AUTO(fb_strings) members =
+        on_a_switch ? fb_hosts_for(plan, cell, &plan->hosts) : (fb_strings){0};
+    FB_TRY(fb_place(cell, on_a_switch ? &members : &plan->hosts, &layout, error));
     if (!cell->benchmark)
         return FB_OK;
     if (plan->timeout >= 0)

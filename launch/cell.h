@@ -31,6 +31,8 @@ typedef struct fb_rank_layout {
     bool shares_cores;     /* with other launches, in turns */
 } fb_rank_layout;
 
+/* Those of `hosts` that have the cell's port, and are on its switch. */
+fb_strings fb_hosts_for(const fb_plan *plan, const fb_cell *cell, const fb_strings *hosts);
 fb_status fb_place(const fb_cell *cell, const fb_strings *hosts, fb_rank_layout *layout,
                    fb_error *error);
 /* `text` is a benchmark's name, and any flags of its own. */
@@ -40,6 +42,9 @@ fb_status fb_cell_set_benchmark(fb_cell *cell, const fb_plan *plan, const char *
 void fb_cell_add_setting(fb_cell *cell, const char *name, const char *value);
 /* A copy with one more axis, which is also a label. */
 fb_cell fb_cell_variant(const fb_cell *cell, const char *axis, const char *value);
+#define FB_HOW_IT_IS_GUESSED \
+    "A launch is taken to start in 0.3 s and 10 ms for each node, and to spend 20 ms on a size, " \
+    "or 50 ms on a bandwidth. A round of a sweep takes 2.5 times that."
 /* Reads its command line as the benchmark will, so that a mistake stops the run before it starts.
  */
 fb_status fb_cell_check(fb_cell *cell, const fb_plan *plan, fb_error *error);

@@ -79,7 +79,7 @@ static fb_status open_anew(const char *path, int *fd, fb_error *error)
  * itself a result, which readers take in and no later launch replaces. */
 static bool keeps_output(const fb_runner *runner, const fb_cell *cell, const char *stem)
 {
-    return strcmp(stem, FB_PROBE_STEM) != 0 && runner->plan->purpose == FB_FOR_RUN &&
+    return !fb_starts_with(stem, FB_PROBE_STEM) && runner->plan->purpose == FB_FOR_RUN &&
            cell->benchmark && cell->benchmark->columns.links;
 }
 

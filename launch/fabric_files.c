@@ -47,3 +47,30 @@ void fb_add_fabric_flags(const fb_plan *plan, fb_strings *flags)
     add_flag(flags, "topology", is_kept ? topology : plan->topology);
     add_flag(flags, "routes", is_kept ? routes : plan->routes);
 }
+
+fb_status fb_list_switches(fb_plan *plan, fb_error *error)
+{
+    FB_AUTO(fb_wiring) wiring = {0};
+    const char *name;
+    json_t *hosts;
+    void *next;
+    FB_TRY(fb_wiring_load(&wiring, plan->topology, NULL, error));
+    plan->switches = json_object();
+    for (size_t i = 0; i < plan->hosts.count; i++) {
+        int lane = fb_first_attachment(&wiring, plan->hosts.items[i]);
+        if (lane == FB_NO_LANE)
+            continue;
+        name = wiring.devices[fb_far_device(&wiring, lane)].name;
+        if (!json_object_get(plan->switches, name))
+            json_object_set_new_nocheck(plan->switches, name, json_array());
+        json_array_append_new(json_object_get(plan->switches, name),
+                              fb_json_string(plan->hosts.items[i]));
+    }
+    json_object_foreach_safe (plan->switches, next, name, hosts)
+        if (json_array_size(hosts) < 2)
+            json_object_del(plan->switches, name);
+    if (plan->each_switch && !json_object_size(plan->switches))
+        return fb_fail(error, FB_USAGE, "--each-switch: %s has no switch with two of these hosts",
+                       plan->topology);
+    return FB_OK;
+}

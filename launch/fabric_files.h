@@ -10,3 +10,5 @@ fb_status fb_check_fabric_files(const fb_plan *plan, fb_error *error);
 fb_status fb_keep_fabric_files(const fb_plan *plan, fb_error *error);
 /* The flags that give them to a sweep. */
 void fb_add_fabric_flags(const fb_plan *plan, fb_strings *flags);
+/* Sets the plan's `switches`: the leaves that have two of its hosts or more. */
+fb_status fb_list_switches(fb_plan *plan, fb_error *error);

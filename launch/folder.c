@@ -68,12 +68,14 @@ static json_t *plan_record(const fb_plan *plan, const fb_matrix *matrix)
         json_array_append_new(keys, key_of(&matrix->cells[i]));
         json_object_set(axes, matrix->cells[i].name, matrix->cells[i].axes);
     }
-    return json_pack("{ss,si,ss,so,sI,sO,so,sO,sO,so,sO*,so,so}", "type", "plan", "format",
-                     FB_RECORD_FORMAT, "purpose", plan->purpose == FB_FOR_SOAK ? "soak" : "run",
-                     "launcher", fb_json_string(plan->launcher ? plan->launcher : ""), "hosts",
-                     (json_int_t)plan->hosts.count, "axes", matrix->axes, "cells", keys, "files",
-                     matrix->files, "configure", matrix->configure, "host_names", host_names(plan),
-                     "ports", plan->ports, "cell_axes", axes, "inherited", fb_tuning_settings());
+    return json_pack(
+        "{ss,si,ss,so,sI,sO,so,sO,sO,so,sO*,so,so,sO*,sO*,sb}", "type", "plan", "format",
+        FB_RECORD_FORMAT, "purpose", plan->purpose == FB_FOR_SOAK ? "soak" : "run", "launcher",
+        fb_json_string(plan->launcher ? plan->launcher : ""), "hosts",
+        (json_int_t)plan->hosts.count, "axes", matrix->axes, "cells", keys, "files", matrix->files,
+        "configure", matrix->configure, "host_names", host_names(plan), "ports", plan->ports,
+        "cell_axes", axes, "inherited", fb_tuning_settings(), "survey", plan->survey, "switches",
+        plan->switches, "find_slow", plan->find_slow);
 }
 
 static char *host_list(const json_t *plan)

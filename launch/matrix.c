@@ -20,7 +20,8 @@ enum { MAX_CELLS = 100000 };
     X(PPN, "ppn") \
     X(BUILDS, "build") \
     X(UCX, "ucx") \
-    X(EACH_NODE, "node")
+    X(EACH_NODE, "node") \
+    X(EACH_SWITCH, "switch")
 typedef enum axis_kind { FB_ENUM(AXES) SETTING } axis_kind;
 
 typedef struct axis {
@@ -71,12 +72,18 @@ static bool makes_sides(axis_kind kind, const fb_plan *plan)
 
 static fb_status list_axes(fb_matrix *matrix, const fb_plan *plan, axis_list *axes, fb_error *error)
 {
+    FB_AUTO(fb_strings) switches = {0};
+    const char *leaf;
+    json_t *members;
+    json_object_foreach (plan->each_switch ? plan->switches : NULL, leaf, members)
+        fb_strings_add(&switches, "%s", leaf);
     const fb_strings *values[SETTING] = {
         &plan->benchmarks, &plan->transports,
         &plan->apis,       &plan->devices,
         &plan->ranks,      &plan->nodes,
         &plan->ppn,        &plan->builds,
-        &plan->ucx,        plan->each_node ? &plan->hosts : &(fb_strings){0}};
+        &plan->ucx,        plan->each_node ? &plan->hosts : &(fb_strings){0},
+        &switches};
     for (axis_kind kind = 0; kind < SETTING; kind++)
         for (size_t i = 0; i < values[kind]->count; i++)
             FB_TRY(add_value(matrix, axes, kind, fb_choice_name(FB_CHOICES(AXES), (int)kind).text,
@@ -124,9 +131,8 @@ static fb_status set_value(fb_cell *cell, const fb_matrix *matrix, const fb_plan
                            const axis *a, size_t index, fb_error *error)
 {
     const char *name = a->name, *value = a->values.items[index];
-    const char *shown =
-        json_string_value(json_array_get(json_object_get(matrix->axes, name), index));
-    json_object_set_new(cell->axes, name, json_string(shown));
+    json_object_set(cell->axes, name, json_array_get(json_object_get(matrix->axes, name), index));
+    const char *shown = fb_json_get(cell->axes, name);
     if (a->kind >= PPN)
         fb_strings_add(&cell->labels, "%s=%s", name, shown);
     if (a->kind == BENCHMARKS)
@@ -291,6 +297,13 @@ fb_status fb_matrix_build(fb_matrix *matrix, const fb_plan *plan, fb_error *erro
         fb_fingerprint_file(matrix->files, program);
     }
     return FB_OK;
+}
+
+fb_status fb_matrix_add(fb_matrix *matrix, const fb_plan *plan, fb_error *error)
+{
+    FB_AUTO(axis_list) axes = {0};
+    FB_TRY(list_axes(matrix, plan, &axes, error));
+    return cross(matrix, plan, &axes, error);
 }
 
 fb_status fb_group_cells(const fb_matrix *matrix, bool as_sides, fb_cell_group **groups,

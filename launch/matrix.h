@@ -19,6 +19,8 @@ typedef struct fb_matrix {
 /* Leaves out, with a warning, combinations that cannot exist. Free the matrix even after a failure.
  */
 fb_status fb_matrix_build(fb_matrix *matrix, const fb_plan *plan, fb_error *error);
+/* Adds the cells of another plan, which has the same builds. */
+fb_status fb_matrix_add(fb_matrix *matrix, const fb_plan *plan, fb_error *error);
 void fb_matrix_free(fb_matrix *matrix);
 
 /* Cells that are launched together: one alone, or several that differ only in what is compared. */

@@ -15,14 +15,22 @@
 static fb_status read_counts(const fb_option *option, const char *value, void *field,
                              fb_error *error)
 {
-    int64_t count;
-    char text[24];
+    const char *colon = strchr(value, ':');
+    FB_AUTO_FREE char *first = fb_format("%.*s", (int)strcspn(value, ":"), value);
+    int64_t count, most;
     if (strchr(value, ','))
         return fb_fail(error, FB_USAGE, "a comma makes no axis; repeat the flag for each of %s",
                        value);
-    FB_TRY(fb_parse_count(value, 1, 1 << 24, &count, error));
-    snprintf(text, sizeof text, "%d", (int)count);
-    return fb_read_list(option, text, field, error);
+    if (!strcmp(option->name, "ppn") && !strcmp(value, "all"))
+        return fb_read_list(option, value, field, error);
+    FB_TRY(fb_parse_count(first, 1, 1 << 24, &count, error));
+    FB_TRY(fb_parse_count(colon ? colon + 1 : first, count, 1 << 24, &most, error));
+    for (;; count *= 2) {
+        FB_AUTO_FREE char *text = fb_format("%d", (int)FB_MIN(count, most));
+        FB_TRY(fb_read_list(option, text, field, error));
+        if (count >= most)
+            return FB_OK;
+    }
 }
 
 static fb_status read_transport(const fb_option *option, const char *value, void *field,
@@ -72,18 +80,20 @@ const fb_option fb_plan_options[] = {
      AT(folder)},
     {"ranks", 'n', "N",
      "Ranks. Repeat this flag, or any of the next eight, for an axis of the matrix.", read_counts,
-     AT(ranks)},
-    {"nodes", 0, "N", "Nodes.", read_counts, AT(nodes)},
-    {"ppn", 0, "N", "Ranks per node.", read_counts, AT(ppn)},
+     AT(ranks), .group = "axes"},
+    {"nodes", 0, "N", "Nodes. Here and in the other counts, 2:64 doubles from 2 to 64.",
+     read_counts, AT(nodes), .group = "axes"},
+    {"ppn", 0, "N|all", "Ranks per node. 'all' is one on each core.", read_counts, AT(ppn)},
     {"transport", 0, "LIST", "A selection of transports, such as shm or self,shm,rc.",
      read_transport, AT(transports)},
-    {"api", 0, FB_APIS, "The API to send through.", read_api, AT(apis)},
+    {"api", 0, FB_APIS, "The API to send through.", read_api, AT(apis), .group = "axes"},
     {"device", 0, "LIST|nearest|each",
      "Network devices, such as mlx5_0:1. 'each' makes a launch for every active RDMA port.",
      fb_read_list, AT(devices)},
-    {"ucx", 0, "LABEL=PREFIX", "A UCX installation to run on.", read_labelled, AT(ucx)},
+    {"ucx", 0, "LABEL=PREFIX", "A UCX installation to run on.", read_labelled, AT(ucx),
+     .group = "axes"},
     {"build", 0, "LABEL=DIR", "A build of fabricbench against another MPI.", read_labelled,
-     AT(builds)},
+     AT(builds), .group = "axes"},
     {"env", 0, "NAME=VALUE",
      "A setting for the ranks. Values of one name are an axis; different names are crossed.",
      read_setting, AT(environment)},
@@ -93,11 +103,22 @@ const fb_option fb_plan_options[] = {
     {"topology", 0, "FILE",
      "For sweeps of links: Slurm's topology.conf, or what ibnetdiscover prints. The folder keeps a "
      "copy.",
-     fb_read_string, AT(topology), .group = "rounds"},
+     fb_read_string, AT(topology), .group = "fabric"},
     {"routes", 0, "FILE", "The same for what dump_fts prints, or opensm-lfts.dump.", fb_read_string,
-     AT(routes), .group = "rounds"},
+     AT(routes), .group = "fabric"},
     {"each-node", 0, NULL, "Run on every node in turn, one node at a time.", fb_read_switch,
-     AT(each_node)},
+     AT(each_node), .group = "axes"},
+    {"each-switch", 0, NULL, "Run on the nodes of each leaf switch in turn. It needs --topology.",
+     fb_read_switch, AT(each_switch), .group = "run"},
+    {"find-slow", 0, NULL,
+     "After a collective's first launch on all the hosts, search for nodes that slow it.",
+     fb_read_switch, AT(find_slow), .group = "run"},
+    {"within", 0, "TIME", "Plan for about this long (30m).", fb_read_seconds, AT(within),
+     .group = "qualify", .initial = "30m"},
+    {"rules", 0, "FILE", "Judge by these, and not by the rules.yaml that it writes.",
+     fb_read_string, AT(rules), .group = "qualify"},
+    {"site", 0, "TEXT", "For the report's heading.", fb_read_string, AT(site), .group = "qualify"},
+    {"contract", 0, "TEXT", "The same.", fb_read_string, AT(contract), .group = "qualify"},
     {"launches", 0, "N",
      "Launches per cell. For run, 20 with sides to compare and otherwise 5, or 1 for tests of the "
      "whole fabric.",
@@ -155,7 +176,8 @@ const fb_option fb_plan_options[] = {
      fb_read_seconds, AT(timeout)},
     {"seed", 0, "N", "Of the random order of launches (1).", fb_read_count, AT(seed), 1,
      (int64_t)1e15},
-    {"plan", 0, "FILE", "Take any of these from a YAML file. Flags win.", fb_read_string, AT(file)},
+    {"plan", 0, "FILE", "Take any of these from a YAML file. Flags win.", fb_read_string, AT(file),
+     .group = "axes"},
     {"signatures", 0, "FILE", "More signatures of failures.", fb_read_list, AT(signatures)},
     {"format", 0, FB_CHOICES(FB_SUMMARY_FORMATS), "Of the summary.", fb_read_choice, AT(format),
      .group = "soak"},
@@ -168,7 +190,8 @@ const fb_option fb_plan_options[] = {
 };
 
 #define PLAN_KEYS \
-    "benchmarks|flags|ranks|nodes|ppn|transport|api|device|ucx|build|env|hosts|each_node|" \
+    "benchmarks|flags|ranks|nodes|ppn|transport|api|device|ucx|build|env|hosts|each_node|each_" \
+    "switch|find_slow|" \
     "launches|launcher|share_launch|take_turns|label|timeout|seed|topology|routes"
 
 /* A scalar, a list, or for pairs a map whose values are either. */
@@ -261,11 +284,10 @@ fb_status fb_plan_find_hosts(fb_plan *plan, fb_error *error)
 
 static const char *option_groups(unsigned purpose)
 {
-    static const char *const groups[] = {[FB_FOR_RUN] = FB_RUN_OPTIONS,
-                                         [FB_FOR_SOAK] = FB_SOAK_OPTIONS,
-                                         [FB_FOR_GATE] = FB_GATE_OPTIONS,
-                                         [FB_FOR_BISECT] = FB_BISECT_OPTIONS,
-                                         [FB_FOR_TUNE] = FB_TUNE_OPTIONS};
+    static const char *const groups[] = {
+        [FB_FOR_RUN] = FB_RUN_OPTIONS,   [FB_FOR_SOAK] = FB_SOAK_OPTIONS,
+        [FB_FOR_GATE] = FB_GATE_OPTIONS, [FB_FOR_BISECT] = FB_BISECT_OPTIONS,
+        [FB_FOR_TUNE] = FB_TUNE_OPTIONS, [FB_FOR_QUALIFY] = FB_QUALIFY_OPTIONS};
     return groups[purpose];
 }
 
@@ -282,6 +304,26 @@ fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, 
         return fb_fail(error, FB_USAGE, "say where the results go, with -o DIR");
     if (plan->each_node && !plan->hosts.count)
         return fb_fail(error, FB_USAGE, "--each-node needs --hosts, or a Slurm allocation");
+    if (plan->each_switch && (!plan->hosts.count || !plan->topology || plan->each_node))
+        return fb_fail(error, FB_USAGE,
+                       "--each-switch needs --topology, and --hosts or a Slurm allocation, and no "
+                       "--each-node");
+    if (plan->find_slow && (plan->hosts.count < 3 || plan->nodes.count || plan->ranks.count))
+        return fb_fail(
+            error, FB_USAGE,
+            "--find-slow needs three hosts or more, and takes them all; leave out --nodes and -n");
+    if (purpose == FB_FOR_QUALIFY && (plan->benchmarks.count || plan->flags.count))
+        return fb_fail(
+            error, FB_USAGE,
+            "qualify chooses its benchmarks and their flags; for your own, use 'fabricbench run'");
+    if (purpose == FB_FOR_QUALIFY && plan->hosts.count < 2)
+        return fb_fail(error, FB_USAGE,
+                       "qualify needs two nodes or more, from --hosts or a Slurm allocation; for "
+                       "one, see 'fabricbench health'");
+    if (purpose == FB_FOR_QUALIFY &&
+        (plan->transports.count > 1 || plan->ppn.count > 1 || plan->within <= 0))
+        return fb_fail(error, FB_USAGE,
+                       "qualify takes one --transport, one --ppn, and a --within above 0");
     if (plan->command &&
         (plan->benchmarks.count || plan->flags.count || plan->apis.count || plan->builds.count))
         return fb_fail(error, FB_USAGE,
@@ -336,5 +378,7 @@ void fb_plan_free(fb_plan *plan)
     for (size_t i = 0; i < FB_COUNT(lists); i++)
         fb_strings_free(lists[i]);
     json_decref(plan->ports);
+    json_decref(plan->survey);
+    json_decref(plan->switches);
     fb_yaml_free(&plan->yaml);
 }

@@ -5,14 +5,24 @@
 #include "formats/yaml.h"
 #include "records/json.h"
 
-enum { FB_FOR_RUN = 1, FB_FOR_SOAK = 2, FB_FOR_GATE = 3, FB_FOR_BISECT = 4, FB_FOR_TUNE = 5 };
+enum {
+    FB_FOR_RUN = 1,
+    FB_FOR_SOAK = 2,
+    FB_FOR_GATE = 3,
+    FB_FOR_BISECT = 4,
+    FB_FOR_TUNE = 5,
+    FB_FOR_QUALIFY = 6
+};
 
 typedef struct fb_plan {
     /* The axes. A benchmark may carry flags of its own: "allreduce -m 8". */
     fb_strings benchmarks, ranks, nodes, ppn, transports, apis, devices, ucx, environment, builds;
     fb_strings flags, labels; /* for every benchmark */
     fb_strings hosts;
-    json_t *ports; /* with --device each: the ports, and for each the hosts that it leaves out */
+    json_t *ports;    /* with --device each: the ports, and for each the hosts that it leaves out */
+    json_t *survey;   /* see node_survey.h; or NULL */
+    json_t *switches; /* with --each-switch: the hosts on each leaf */
+    const char *rules, *site, *contract; /* of a qualification */
     fb_strings signatures;
     const char *host_list, *launcher, *command, *folder, *file;
     const char *topology, *routes;       /* see fabric_files.h */
@@ -22,7 +32,7 @@ typedef struct fb_plan {
     const char *git, *good, *bad, *make; /* of a bisection */
     fb_strings kept;                     /* settings that every side of a tuning has */
     bool soaks, with_known;
-    bool each_node, share_launch, take_turns, dry_run;
+    bool each_node, each_switch, find_slow, share_launch, take_turns, dry_run;
     int format;
     unsigned purpose;
     fb_yaml yaml; /* holds the strings that came from the file */
@@ -30,17 +40,18 @@ typedef struct fb_plan {
 
 extern const fb_option fb_plan_options[];
 /* The groups of them that each command takes. */
-#define FB_RUN_OPTIONS "rounds,run"
-#define FB_SOAK_OPTIONS "rounds,soak"
-#define FB_GATE_OPTIONS "gate,verdict"
-#define FB_BISECT_OPTIONS "bisect,verdict"
-#define FB_TUNE_OPTIONS "tune,verdict"
+#define FB_RUN_OPTIONS "axes,fabric,rounds,run"
+#define FB_SOAK_OPTIONS "axes,fabric,rounds,soak"
+#define FB_QUALIFY_OPTIONS "fabric,qualify"
+#define FB_GATE_OPTIONS "axes,gate,verdict"
+#define FB_BISECT_OPTIONS "axes,bisect,verdict"
+#define FB_TUNE_OPTIONS "axes,tune,verdict"
 
 /* Gate, bisect and tune. Their answer is about all that was asked for, so nothing may be left out.
  */
 static inline bool fb_plan_gives_verdict(const fb_plan *plan)
 {
-    return plan->purpose != FB_FOR_RUN && plan->purpose != FB_FOR_SOAK;
+    return plan->purpose >= FB_FOR_GATE && plan->purpose <= FB_FOR_TUNE;
 }
 
 /* Free the plan even after a failure. */

@@ -3,9 +3,9 @@
 #include "base/escape.h"
 #include "base/files.h"
 #include "base/process.h"
-#include "launch/each_port.h"
 #include "launch/fabric_files.h"
 #include "launch/launch_file.h"
+#include "launch/node_survey.h"
 #include "launch/turns.h"
 
 #include <errno.h>
@@ -21,7 +21,9 @@ fb_status fb_runner_open(fb_runner *runner, fb_plan *plan, fb_error *error)
     fb_strings_add_all(&runner->hosts, &plan->hosts);
     FB_TRY(fb_signatures_load(&runner->signatures, &plan->signatures, error));
     FB_TRY(fb_check_fabric_files(plan, error));
-    FB_TRY(fb_expand_each_port(plan, error));
+    if (plan->each_switch)
+        FB_TRY(fb_list_switches(plan, error));
+    FB_TRY(fb_expand_by_survey(plan, error));
     return fb_matrix_build(&runner->matrix, plan, error);
 }
 
@@ -62,11 +64,18 @@ void fb_group_result_free(fb_group_result *result)
 }
 
 fb_status fb_runner_probe(fb_runner *runner, const fb_cell *cell, const fb_strings *hosts,
-                          const fb_strings *flags, fb_launch_result *result, fb_error *error)
+                          size_t count, const fb_strings *flags, fb_launch_result *results,
+                          fb_error *error)
 {
-    *result = (fb_launch_result){.outcome = FB_NO_OUTCOME};
-    FB_TRY(fb_place(cell, hosts, &result->layout, error));
-    return fb_execute(runner, &(fb_launch_order){cell, FB_PROBE_STEM, flags, result}, 1, error);
+    fb_launch_order orders[FB_MOST_SIDES];
+    FB_AUTO(fb_strings) stems = {0};
+    for (size_t i = 0; i < count; i++) {
+        results[i] = (fb_launch_result){.outcome = FB_NO_OUTCOME};
+        fb_strings_add(&stems, FB_PROBE_STEM "%.0zu", i);
+        orders[i] = (fb_launch_order){cell, stems.items[i], flags, &results[i]};
+        FB_TRY(fb_place(cell, &hosts[i], &results[i].layout, error));
+    }
+    return fb_execute(runner, orders, count, error);
 }
 
 /* A soak keeps one log for each signature; a run keeps every log that says something. */
@@ -106,9 +115,10 @@ static bool has_any(const fb_strings *hosts, const fb_strings *wanted)
 static bool place(fb_runner *runner, const fb_cell *cell, fb_launch_result *result)
 {
     fb_error refusal;
-    fb_strings_add_all(&result->hosts, &runner->hosts);
-    remove_hosts(&result->hosts,
-                 json_object_get(runner->plan->ports, fb_json_get(cell->axes, "device")));
+    result->hosts = fb_hosts_for(runner->plan, cell, &runner->hosts);
+    /* With no host at all, the launcher would choose some. */
+    if (runner->hosts.count && !result->hosts.count)
+        return false;
     if (fb_place(cell, &result->hosts, &result->layout, &refusal)) {
         fb_progress_say(&runner->progress, "%s: left out, because too few nodes remain: %s",
                         cell->name, refusal.text);
@@ -129,6 +139,8 @@ static fb_status store(fb_runner *runner, const fb_cell *cell, size_t round, con
     runner->progress.guessed_so_far += cell->seconds;
     if (result->record && result->outcome != FB_LAUNCH_OK && runner->on_failure)
         FB_TRY(runner->on_failure(runner, cell, result, error));
+    if (result->outcome == FB_LAUNCH_OK && !round && runner->on_first_success)
+        FB_TRY(runner->on_first_success(runner, cell, result, error));
     if (fb_interrupted())
         return FB_OK;
     runner->made++;
@@ -258,10 +270,12 @@ fb_status fb_runner_launch(fb_runner *runner, const fb_cell_group *group, size_t
 
 fb_status fb_runner_print(const fb_runner *runner, const fb_cell_group *group, fb_error *error)
 {
-    fb_launch_result launches[FB_MOST_SIDES] = {0};
+    FB_AUTO(fb_group_result) result = {0};
+    fb_launch_result *launches = result.launches;
     fb_launch_order orders[FB_MOST_SIDES];
     for (size_t s = 0; s < group->count; s++) {
-        FB_TRY(fb_place(group->cells[s], &runner->hosts, &launches[s].layout, error));
+        launches[s].hosts = fb_hosts_for(runner->plan, group->cells[s], &runner->hosts);
+        FB_TRY(fb_place(group->cells[s], &launches[s].hosts, &launches[s].layout, error));
         orders[s] = (fb_launch_order){group->cells[s], .result = &launches[s]};
     }
     bool together = group->count > 1 && !fb_obstacle_to_turns(orders, group->count);

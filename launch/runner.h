@@ -31,9 +31,12 @@ struct fb_runner {
     fb_strings hosts;     /* the plan's, less the `failed_nodes` of the launches so far */
     fb_progress progress; /* shown once the caller gives it a total or a duration */
     size_t rounds;        /* planned for the next launch's cell, for its record; 0 if open */
-    /* If set, sees each new failure before it is stored, and may add to its record. */
+    /* If set, these see a new launch before it is stored, and may add to its record: each that
+     * failed, and one of the first round that did not. */
     fb_status (*on_failure)(fb_runner *runner, const fb_cell *cell, fb_launch_result *result,
                             fb_error *error);
+    fb_status (*on_first_success)(fb_runner *runner, const fb_cell *cell, fb_launch_result *result,
+                                  fb_error *error);
 
     fb_signatures signatures;
     fb_folder folder;
@@ -58,10 +61,12 @@ fb_status fb_runner_launch(fb_runner *runner, const fb_cell_group *group, size_t
 void fb_group_result_free(fb_group_result *result);
 /* Prints the commands that it would run. */
 fb_status fb_runner_print(const fb_runner *runner, const fb_cell_group *group, fb_error *error);
-/* A launch that is no part of the results: it is never resumed, and the next probe replaces its
- * files. `flags` (or NULL) go to the benchmark. */
+/* A launch on each of `count` lists of hosts at once, up to FB_MOST_SIDES. They are no part of the
+ * results: they are never resumed, and the next probes replace their files. `flags` (or NULL) go to
+ * the benchmark. */
 fb_status fb_runner_probe(fb_runner *runner, const fb_cell *cell, const fb_strings *hosts,
-                          const fb_strings *flags, fb_launch_result *result, fb_error *error);
+                          size_t count, const fb_strings *flags, fb_launch_result *results,
+                          fb_error *error);
 void fb_launch_result_free(fb_launch_result *result);
 /* What a launch that failed said, or else its signature. */
 const char *fb_launch_failure(const fb_launch_result *launch);

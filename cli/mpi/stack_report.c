@@ -3,6 +3,7 @@
 #include "backends/ucx/ucx_query.h"
 #include "harness/memory/gpu.h"
 #include "harness/stack/libraries.h"
+#include "harness/stack/locality.h"
 #include "harness/stack/mpi_stack.h"
 #include "harness/stack/ports.h"
 
@@ -25,6 +26,11 @@ static void put_devices(json_t *stack)
     if (fb_gpu_count(&gpus, &error))
         fb_json_put(stack, "gpu_error", error.text);
     fb_json_put_count(stack, "gpus", gpus);
+    hwloc_topology_t topology = fb_load_topology(false);
+    if (topology) {
+        fb_json_put_count(stack, "cores", hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE));
+        hwloc_topology_destroy(topology);
+    }
     fb_strings_free(&offer.lanes);
 }
 

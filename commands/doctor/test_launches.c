@@ -28,7 +28,7 @@ static fb_status probe(fb_runner *runner, const fb_plan *plan, fb_launch_result 
 {
     FB_AUTO(fb_matrix) matrix = {0};
     FB_TRY(fb_matrix_build(&matrix, plan, error));
-    return fb_runner_probe(runner, matrix.cells, &plan->hosts, NULL, result, error);
+    return fb_runner_probe(runner, matrix.cells, &plan->hosts, 1, NULL, result, error);
 }
 
 static void judge_launch(fb_findings *findings, const char *check, const fb_launch_result *launch,

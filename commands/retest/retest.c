@@ -257,6 +257,18 @@ static void list_earlier_launches(const retest *r, const fb_matrix *matrix)
                         fb_list_launches(r->before->evidence.results, &names));
 }
 
+static json_t *switches_after_replacements(const retest *r)
+{
+    json_t *switches = json_deep_copy(json_object_get(r->plan, "switches")), *hosts, *host;
+    const char *name;
+    size_t index;
+    json_object_foreach (switches, name, hosts)
+        json_array_foreach (hosts, index, host)
+            if (json_is_string(host) && *fb_json_get(r->replaced, json_string_value(host)))
+                json_string_set(host, successor(r, json_string_value(host)));
+    return switches;
+}
+
 static fb_status launch(retest *r, fb_error *error)
 {
     fb_plan *plan = &r->request->plan;
@@ -266,6 +278,8 @@ static fb_status launch(retest *r, fb_error *error)
     /* A port that was down may be up now, so the nodes are asked again. */
     if (json_object_size(json_object_get(r->plan, "ports")))
         fb_strings_add(&plan->devices, "each");
+    plan->find_slow = fb_json_get_flag(r->plan, "find_slow");
+    plan->switches = switches_after_replacements(r);
     restore_settings(r);
     FB_TRY(fb_runner_open(&runner, plan, error));
     FB_TRY(fb_plan_retest(&runner, r->plan, r->before->evidence.results, &r->scope, error));

@@ -89,7 +89,9 @@ static bool is_in_scope(const fb_cell *cell, const fb_runner *runner, const fb_r
 {
     fb_rank_layout layout;
     fb_error ignored;
-    if (fb_place(cell, &runner->plan->hosts, &layout, &ignored))
+    FB_AUTO(fb_strings) members = fb_hosts_for(runner->plan, cell, &runner->plan->hosts);
+    if (fb_place(cell, json_object_get(cell->axes, "switch") ? &members : &runner->plan->hosts,
+                 &layout, &ignored))
         return false;
     for (int i = 0; i < layout.nodes; i++)
         if (fb_strings_find(&scope->hosts, layout.hosts[i]) >= 0)

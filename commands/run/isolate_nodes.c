@@ -2,9 +2,11 @@
 
 #include "base/hosts.h"
 #include "base/process.h"
+#include "commands/run/culprits.h"
 #include "launch/ask_hosts.h"
 #include "launch/launch_file.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,9 +16,8 @@ typedef struct search {
     fb_runner *runner;
     fb_cell cell;
     const fb_strings *hosts;
-    fb_strings suspects, failed;
+    fb_strings failed;
     json_t *failed_with; /* for a failed node that works with another: the one it fails with */
-    const char *sound;   /* a node that has been seen to work */
     bool every_link;     /* a probe leaves out no pair that the launch had */
     fb_error error;
 } search;
@@ -50,31 +51,26 @@ static fb_strings short_form(const search *s)
     return flags;
 }
 
-static bool works_on(search *s, char **hosts, size_t count)
+static bool try_groups(void *state, const fb_strings *groups, size_t count, double *costs)
 {
+    search *s = state;
     FB_AUTO(fb_strings) flags = short_form(s);
-    FB_AUTO(fb_launch_result) probe = {0};
-    /* Once the search cannot go on, no further node counts as failed. */
-    if (is_cut_short(s) || fb_runner_probe(s->runner, &s->cell, &(fb_strings){hosts, count}, &flags,
-                                           &probe, &s->error))
-        return true;
-    unlink(probe.path);
-    if (is_node_fault(probe.outcome))
+    FB_AUTO(fb_group_result) probes = {0};
+    if (is_cut_short(s) ||
+        fb_runner_probe(s->runner, &s->cell, groups, count, &flags, probes.launches, &s->error))
         return false;
-    s->sound = hosts[0];
-    return true;
+    for (size_t i = 0; i < count; i++) {
+        unlink(probes.launches[i].path);
+        costs[i] = is_node_fault(probes.launches[i].outcome) ? INFINITY : 0;
+    }
+    return !is_cut_short(s);
 }
 
-/* These hosts fail together. A launch needs two, so groups of up to three are left as suspects. */
-static void narrow(search *s, char **hosts, size_t count)
+/* Once the search cannot go on, no further node counts as failed. */
+static bool works_on(search *s, char **hosts, size_t count)
 {
-    for (size_t i = 0; count < 4 && i < count; i++)
-        fb_strings_add(&s->suspects, "%s", hosts[i]);
-    for (size_t half = 0; count >= 4 && half < 2; half++) {
-        size_t first = half * (count / 2), length = half ? count - count / 2 : count / 2;
-        if (!works_on(s, hosts + first, length))
-            narrow(s, hosts + first, length);
-    }
+    double cost;
+    return !try_groups(s, &(fb_strings){hosts, count}, 1, &cost) || !isinf(cost);
 }
 
 /* `node` fails with `partner`. If it works with a third, the fault lies between the two. */
@@ -88,23 +84,6 @@ static void try_third_node(search *s, char *node, const char *partner)
             fb_json_put(s->failed_with, node, partner);
         return;
     }
-}
-
-static void try_suspects(search *s)
-{
-    enum { MOST_PAIRS = 16 };
-    fb_strings *bad = &s->failed;
-    char **names = s->suspects.items;
-    size_t tried = 0;
-    for (size_t a = 0; !s->sound && a < s->suspects.count; a++)
-        for (size_t b = a + 1; !s->sound && b < s->suspects.count && tried++ < MOST_PAIRS; b++)
-            works_on(s, (char *[]){names[a], names[b]}, 2);
-    FB_AUTO_FREE char *partner = s->sound ? fb_copy(s->sound) : NULL;
-    for (size_t i = 0; partner && i < s->suspects.count; i++)
-        if (strcmp(names[i], partner) != 0 && !works_on(s, (char *[]){partner, names[i]}, 2))
-            fb_strings_add(bad, "%s", names[i]);
-    for (size_t i = 0; partner && i < bad->count; i++)
-        try_third_node(s, bad->items[i], partner);
 }
 
 /* Of hosts that fail together, the place of the first that those before it cannot work with. */
@@ -220,15 +199,17 @@ fb_status fb_isolate_nodes(fb_runner *runner, const fb_cell *cell, fb_launch_res
     const fb_strings *hosts = &failed->hosts;
     search s = {.runner = runner, .cell = *cell, .hosts = hosts, .failed_with = failed_with};
     s.cell.timeout = cell->timeout > 0 ? FB_MIN(cell->timeout, LONGEST_TIMEOUT) : LONGEST_TIMEOUT;
-    narrow(&s, hosts->items, hosts->count);
-    try_suspects(&s);
+    FB_AUTO(fb_culprits) found = fb_find_culprits(&(fb_trials){&s, try_groups, 0}, hosts);
+    for (size_t i = 0; i < found.count; i++)
+        fb_strings_add(&s.failed, "%s", found.items[i].node);
+    for (size_t i = 0; i < found.count; i++)
+        try_third_node(&s, s.failed.items[i], found.items[i].partner);
     s.every_link = true;
-    if (!s.failed.count && s.sound && !works_on(&s, hosts->items, hosts->count))
+    if (!s.failed.count && found.any_sound && !works_on(&s, hosts->items, hosts->count))
         find_first_unreachable(&s);
     else if (!s.failed.count && !fb_interrupted())
         read_evidence(&s, failed);
     report(&s, failed->record);
-    fb_strings_free(&s.suspects);
     fb_strings_free(&s.failed);
     if (s.error.status)
         *error = s.error;

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/units.h"
 #include "commands/run/isolate_nodes.h"
+#include "commands/run/slow_nodes.h"
 #include "stats/random.h"
 
 #include <math.h>
@@ -95,6 +96,7 @@ fb_status fb_run_rounds(fb_runner *runner, const fb_watcher *watcher, fb_error *
 {
     const fb_plan *plan = runner->plan;
     runner->on_failure = plan->purpose == FB_FOR_RUN ? fb_isolate_nodes : NULL;
+    runner->on_first_success = plan->find_slow ? fb_find_slow_nodes : NULL;
     fb_progress *progress = &runner->progress;
     *progress = (fb_progress){.start = fb_now(), .duration = plan->duration};
     size_t rounds = plan->launches || plan->duration <= 0 || plan->dry_run ? 1 : SIZE_MAX;

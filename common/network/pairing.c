@@ -112,14 +112,19 @@ static bool *find_wanted(const fb_survey_state *s)
     bool *wanted = fb_alloc(fb_part_count(fabric), sizeof *wanted);
     for (int part = 0; part < first[FB_UPLINKS]; part++)
         wanted[part] = part < first[FB_CABLE] || s->crossings.counts[part - first[FB_CABLE]];
-    size_t leaves = fabric->knowledge == FB_KNOWS_ROUTES ? 0 : fabric->leaf_count;
+    size_t leaves =
+        fabric->knowledge == FB_KNOWS_ROUTES && !s->crossings.unrouted ? 0 : fabric->leaf_count;
     for (size_t leaf = 0; leaves > 1 && leaf < leaves; leaf++) {
         size_t other = (leaf ^ 1) < leaves ? leaf ^ 1 : 0;
         for (int back = 0; back < 2 && first[FB_PART_KINDS] > first[FB_HIDDEN_ROUTE]; back++) {
             const fb_end_group *target = &fabric->groups[back ? leaf : other];
-            for (size_t i = 0; i < target->count; i++)
-                wanted[first[FB_HIDDEN_ROUTE] + (int)(back ? other : leaf) * fabric->ends +
-                       target->ends[i]] = true;
+            for (size_t i = 0; i < target->count; i++) {
+                fb_fabric_path path;
+                fb_find_path(fabric, fabric->groups[back ? other : leaf].ends[0], target->ends[i],
+                             &path);
+                FB_ALONG(part, &path)
+                wanted[part] |= part >= first[FB_HIDDEN_ROUTE];
+            }
         }
     }
     return wanted;

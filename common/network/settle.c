@@ -143,8 +143,9 @@ static int worth_as_witness(void *state, int part, const fb_fabric_path *forth,
     }
     bool is_stale =
         fb_was_retested(t->s, forth->parts[0] / 2, back->parts[0] / 2, FB_TAKES_BANDWIDTH);
-    return 64 * (FB_MOST_PARTS - doubts) + 32 * !is_stale + 16 * (count_doubts(t, back, -1) > 0) +
-           FB_MAX(15 - forth->count, 0);
+    /* Among equals chance decides, or two parts in doubt might only ever be crossed together. */
+    return 256 * (FB_MOST_PARTS - doubts) + 128 * !is_stale + 64 * (count_doubts(t, back, -1) > 0) +
+           4 * FB_MAX(15 - forth->count, 0) + (int)(fb_random(&t->s->random) % 4);
 }
 
 static bool is_pursued(const settling *t, int part)

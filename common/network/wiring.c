@@ -130,12 +130,33 @@ static bool is_named(const fb_wiring *wiring, int lane, const char *device)
            (!colon || strtol(colon + 1, NULL, 10) == wiring->lanes[lane].port);
 }
 
-int fb_find_attachment(const fb_wiring *wiring, const char *host, const char *device, uint64_t guid)
+static const fb_entry *find_host(const fb_wiring *wiring, const char *host)
 {
     FB_AUTO_FREE char *brief = short_name(host);
     const fb_entry *own = fb_map_find(&wiring->hosts, host),
                    *namesake = fb_map_find(&wiring->short_names, brief);
-    own = own ? own : namesake && namesake->number == 1 ? namesake->pointer : NULL;
+    return own ? own : namesake && namesake->number == 1 ? namesake->pointer : NULL;
+}
+
+int fb_first_attachment(const fb_wiring *wiring, const char *host)
+{
+    const fb_entry *own = find_host(wiring, host);
+    const int *lanes = own ? own->pointer : NULL;
+    const char *best = NULL;
+    int first = FB_NO_LANE;
+    for (size_t i = 0; own && i < own->number; i++) {
+        const char *name = wiring->devices[wiring->lanes[lanes[i]].device].description;
+        if (!i || (name && best && strverscmp(name, best) < 0)) {
+            first = lanes[i];
+            best = name;
+        }
+    }
+    return first;
+}
+
+int fb_find_attachment(const fb_wiring *wiring, const char *host, const char *device, uint64_t guid)
+{
+    const fb_entry *own = find_host(wiring, host);
     if (fb_lane_with_guid(wiring, guid) != FB_NO_LANE)
         return fb_lane_with_guid(wiring, guid);
     if (!own)

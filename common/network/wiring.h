@@ -76,3 +76,5 @@ fb_status fb_read_slurm_topology(fb_wiring *wiring, const char *path, fb_error *
 /* Adds nothing if the file is of another kind. */
 fb_status fb_read_ibnetdiscover(fb_wiring *wiring, const char *path, fb_error *error);
 fb_status fb_read_routes(fb_wiring *wiring, const char *path, fb_error *error);
+/* The lane that leaves the host's first adapter, by name; or FB_NO_LANE. */
+int fb_first_attachment(const fb_wiring *wiring, const char *host);

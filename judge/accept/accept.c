@@ -106,7 +106,10 @@ static void check_outliers(fb_acceptance *acceptance)
         if (fb_map_add(&checked, name))
             fb_check_rule(acceptance, &rule);
     }
-    if (!checked.count && !acceptance->rules->count)
+    bool searched = false;
+    FB_FOR_EVIDENCE (own, evidence)
+        searched |= own->run->launch && own->run->launch->slow_nodes.items;
+    if (!checked.count && !acceptance->rules->count && !searched)
         fail_for_no_peers(acceptance);
 }
 
@@ -186,6 +189,7 @@ void fb_accept(fb_acceptance *acceptance, const fb_results *results, const fb_ru
         check_line_rate(acceptance);
     }
     fb_check_fabric(acceptance);
+    fb_check_slow_nodes(acceptance);
     fb_check_node_count(acceptance);
     fb_check_launches(acceptance);
     fb_check_facts(acceptance);
@@ -222,6 +226,7 @@ void fb_acceptance_free(fb_acceptance *acceptance)
     free(acceptance->checks);
     free(acceptance->faults);
     free(acceptance->worst);
+    free(acceptance->node_figures);
     free(acceptance->retests);
     fb_link_set_free(&acceptance->unstable);
     fb_strings_free(&acceptance->hosts);

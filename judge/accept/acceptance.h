@@ -74,9 +74,9 @@ struct fb_acceptance {
     fb_check *checks;
     size_t count;
     fb_fault *faults; /* by list and name */
-    fb_ranked *worst;
+    fb_ranked *worst, *node_figures;
     fb_retest_record *retests; /* oldest first */
-    size_t fault_count, worst_count, retest_count;
+    size_t fault_count, worst_count, node_figure_count, retest_count;
     fb_coverage coverage;
     fb_link_set unstable;         /* links that missed a limit in an attempt that was outvoted */
     double first_time, last_time; /* of the evidence, in seconds since 1970; 0 if unknown */

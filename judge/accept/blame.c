@@ -3,11 +3,17 @@
  * its links are poor, and those then count against nobody else. The rest are suspect themselves.
  * Slow links between nodes go to blame_parts.c. */
 #include "judge/accept/checks.h"
+#include "judge/accept/rule_scope.h"
 
 #include <string.h>
 
 #define NEARLY_ALL 0.95
-enum { MOST_LISTED_LINKS = 100000, FEWEST_LINKS_FOR_ALL = 2, FEWEST_GPU_PATHS_FOR_ALL = 3 };
+enum {
+    MOST_WITH_ATTEMPTS = 50,
+    MOST_LISTED_LINKS = 100000,
+    FEWEST_LINKS_FOR_ALL = 2,
+    FEWEST_GPU_PATHS_FOR_ALL = 3
+};
 
 /* With those of its links that nothing explains yet. */
 typedef struct end {
@@ -44,6 +50,46 @@ void fb_keep_for_blame(fb_check *check, const fb_figures *figures)
     FB_PUSH(check->surveys, check->survey_count, kept);
 }
 
+/* Every one of the same test, size and ends. */
+static char *list_attempts(const fb_figures *figures, const fb_figure *figure)
+{
+    enum { MOST_LISTED = 24 };
+    const fb_sample *like = figure->sample;
+    const fb_curve *curve =
+        fb_find_curve(figures->evidence->results, figure->run->series, like->metric, like->unit);
+    fb_text list = {0};
+    size_t count = 0;
+    for (const fb_row *row = curve ? curve->rows : NULL;
+         row && row < curve->rows + curve->row_count; row++)
+        for (const fb_sample *s = row->samples;
+             row->size == like->size && s < row->samples + row->good; s++)
+            if (!s->grid && s->src == like->src && s->dst == like->dst &&
+                figures->evidence->runs[s->run].leaf == figure->run->leaf && count++ < MOST_LISTED)
+                fb_text_join(&list, ", ", "%s", fb_figure_word(fb_median_or_mean(s)).text);
+    if (count)
+        fb_text_add(&list, "%s %s.", count > MOST_LISTED ? " and more" : "", like->unit);
+    return fb_text_take(&list);
+}
+
+/* A rules file of one line, with the limit that the figure missed; or NULL. */
+static char *rules_for(const fb_figures *figures, const fb_figure *figure)
+{
+    const fb_rule *rule = figures->rule;
+    const fb_run_evidence *own = figure->run;
+    const char *unfit;
+    if (figure->src || own->imported || (own->scale < 2 && figures->curve->has_links) ||
+        !fb_rule_covers(&(fb_rule){FB_RULE_DEFAULTS}, own, &unfit) || unfit)
+        return NULL;
+    bool as_share = rule->limit.kind == FB_OF_LINE_RATE;
+    return fb_format(
+        "{%soutliers: false, rules: [{benchmark: %s, statistic: %s, limit: %s %s %.5g%s%s}]}",
+        own->simulated ? "simulated: true, " : "", own->setup->benchmark,
+        rule->statistic < 0 ? "median" : fb_choice_name(FB_STATISTICS, rule->statistic).text,
+        figure->sample->metric, figures->curve->higher_is_better ? ">=" : "<=",
+        (as_share ? 100 : 1) * fb_bound_of(figures, figure), as_share ? "" : " ",
+        as_share ? "% of line rate" : figure->sample->unit);
+}
+
 void fb_point_at_figure(fb_check *check, const fb_figures *figures, const fb_figure *figure,
                         const fb_subject *subject, fb_directness weight, const char *reason)
 {
@@ -58,7 +104,16 @@ void fb_point_at_figure(fb_check *check, const fb_figures *figures, const fb_fig
     fb_word size = fb_size_word(has_size ? (uint64_t)sample->size : 0);
     FB_AUTO_FREE char *detail = fb_describe_figure(figures, figure);
     fb_finding finding = {.detail = detail, .subject = subject, .weight = weight, .reason = reason};
-    if (rule && !figure->fault) {
+    /* Only a few of very many findings get a sheet, and finding their attempts takes a pass over
+     * all. */
+    bool is_judged = rule && !figure->fault,
+         gets_a_sheet = is_judged && check->findings.count < MOST_WITH_ATTEMPTS;
+    FB_AUTO_FREE char *attempts = gets_a_sheet ? list_attempts(figures, figure) : NULL,
+                      *rules = gets_a_sheet ? rules_for(figures, figure) : NULL;
+    finding.attempts = attempts;
+    finding.rules = rules;
+    finding.among = subject == figure->run->leaf ? &figure->run->nodes : NULL;
+    if (is_judged) {
         finding.figure = fb_as_written(&rule->limit, figure->value);
         finding.limit = fb_as_written(&rule->limit, fb_bound_of(figures, figure));
         finding.unit = fb_unit_as_written(&rule->limit, sample->unit);
@@ -297,6 +352,11 @@ static void blame_survey(fb_check *check, const fb_figures *survey, fb_map *besi
             some.items[some.count++] = *s;
         } else if (s->ends.from != FB_NO_NODE) {
             blame_node_or_core(&(search){.check = check, .figures = survey}, s, beside);
+        } else if (s->run->leaf && check->rule && check->rule->limit.kind >= FB_OF_FLEET) {
+            FB_AUTO_FREE char *reason = fb_format("its nodes together fail '%s'; --find-slow on "
+                                                  "them would tell whether one is the cause",
+                                                  check->name);
+            fb_point_at_figure(check, survey, s, s->run->leaf, FB_AT_AN_END, reason);
         }
     }
     if (some.count)

@@ -7,9 +7,11 @@ static fb_subject *end_of(fb_evidence *evidence, int lane)
     const fb_device *device = &wiring->devices[wiring->lanes[lane].device];
     fb_subjects *all = &evidence->facts.subjects;
     FB_AUTO_FREE char *name = fb_lane_end(wiring, lane);
-    return fb_subject_at(
+    fb_subject *socket = fb_subject_at(
         all, FB_SOCKET,
         device->is_switch ? fb_subject_at(all, FB_SWITCH, NULL, device->name) : NULL, name);
+    socket->lane = lane;
+    return socket;
 }
 
 fb_subject *fb_cable_of(fb_evidence *evidence, int lane)

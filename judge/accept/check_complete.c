@@ -8,7 +8,8 @@
 #include <string.h>
 
 #define SAMPLING \
-    "labels.node,labels.ppn,ranks,params.nodes,params.pairs,params.seed,params.rounds," \
+    "labels.node,labels.switch,labels.ppn,ranks,params.nodes,params.pairs,params.seed,params." \
+    "rounds," \
     "params.duration,params.serial,params.cover"
 
 typedef struct size_list {
@@ -148,6 +149,12 @@ static void check_nodes(const requirement *r, const shown *s, const char *where,
     size_t nodes = count_nodes(r, s, off_rail), own = 0;
     for (size_t i = 0; i < cluster->count; i++)
         own += s->marks.hosts[i];
+    /* Runs on parts of the cluster do not add up to one on the whole. */
+    if (like->reach == FB_ALL_NODES && !r->each_node && r->rule->limit.kind != FB_OF_FLEET &&
+        own > s->scale) {
+        nodes -= FB_MIN(nodes, own - s->scale);
+        own = s->scale;
+    }
     bool too_few = nodes < r->nodes;
     if (too_few && own >= r->nodes)
         fb_fail_check(

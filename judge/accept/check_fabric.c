@@ -202,7 +202,7 @@ static void require_cables(fb_acceptance *acceptance, const shown *found)
            share = 100.0 * (double)cables->sound / (double)cables->all;
     acceptance->coverage.cables += cables->all;
     acceptance->coverage.sound_cables += cables->sound;
-    if (cables->unused)
+    if (cables->unused && !cables->unrouted)
         fb_note(acceptance,
                 "%zu more cables between switches are on no route between these nodes, so nothing "
                 "is known of them",
@@ -217,6 +217,15 @@ static void require_cables(fb_acceptance *acceptance, const shown *found)
     fb_check *check = fb_add_check(acceptance, "%g%% of the cables are shown sound", wanted);
     if (!check->unit || !(share >= check->value))
         fb_set_figure(check, share, ">=", wanted, "%");
+    if (cables->unrouted) {
+        fb_fail_check(
+            check,
+            "--routes lacks %zu of the ways from a leaf to a node, so not all cables are known",
+            cables->unrouted);
+        fb_add_remedy(check, "Dump the routes again, see that every switch answers, and give them "
+                             "to a new 'fabricbench run'");
+        return;
+    }
     if (share >= wanted * (1 - 1e-12))
         return;
     if (cables->all)
@@ -227,8 +236,9 @@ static void require_cables(fb_acceptance *acceptance, const shown *found)
             check,
             "no data: it takes a sweep over one port of each node, with --topology and --routes");
     if (acceptance->evidence.wiring->has_routes && cables->all && fb_failed_checks(acceptance) > 1)
-        fb_add_remedy(check,
-                      "Start with the other checks that fail; then repeat the 'fabricbench run'");
+        fb_add_remedy(
+            check,
+            "To show every cable sound, repeat the 'fabricbench run' once the other checks pass");
     else
         fb_remedy_by_adding(check, (fb_rerun){found->like, .everywhere = true, .covers = true});
 }

@@ -15,7 +15,8 @@ typedef struct rule_check {
     const fb_rule *rule;
     size_t checked, outvoted, unsteady, excused;
     bool on_gpus;
-    double closest; /* the greatest excess of any figure; above 1 fails */
+    const fb_run_evidence *peerless; /* a collective that has too few like it */
+    double closest;                  /* the greatest excess of any figure; above 1 fails */
 } rule_check;
 
 /* The figures of one size. */
@@ -54,7 +55,7 @@ static void report(const row_check *r)
     else if (r->poor)
         fb_fail_check(check, "%s", reason);
     if (r->poor) {
-        fb_remedy_by_repeating(check, FB_REPAIR, (fb_rerun){.like = r->worst.run});
+        fb_remedy_by_searching(check, r->worst.run);
         (r->figures->rail ? fb_blame_parts : fb_keep_for_blame)(check, r->figures);
     }
     if (!is_closest)
@@ -139,6 +140,15 @@ static void check_figures(rule_check *h, fb_figures *figures, bool on_gpus)
     if (isnan(figures->bound) && limit->kind == FB_OUTLIER &&
         (h->check->of->rules->count || on_gpus))
         return;
+    /* A switch may be the only one of its size, and the whole cluster has no like. */
+    if (isnan(figures->bound) && figures->items->ends.from == FB_NO_NODE &&
+        figures->items->run->reach == FB_ALL_NODES) {
+        h->peerless = figures->items->run;
+        if (h->peerless->leaf)
+            fb_note(h->check->of, "%s has too few switches of its size to be held against",
+                    h->peerless->leaf->name);
+        return;
+    }
     h->checked += fb_count_figures(figures);
     if (isnan(figures->bound)) {
         fail_for_few_peers(h, figures);
@@ -278,7 +288,8 @@ static fb_map group_peers(const rule_check *h, const fb_series *const *series, s
         uint32_t node = fb_latest_run(h->evidence, series[i])->ends.from;
         bool by_kind =
             fb_is_per_node(series[i]) && node != FB_NO_NODE && h->rule->limit.kind >= FB_OF_FLEET;
-        FB_AUTO_FREE char *test = count > 1 ? fb_test_of(series[i], "labels.node") : NULL,
+        FB_AUTO_FREE char *test =
+                              count > 1 ? fb_test_of(series[i], "labels.node,labels.switch") : NULL,
                           *key = fb_format("%zu %s", by_kind ? h->evidence->nodes[node]->family : 0,
                                            test ? test : "");
         FB_GROUP(&groups, key, const fb_series *, series[i]);
@@ -315,7 +326,17 @@ static void check_series(rule_check *h, const fb_rule *rule)
                         rule->name, unused);
     } else if (h->checked > before) {
         return;
-    } else if (rule->limit.kind == FB_OUTLIER && acceptance->rules->count) {
+    } else if (rule->limit.kind != FB_OUTLIER && h->peerless) {
+        fb_fail_check(h->check,
+                      "a fleet's median needs at least %d switches or nodes of one size, and it "
+                      "has too few like it",
+                      FB_FEWEST_PEERS);
+        fb_add_remedy(h->check,
+                      "Run %s with --each-switch and --topology, or with --each-node, and give "
+                      "accept that folder too",
+                      rule->benchmark);
+    } else if (rule->limit.kind == FB_OUTLIER &&
+               (acceptance->rules->count || (h->peerless && h->evidence->first_sweep))) {
         fb_text_add(&h->check->detail, "not checked: it takes %d links or nodes", FB_FEWEST_PEERS);
     } else if (h->on_gpus && rule->limit.kind == FB_OUTLIER) {
         fb_fail_check(h->check, "it takes %d like paths to find an outlier, and there are no rules",
@@ -332,6 +353,10 @@ void fb_check_rule(fb_acceptance *acceptance, const fb_rule *rule)
     rule_check h = {check, &acceptance->evidence, .closest = -1};
     fb_rule own = *rule;
     check->rule = memcpy(fb_alloc(1, sizeof *rule), rule, sizeof *rule);
+    if (rule->limit.kind == FB_EFFICIENCY) {
+        fb_check_efficiency(check, rule);
+        return;
+    }
     show_figure(check, NAN, rule->limit.kind < FB_OF_FLEET ? rule->limit.value : NAN,
                 rule->limit.at_most, rule->limit.unit);
     for (size_t i = 0; i < rule->node_limit_count; i++) {

@@ -24,6 +24,9 @@ void fb_add_remedy(fb_check *check, const char *format, ...) FB_PRINTF(2, 3);
 void fb_remedy_by_adding(fb_check *check, fb_rerun rerun);
 /* For evidence that is bad, which they cannot clear. `first` is what to do before that. */
 void fb_remedy_by_repeating(fb_check *check, const char *first, fb_rerun rerun);
+/* The same for a poor figure. Where it is of a collective, the command also searches for slow
+ * nodes. */
+void fb_remedy_by_searching(fb_check *check, const fb_run_evidence *like);
 
 /* A finding about a known subject, unless the check has one about it. `again` shows the fault
  * again; without it, `health` does. */
@@ -65,6 +68,8 @@ void fb_require_coverage(fb_check *check, const fb_link_set *measured, const cha
  * metric is ranked already. */
 void fb_rank(fb_acceptance *acceptance, const fb_figures *figures, int64_t size);
 
+void fb_check_efficiency(fb_check *check, const fb_rule *rule);
+void fb_check_slow_nodes(fb_acceptance *acceptance);
 void fb_check_node_count(fb_acceptance *acceptance);
 void fb_check_launches(fb_acceptance *acceptance);
 void fb_check_facts(fb_acceptance *acceptance);

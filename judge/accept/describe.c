@@ -31,7 +31,10 @@ char *fb_place_of(const fb_evidence *evidence, const fb_figure *figure)
     else if (figure->ends.to != FB_NO_NODE)
         fb_text_add(&text, "%s to %s", node, evidence->nodes[figure->ends.to]->name);
     else
-        fb_text_add(&text, "%s", node ? node : fb_key_value(own->series, "transport"));
+        fb_text_add(&text, "%s",
+                    node        ? node
+                    : own->leaf ? own->leaf->name
+                                : fb_key_value(own->series, "transport"));
     if (*device)
         fb_text_join(&text, " ", "on %s", device);
     if (figure->sample && figure->sample->size >= 0)

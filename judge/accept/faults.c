@@ -75,6 +75,14 @@ static void settle_cable(fb_map *all, const suspect *cable)
     }
 }
 
+static void settle_group(fb_map *all, fb_subject **nodes, suspect *group)
+{
+    const fb_nodes *among = group->fault.lead->among;
+    for (size_t i = 0; i < among->count; i++)
+        group->explained |=
+            suspect_for(all, nodes[among->items[i]], false)->weight >= FB_BY_FIGURES;
+}
+
 /* The node that a GPU is in, or for a link that of its end; or NULL. */
 static fb_subject *node_of(const fb_subject *subject, int side)
 {
@@ -139,6 +147,8 @@ void fb_list_faults(fb_acceptance *acceptance)
             settle_link(&all, s);
         else if (s->fault.list == FB_SUSPECT_CABLES)
             settle_cable(&all, s);
+        else if (s->fault.lead && s->fault.lead->among)
+            settle_group(&all, acceptance->evidence.nodes, s);
     FOR_SUSPECTS (s, all) {
         if (s->parts > MOST_PARTS_NAMED)
             fb_text_add(&s->reason, "; and %zu more", s->parts - MOST_PARTS_NAMED);

@@ -51,11 +51,13 @@ static double cost_of(const tally *t, const fb_sample *sample, const char **faul
     double usual = fb_median_or_mean(sample),
            figure = rule->statistic < 0 ? usual : sample->figures[rule->statistic];
     const char *own = fb_sample_fault(sample);
+    double nominal = t->evidence->runs[sample->run].nominal,
+           share = nominal > 0 ? sample->figures[FB_MEAN] / nominal : sample->line_rate_share;
     if (!own && isnan(figure))
         own = "lacks that statistic";
     if (!own && sample->size != 0 && !fb_figure_can_be(figure, sample->unit))
         own = "has an impossible value for that statistic";
-    if (!own && rule->limit.kind == FB_OF_LINE_RATE && isnan(sample->line_rate_share))
+    if (!own && rule->limit.kind == FB_OF_LINE_RATE && isnan(share))
         own = "has no line rate on record";
     if (own) {
         *fault = own;
@@ -63,9 +65,7 @@ static double cost_of(const tally *t, const fb_sample *sample, const char **faul
     }
     double cost =
         rule->statistic == FB_WORST ? fmax(t->sign * figure, t->sign * usual) : t->sign * figure;
-    return rule->limit.kind == FB_OF_LINE_RATE
-               ? cost * sample->line_rate_share / sample->figures[FB_MEAN]
-               : cost;
+    return rule->limit.kind == FB_OF_LINE_RATE ? cost * share / sample->figures[FB_MEAN] : cost;
 }
 
 static bool is_far_off(double cost, double median)
@@ -95,7 +95,8 @@ static bool counts_alone(const tally *t, uint32_t run)
     bool has_smaller = row > t->curve->rows && NEARBY * row[-1].size >= row->size,
          has_larger =
              row + 1 < t->curve->rows + t->curve->row_count && row[1].size <= NEARBY * row->size;
-    return !fb_key_has(t->curve->series, "labels.node") && !t->curve->has_cores &&
+    return !fb_key_has(t->curve->series, "labels.node") &&
+           !fb_key_has(t->curve->series, "labels.switch") && !t->curve->has_cores &&
            ((!has_smaller && !has_larger) || (has_smaller && launch_is_far_off(t, row - 1, run)) ||
             (has_larger && launch_is_far_off(t, row + 1, run)));
 }
@@ -259,7 +260,10 @@ static bool is_judged(const fb_evidence *evidence, const fb_rule *rule, const fb
 static attempt attempt_of(const fb_evidence *evidence, const fb_sample *s)
 {
     bool by_names = *s->src && !fb_is_link(evidence, s);
-    return (attempt){by_names ? (fb_link_ends){s->ends[0], s->ends[1]} : fb_ends_of(evidence, s),
+    const fb_subject *leaf = evidence->runs[s->run].leaf;
+    return (attempt){by_names ? (fb_link_ends){s->ends[0], s->ends[1]}
+                     : leaf   ? (fb_link_ends){FB_NO_NODE, (uint32_t)leaf->index}
+                              : fb_ends_of(evidence, s),
                      evidence->results->runs[s->run].order, s};
 }
 

@@ -33,7 +33,8 @@ bool fb_curve_has_peers(const fb_curve *curve)
     if (fb_has_gpu_paths(curve))
         return !*series->setup->tool &&
                (on_each_node || fb_gpus_used(series->setup) >= FB_FEWEST_PEERS);
-    return curve->has_links ? fb_reach_of(series->benchmark) == FB_ALL_LINKS : on_each_node;
+    return curve->has_links ? fb_reach_of(series->benchmark) == FB_ALL_LINKS
+                            : on_each_node || fb_key_has(series, "labels.switch");
 }
 
 static const char *model_of(const fb_run_evidence *own, const char *end)
@@ -106,6 +107,7 @@ typedef struct value_lists {
     bool by_class;
     value_list *lists;
     size_t count;
+    size_t *places; /* with one vote for each sender and class: where its value is, plus 1 */
 } value_lists;
 
 static void add_value(void *state, const fb_figure *figure)
@@ -116,15 +118,28 @@ static void add_value(void *state, const fb_figure *figure)
     /* A link that was not retested has no best attempt to hold against those of the others. */
     bool takes_worst = figures->rule->gives_benefit && figures->curve->has_links &&
                        !figures->curve->higher_is_better;
-    if (!isnan(figure->value))
+    size_t *place = all->places
+                        ? &all->places[figure->ends.from * all->count + (size_t)(list - all->lists)]
+                        : &(size_t){0};
+    if (*place)
+        list->items[*place - 1] = fmax(list->items[*place - 1], figure->value);
+    else if (!isnan(figure->value)) {
         FB_PUSH(list->items, list->count, takes_worst ? figure->worst : figure->value);
+        *place = list->count;
+    }
 }
 
 static value_lists sorted_values(const fb_figures *figures, bool by_class)
 {
     value_lists all = {figures, by_class, .count = by_class ? fb_link_classes(figures) : 1};
     all.lists = fb_alloc(all.count, sizeof *all.lists);
+    /* A sweep of the cables adds pairs wherever it is in doubt, so its slow parts would set the
+     * median. */
+    if (by_class && figures->curve->higher_is_better &&
+        fb_key_has(figures->curve->series, "params.cover"))
+        all.places = fb_alloc(figures->evidence->cluster.count * all.count, sizeof *all.places);
     fb_sample_figures(figures, add_value, &all);
+    free(all.places);
     for (size_t i = 0; i < all.count; i++)
         fb_sort_values(all.lists[i].items, all.lists[i].count);
     return all;

@@ -53,9 +53,10 @@ void fb_rank(fb_acceptance *acceptance, const fb_figures *figures, int64_t size)
     FB_AUTO_FREE node_values *nodes = fb_alloc(acceptance->evidence.cluster.count, sizeof *nodes);
     fb_sample_figures(figures, add_to_nodes, nodes);
     for (uint32_t i = 0; i < acceptance->evidence.cluster.count; i++) {
-        consider(
-            &lists[0],
-            (fb_ranked){{i, FB_NO_NODE}, fb_median(nodes[i].items, nodes[i].count), curve, size});
+        fb_ranked own = {{i, FB_NO_NODE}, fb_median(nodes[i].items, nodes[i].count), curve, size};
+        consider(&lists[0], own);
+        if (nodes[i].count)
+            FB_PUSH(acceptance->node_figures, acceptance->node_figure_count, own);
         free(nodes[i].items);
     }
     for (const fb_figure *s = figures->items; s < figures->items + figures->count; s++)

@@ -102,7 +102,7 @@ static size_t add_hosts(command *c)
     add_option(&c->words, "--hosts", "%s", listed ? list : "");
     if (each_node)
         fb_strings_add(&c->words, "--each-node");
-    else if (!listed || (as_before && before && before < named))
+    else if ((!listed && !rerun->finds_slow) || (as_before && before && before < named))
         add_option(&c->words, "--nodes", "%.0zu", wanted);
     /* The ends of a link may be two ranks of one node. */
     if (each_node || (rerun->hosts && before == 1))
@@ -121,6 +121,9 @@ static void add_ranks(command *c, size_t on)
     /* A launch by hand has no label for it, and one rank on a node would leave most GPUs out. */
     if (!ppn && like && !like->run->launch && before > 0 && like->gpu_count == (size_t)ranks &&
         ranks > FB_MAX(before, 2) && ranks % before == 0)
+        ppn = ranks / before;
+    /* A search changes the number of nodes. */
+    if (!ppn && c->rerun->finds_slow && before > 0 && ranks > before && ranks % before == 0)
         ppn = ranks / before;
     if (nodes && before > 0 && nodes != before)
         ranks = ppn || most <= 2 || ranks < 2 * before ? 0 : ranks / before * nodes;
@@ -257,8 +260,11 @@ char *fb_rerun_command(fb_acceptance *acceptance, fb_rerun rerun, const char *fo
     if (fb_choice_index(FB_APIS, c.setup->api) > 0 && !c.benchmark->api)
         add_option(&c.words, "--api", "%s", c.setup->api);
     FB_FOR_FIELDS (label, c.setup->labels)
-        if (!fb_list_has("node,ppn", label->name))
+        if (!fb_list_has("node,ppn,switch", label->name))
             add_label(&c, label);
+    if (rerun.finds_slow && fb_strings_find(&c.words, "--nodes") < 0 &&
+        fb_strings_find(&c.words, "--ranks") < 0)
+        fb_strings_add(&c.words, "--find-slow");
     if (c.benchmark == &fb_links && !rerun.hosts)
         add_fabric_files(&c);
     add_option(&c.words, "-o", "%s", folder);

@@ -10,7 +10,7 @@ typedef struct fb_rerun {
     const char *device, *sizes;  /* in place of those of `like` */
     const fb_nodes *hosts;       /* the same */
     bool everywhere;             /* on all hosts */
-    bool each_node;
+    bool each_node, finds_slow;
     bool loads, covers; /* of a sweep: its pairs go at once; it crosses every cable */
     size_t nodes;       /* at least this many */
     double duration;    /* of a sweep of links */

@@ -2,10 +2,26 @@
 #include "formats/prometheus.h"
 #include "judge/accept/accept.h"
 
-/* Rules may share a name. */
-static json_t *labels_of(const fb_check *check, size_t namesakes)
+#include <string.h>
+
+/* Its name without any figure from the rules, so that a series outlasts an edit. */
+static char *label_of(const fb_check *check)
 {
-    json_t *labels = json_pack("{so}", "check", fb_json_string(check->name));
+    fb_text label = {0};
+    if (check->rule)
+        return fb_copy(check->rule->topic ? check->rule->topic : check->name);
+    for (const char *at = check->name; *at;) {
+        size_t digits = strspn(at, "0123456789.");
+        fb_text_add(&label, "%c", digits ? 'N' : *at);
+        at += FB_MAX(digits, 1);
+    }
+    return fb_text_take(&label);
+}
+
+/* Rules may share a name. */
+static json_t *labels_of(const char *name, size_t namesakes)
+{
+    json_t *labels = json_pack("{so}", "check", fb_json_string(name));
     if (namesakes)
         json_object_set_new(labels, "repeat", json_sprintf("%zu", namesakes));
     return labels;
@@ -41,14 +57,25 @@ void fb_write_acceptance_metrics(const fb_acceptance *acceptance, fb_text *out)
                   fb_accepted(acceptance));
     FB_FOR_CHECKS (check, acceptance) {
         fb_check_figure figure = fb_figure_of(check);
-        size_t namesakes = fb_map_at(&names, check->name)->number++;
+        FB_AUTO_FREE char *name = label_of(check);
+        size_t namesakes = fb_map_at(&names, name)->number++;
         fb_add_metric(&metrics, "accept_check_passed", "1 if the check passes.",
-                      labels_of(check, namesakes), check->passed);
+                      labels_of(name, namesakes), check->passed);
         fb_add_figure_metric(&metrics, "accept_check_value",
                              "The figure nearest to the limit, or furthest beyond it.",
-                             labels_of(check, namesakes), figure.value, figure.unit);
+                             labels_of(name, namesakes), figure.value, figure.unit);
         fb_add_figure_metric(&metrics, "accept_check_limit", "The limit of the check.",
-                             labels_of(check, namesakes), figure.limit, figure.unit);
+                             labels_of(name, namesakes), figure.limit, figure.unit);
+    }
+    for (size_t i = 0; i < acceptance->node_figure_count; i++) {
+        const fb_ranked *own = &acceptance->node_figures[i];
+        fb_add_figure_metric(
+            &metrics, "accept_node_figure", "A node's own figure, or that of its median link.",
+            json_pack("{so,so,so}", "node",
+                      fb_json_string(acceptance->evidence.nodes[own->ends.from]->name), "benchmark",
+                      fb_json_string(own->curve->series->benchmark), "metric",
+                      fb_json_string(own->curve->metric)),
+            own->value, own->curve->unit);
     }
     for (fb_suspect_list list = 0; list < FB_ODD_NODES; list++)
         add_suspects(&metrics, acceptance, list);

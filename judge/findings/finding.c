@@ -2,8 +2,8 @@
 
 void fb_keep_finding(fb_findings *findings, fb_finding finding)
 {
-    const char **texts[] = {&finding.check, &finding.detail, &finding.reason, &finding.remedy,
-                            &finding.command};
+    const char **texts[] = {&finding.check,   &finding.detail, &finding.reason,  &finding.remedy,
+                            &finding.command, &finding.rules,  &finding.attempts};
     finding.reason = finding.reason ? finding.reason : finding.detail;
     finding.remedy = finding.severity == FB_SOUND ? NULL : finding.remedy;
     for (size_t i = 0; i < FB_COUNT(texts); i++)

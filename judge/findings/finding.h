@@ -25,8 +25,11 @@ typedef struct fb_finding {
     const char *reason;   /* why its subject is suspect; by default the detail */
     double figure, limit; /* if it has a unit, which may be "" */
     const char *unit;
-    const char *remedy;  /* what to do about it */
-    const char *command; /* that shows it again */
+    const char *remedy;    /* what to do about it */
+    const char *command;   /* that shows it again */
+    const char *rules;     /* by which the results of that fail, while the fault lasts */
+    const char *attempts;  /* their figures, in order */
+    const fb_nodes *among; /* any of these nodes, if it is at fault, explains it */
 } fb_finding;
 
 /* A zeroed one is empty. */

@@ -108,6 +108,17 @@ static fb_status parse_within(const char *at, const char *baseline, fb_limit *li
     return FB_OK;
 }
 
+static fb_status parse_efficiency(const char *at, fb_limit *limit, fb_error *error)
+{
+    bool rises = skip(&at, ">=") || skip(&at, "\xe2\x89\xa5") || (limit->strict = skip(&at, ">"));
+    if (!rises || !fb_scan_number(at, &limit->value, &at) || limit->value < 0 || !skip(&at, "%") ||
+        *at)
+        return fb_fail(error, FB_USAGE, "write a limit on scaling as 'efficiency >= 80%%'");
+    limit->kind = FB_EFFICIENCY;
+    limit->value /= 100;
+    return FB_OK;
+}
+
 fb_status fb_parse_limit(const char *text, const char *baseline, fb_limit *limit, fb_error *error)
 {
     const char *at = text + strspn(text, " \t");
@@ -118,6 +129,8 @@ fb_status fb_parse_limit(const char *text, const char *baseline, fb_limit *limit
            length + 1 < sizeof limit->metric;
          length++)
         limit->metric[length] = (char)tolower((unsigned char)at[length]);
+    if (!strcmp(limit->metric, "efficiency"))
+        return parse_efficiency(at + length + strspn(at + length, " \t"), limit, error);
     const fb_metric *metric = fb_find_result_metric(NULL, limit->metric, NULL);
     if (length && !metric)
         return refuse_metric(limit->metric, error);

@@ -270,6 +270,11 @@ READER(read_limit)
         FB_TRY(fb_yaml_scalar(baseline, &figure, error));
         FB_TRY(fb_yaml_blame(node, fb_parse_limit(text, figure, &rule->limit, error), error));
     }
+    if (rule->limit.kind == FB_EFFICIENCY)
+        return benchmark && !benchmark->columns.links &&
+                       (benchmark->whole_fabric || benchmark->columns.ranks)
+                   ? FB_OK
+                   : fb_yaml_fail(node, error, "'efficiency' is for a collective or for bisection");
     return fb_yaml_blame(node, check_metric(benchmark, &rule->limit, error), error);
 }
 
@@ -297,7 +302,7 @@ static void add_written(fb_text *name, const char *before, const fb_yaml *rule, 
         fb_text_add(name, "%s%s", before, node->text);
 }
 
-static char *name_of(const fb_rule *rule, const fb_yaml *node)
+static char *name_of(const fb_rule *rule, const fb_yaml *node, bool with_figures)
 {
     fb_text name = {0};
     fb_text_add(&name, "%s", rule->benchmark);
@@ -310,6 +315,13 @@ static char *name_of(const fb_rule *rule, const fb_yaml *node)
     add_written(&name, " at ", node, "size");
     fb_text_add(&name, ":");
     add_written(&name, " ", node, "statistic");
+    if (!with_figures) {
+        fb_text_add(&name, " %s%s", *rule->limit.metric ? rule->limit.metric : "limit",
+                    rule->limit.kind == FB_OF_LINE_RATE ? " against line rate"
+                    : rule->limit.kind == FB_OF_FLEET   ? " against fleet median"
+                                                        : "");
+        return fb_text_take(&name);
+    }
     add_written(&name, " ", node, "limit");
     add_written(&name, " ", node, "baseline");
     fb_text_add(&name, "%s", rule->node_limit_count ? " of each node" : "");
@@ -333,7 +345,8 @@ READER(read_rules)
         }
         FB_TRY(read_keys(rule_keys, node, rule, error));
         FB_TRY(fb_yaml_scalar(fb_yaml_get(node, "name"), &name, error));
-        rule->name = name ? fb_copy(name) : name_of(rule, node);
+        rule->name = name ? fb_copy(name) : name_of(rule, node, true);
+        rule->topic = name ? NULL : name_of(rule, node, false);
         rule->node = fb_rule_where(rule, "node");
     }
     return FB_OK;
@@ -496,6 +509,7 @@ void fb_rules_free(fb_rules *rules)
             free(rule->node_limits[k].node);
         free(rule->node_limits);
         free(rule->name);
+        free(rule->topic);
         fb_strings_free(&rule->where);
     }
     for (size_t i = 0; i < rules->inventory_count; i++) {

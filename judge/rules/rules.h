@@ -12,7 +12,7 @@ enum { FB_RULES_FORMAT = 1 };
 typedef struct fb_limit {
     char metric[64];  /* empty if the unit has to tell */
     const char *unit; /* us, MB/s, msg/s or x; NULL if the limit has none */
-    enum { FB_ABSOLUTE, FB_OF_LINE_RATE, FB_OF_FLEET, FB_OUTLIER } kind;
+    enum { FB_ABSOLUTE, FB_OF_LINE_RATE, FB_EFFICIENCY, FB_OF_FLEET, FB_OUTLIER } kind;
     double value; /* in `unit`; a share of line rate; or how far from the fleet's median */
     bool at_most, strict;
     const fb_unit *written_in; /* or NULL */
@@ -30,6 +30,7 @@ typedef struct fb_node_limit {
 
 typedef struct fb_rule {
     char *name;
+    char *topic; /* its name without the limit's figure, or NULL */
     const char *benchmark;
     int64_t min_size, max_size;
     int statistic; /* or -1: the median where there is one, else the mean */

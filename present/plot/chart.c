@@ -150,15 +150,44 @@ static bool has_one_size(const group *g)
     return one || g->curves[0]->rows->size == FB_NO_SIZE;
 }
 
-static void add_sizes(fb_chart *chart, const group *g, const char *title, const char *y_name)
+/* The strictest that is fixed and holds for all the curves, or NaN. */
+static double limit_at(const fb_rules *rules, const fb_curve *curve, int64_t size)
 {
+    double strictest = NAN;
+    for (size_t i = 0; rules && i < rules->count; i++) {
+        const fb_rule *rule = &rules->items[i];
+        const fb_limit *limit = &rule->limit;
+        if (!strcmp(rule->benchmark, curve->series->benchmark) && limit->kind == FB_ABSOLUTE &&
+            (!*limit->metric || !strcmp(limit->metric, curve->metric)) &&
+            !strcmp(limit->unit, curve->unit) && size >= rule->min_size && size <= rule->max_size &&
+            !rule->where.count && !rule->node_limit_count && rule->statistic <= FB_P50)
+            strictest = (limit->at_most ? fmin : fmax)(strictest, limit->value);
+    }
+    return strictest;
+}
+
+static void add_limit(fb_panel *panel, fb_text *points, double x, double limit)
+{
+    add_point(panel, points, x, limit, limit, limit, false);
+}
+
+static void add_sizes(fb_chart *chart, const group *g, const fb_rules *rules, const char *title,
+                      const char *y_name)
+{
+    const fb_curve *first = g->curves[0];
+    fb_text limits = {0};
     bool bars = has_one_size(g);
     fb_panel *panel =
         curve_panel(chart, title, bars ? "category" : "size", bars ? "" : "message size (bytes)",
                     bars ? "bars" : "log", y_name);
     panel->series = g->count;
+    for (const fb_row *row = first->rows;
+         g->count <= MOST_NAMED_CURVES && row < first->rows + first->row_count; row++)
+        add_limit(panel, &limits, bars ? (double)g->count + 1 : (double)row->size,
+                  limit_at(rules, first, row->size));
     if (bars)
-        fb_text_add(&panel->variables, "categories = %zu\nnamed_by_key = 1\n", g->count);
+        fb_text_add(&panel->variables, "categories = %zu\nnamed_by_key = 1\n",
+                    g->count + (limits.length > 0));
     for (size_t c = 0; c < g->count; c++) {
         const fb_curve *curve = g->curves[c];
         const char *name = g->names.items[c];
@@ -169,6 +198,7 @@ static void add_sizes(fb_chart *chart, const group *g, const char *title, const 
                        !bars && row->size == switch_size);
         add_curve(panel, name, colour_of(chart, name), &points);
     }
+    add_curve(panel, "the limit", limits.length ? colour_of(chart, "the limit") : 0, &limits);
 }
 
 static void add_ratios(fb_chart *chart, const group *g, const fb_comparison *comparison)
@@ -256,6 +286,12 @@ static void add_trend(fb_chart *chart, const group *g, const fb_chart_request *r
     if (!scaling)
         name_categories(panel, &values);
     add_across(chart, g, field, &values, size, scaling);
+    fb_text limits = {0};
+    for (size_t i = 0;
+         scaling && panel->curves && panel->series <= MOST_NAMED_CURVES && i < values.count; i++)
+        add_limit(panel, &limits, strtod(values.items[i], NULL),
+                  limit_at(request->rules, g->curves[0], size));
+    add_curve(panel, "the limit", limits.length ? colour_of(chart, "the limit") : 0, &limits);
 }
 
 /* The parameter, such as a queue's depth, whose counts the benchmark goes through; or NULL. */
@@ -394,7 +430,7 @@ static void add_group(fb_chart *chart, const group *g, const fb_chart_request *r
     } else if (request->kind == FB_DISTRIBUTION) {
         add_distribution(chart, g, title, y_name, size);
     } else if (request->kind != FB_HEAT_MAP) {
-        add_sizes(chart, g, title, y_name);
+        add_sizes(chart, g, request->comparison ? NULL : request->rules, title, y_name);
         if (request->kind == FB_RATIO)
             add_ratios(chart, g, request->comparison);
     }

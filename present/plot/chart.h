@@ -2,6 +2,7 @@
 #pragma once
 
 #include "judge/compare/compare.h"
+#include "judge/rules/rules.h"
 
 #define FB_CHART_KINDS(X) \
     X(FB_SIZES, "sizes") \
@@ -37,6 +38,7 @@ typedef struct fb_chart_request {
     const fb_comparison *comparison; /* for FB_RATIO and FB_TREND */
     int64_t size;                    /* for the kinds that show one; FB_NO_SIZE picks */
     fb_strings benchmarks;           /* only these, or all if there are none */
+    const fb_rules *rules;           /* whose fixed limits are drawn, or NULL */
 } fb_chart_request;
 
 /* Adds a panel or two for each benchmark and metric. Links always get heat maps. */

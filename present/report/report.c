@@ -5,6 +5,8 @@
 #include "base/version.h"
 #include "judge/diagnose/failures.h"
 #include "present/plot/history_plot.h"
+#include "present/report/fabric_picture.h"
+#include "present/report/fault_sheets.h"
 #include "present/report/signing.h"
 #include "present/tables/left_out.h"
 #include "present/tables/overview.h"
@@ -53,7 +55,8 @@ static fb_status write_plots(const fb_report *report, fb_document *doc, fb_error
 {
     FB_AUTO(fb_chart) chart = {0};
     fb_chart_request request = {report->comparison ? FB_RATIO : FB_SIZES, report->results,
-                                report->comparison, .size = FB_NO_SIZE};
+                                report->comparison, .size = FB_NO_SIZE,
+                                .rules = report->acceptance ? report->acceptance->rules : NULL};
     fb_add_panels(&chart, &request);
     request.kind = FB_TREND;
     if (report->comparison && report->comparison->side_count > 2)
@@ -105,6 +108,7 @@ static void write_verdicts(const fb_report *report, fb_document *doc)
     fb_text_add(&doc->out, "<h2>Verdict</h2>\n");
     if (report->acceptance) {
         fb_write_verdict_page(report->acceptance, doc);
+        fb_write_fabric_picture(report->acceptance, doc);
         fb_write_fault_sheets(report->acceptance, doc);
     }
     if (report->comparison)
@@ -141,6 +145,10 @@ fb_status fb_write_report(const fb_report *report, fb_text *html, fb_error *erro
                 "name=\"viewport\" content=\"width=device-width\">\n"
                 "<title>%s</title><style>%s</style></head><body>\n<h1>%s</h1>\n",
                 fb_text_get(&title), fb_text_get(&style), fb_text_get(&title));
+    if (report->site)
+        fb_doc_line(&doc, "Site: %s", report->site);
+    if (report->contract)
+        fb_doc_line(&doc, "Contract: %s", report->contract);
     write_verdicts(report, &doc);
     fb_status status = write_history(report->results, &doc, error);
     if (!status && report->results->sample_count)

@@ -10,6 +10,7 @@ typedef struct fb_report {
     const fb_comparison *comparison; /* or NULL */
     const fb_acceptance *acceptance; /* or NULL */
     const fb_accept_input *input;    /* of the acceptance */
+    const char *site, *contract;     /* or NULL */
 } fb_report;
 
 /* Without gnuplot, the report says so in place of the plots. */

@@ -9,33 +9,83 @@
 #include <sys/stat.h>
 
 #define HASHING_SECONDS 3600
-enum { MOST_SHEETS = 50, FILES_AT_ONCE = 200, MOST_HASHES_SHOWN = 40, MOST_RULES_BYTES = 1 << 20 };
+enum { FILES_AT_ONCE = 200, MOST_HASHES_SHOWN = 40, MOST_RULES_BYTES = 1 << 20 };
+
+/* A rule of the file, or a check that failed. */
+static bool is_on_the_page(const fb_check *check)
+{
+    return !check->passed || (size_t)(check - check->of->checks) < check->of->rules->count;
+}
 
 /* Those that failed come first. */
 static void write_checks(const fb_acceptance *acceptance, fb_document *doc)
 {
+    size_t rows = 0;
     fb_text_add(&doc->out, "<div class=\"checks\">");
-    fb_doc_table(doc, "verdict|check|figure|limit|detail");
     for (int passed = 0; passed < 2; passed++) {
         FB_FOR_CHECKS (check, acceptance) {
             fb_check_figure figure = fb_figure_of(check);
-            if (check->passed != passed)
+            if (check->passed != passed || !is_on_the_page(check))
                 continue;
+            if (!rows++)
+                fb_doc_table(doc, "verdict|check|figure|limit|detail");
             fb_doc_cell(doc, passed ? "pass" : "FAIL");
             fb_doc_cell(doc, "%s", check->name);
-            fb_doc_cell(doc, "%s", figure.value_text);
-            fb_doc_cell(doc, "%s", figure.limit_text);
+            fb_doc_cell(doc, "%s", check->unit ? figure.value_text : "");
+            fb_doc_cell(doc, "%s", check->unit ? figure.limit_text : "");
             fb_doc_cell(doc, "%s", fb_text_get(&check->detail));
         }
     }
-    fb_doc_end_table(doc);
-    fb_text_add(&doc->out, "</div>\n");
+    if (rows)
+        fb_doc_end_table(doc);
+    fb_text_add(&doc->out,
+                "</div>\n<details class=\"passed\"><summary>%zu more checks pass</summary>",
+                acceptance->count - rows);
+    FB_FOR_CHECKS (check, acceptance)
+        if (!is_on_the_page(check))
+            fb_doc_line(doc, "%s%s%s", check->name, check->detail.length ? ": " : "",
+                        fb_text_get(&check->detail));
+    fb_text_add(&doc->out, "</details>\n");
+}
+
+static void write_summary(const fb_acceptance *acceptance, fb_document *doc)
+{
+    static const char *const kinds[][2] = {{"switch", "switches"},
+                                           {"cable", "cables"},
+                                           {"node", "nodes"},
+                                           {"GPU", "GPUs"},
+                                           {"link", "links"}};
+    size_t counts[FB_ODD_NODES + 1] = {0}, rules = acceptance->rules->count, met = 0;
+    FB_AUTO(fb_text) text = {0}, suspects = {0};
+    FB_FOR_FAULTS (fault, acceptance)
+        counts[fault->list]++;
+    for (size_t i = 0; i < rules; i++)
+        met += acceptance->checks[i].passed;
+    for (int list = 0; list < FB_ODD_NODES; list++)
+        if (counts[list])
+            fb_text_join(&suspects, ", ", "%zu %s", counts[list], kinds[list][counts[list] > 1]);
+    fb_text_add(&text, "This cluster of %zu node%s is %saccepted.", acceptance->coverage.nodes,
+                acceptance->coverage.nodes == 1 ? "" : "s", fb_accepted(acceptance) ? "" : "not ");
+    if (rules)
+        fb_text_add(&text, " It meets %zu of the %zu limit%s below.", met, rules,
+                    rules > 1 ? "s" : "");
+    if (suspects.length)
+        fb_text_add(&text, " The measurements point at %s, which the fault sheets describe.",
+                    suspects.data);
+    else
+        fb_text_add(
+            &text,
+            fb_accepted(acceptance)
+                ? " No part of it was found to be faulty."
+                : " No one part is to blame; the checks that fail say what is wrong or missing.");
+    fb_doc_line(doc, "%s", text.data);
 }
 
 void fb_write_verdict_page(const fb_acceptance *acceptance, fb_document *doc)
 {
     fb_text_add(&doc->out, "<section class=\"signed\">\n");
     doc->unfolded = true;
+    write_summary(acceptance, doc);
     fb_write_acceptance_heading(acceptance, doc);
     fb_doc_line(doc, "%sThis report was made at %s.",
                 acceptance->first_time > 0 ? "" : "The results have no dates. ",
@@ -49,49 +99,6 @@ void fb_write_verdict_page(const fb_acceptance *acceptance, fb_document *doc)
     fb_text_add(&doc->out,
                 "<div class=\"signatures\"><p>For the customer: name, date, signature</p>"
                 "<p>For the vendor: name, date, signature</p></div></section>\n");
-}
-
-static void write_sheet(const fb_fault *fault, fb_document *doc)
-{
-    const fb_subject *subject = fault->subject, *leaf = subject->whole;
-    fb_text_add(&doc->out, "<section class=\"sheet\">\n");
-    if (subject->kind == FB_PATH)
-        fb_doc_heading(doc, "%s between %s and %s",
-                       fault->list == FB_SUSPECT_CABLES ? "Cable" : "Link", subject->ends[0]->name,
-                       subject->ends[1]->name);
-    else if (subject->kind == FB_GPU)
-        fb_doc_heading(doc, "GPU %s", subject->name);
-    else if (subject->kind == FB_SWITCH)
-        fb_doc_heading(doc, "Switch %s, or its uplinks", subject->name);
-    else
-        fb_doc_heading(doc, "Node %s%s%s", subject->name, leaf ? ", on " : "",
-                       leaf ? leaf->name : "");
-    fb_doc_line(doc, "Why: %s.", fault->reason);
-    for (size_t i = 0; i < fault->finding_count; i++)
-        fb_doc_line(doc, "Fails '%s': %s.", fault->findings[i]->check, fault->findings[i]->detail);
-    if (*fault->lead->remedy)
-        fb_doc_line(doc, "%s.", fault->lead->remedy);
-    fb_doc_code(doc, fault->lead->command);
-    fb_text_add(&doc->out, "</section>\n");
-}
-
-void fb_write_fault_sheets(const fb_acceptance *acceptance, fb_document *doc)
-{
-    size_t count = 0;
-    if (acceptance->fault_count) {
-        fb_text_add(&doc->out, "<h2 class=\"page\">Fault sheets</h2>\n");
-        fb_doc_line(doc,
-                    "The command on a sheet shows its fault again. NEW stands for a new folder.");
-    }
-    FB_FOR_FAULTS (fault, acceptance)
-        if (fault->finding_count && count++ < MOST_SHEETS)
-            write_sheet(fault, doc);
-    if (count > MOST_SHEETS)
-        fb_doc_line(doc,
-                    "%zu more suspects have no sheet here; 'findings' in accept --format json has "
-                    "them all.",
-                    count - MOST_SHEETS);
-    fb_write_suspects(acceptance, doc);
 }
 
 /* Negative for what cannot be read again. */

@@ -60,6 +60,21 @@ static bool ran_outside(const fb_evidence *evidence, const fb_run_evidence *own)
     return outside && outside == own->nodes.count;
 }
 
+static fb_subject *leaf_of(fb_evidence *evidence, const fb_run_evidence *own)
+{
+    const char *label = fb_find_field(own->setup->labels, "switch");
+    if (label && own->reach != FB_ALL_LINKS)
+        return fb_subject_at(&evidence->facts.subjects, FB_SWITCH, NULL, label);
+    fb_subject *leaf = own->reach == FB_ALL_NODES && own->nodes.count > 1 && !own->imported
+                           ? evidence->nodes[own->nodes.items[0]]->whole
+                           : NULL;
+    for (size_t i = 0; leaf && i < own->nodes.count; i++)
+        leaf = evidence->nodes[own->nodes.items[i]]->whole == leaf ? leaf : NULL;
+    /* The first steps of a scaling run fit on one switch too, but do not stand for it. */
+    bool is_scaling = own->run->launch && fb_find_field(own->run->launch->axes, "nodes");
+    return leaf && !is_scaling && own->nodes.count < evidence->cluster.host_count ? leaf : NULL;
+}
+
 static void open_runs(fb_evidence *evidence, const fb_evidence_scope *scope)
 {
     const fb_results *results = evidence->results;
@@ -83,6 +98,7 @@ static void open_runs(fb_evidence *evidence, const fb_evidence_scope *scope)
         own->set_aside = own->failed ? "incomplete" : own->set_aside;
         evidence->latest[run->series] = (size_t)(run - results->runs);
         find_nodes(&evidence->cluster, own, last_run);
+        own->leaf = leaf_of(evidence, own);
         if ((own->outside = ran_outside(evidence, own))) {
             own->set_aside = "from nodes outside the rules' hosts";
             own->failed = false;

@@ -55,6 +55,8 @@ typedef struct fb_run_evidence {
     /* What its figures are of: the node of a run on each node, or the one or two of a log. Such
      * runs are held against each other. Else FB_NO_NODE. */
     fb_link_ends ends;
+    fb_subject *leaf; /* the switch that it ran within, if others had nodes too; else NULL */
+    double nominal;   /* of a bisection: what its nodes' ports can send, in MB/s; else 0 */
 
     fb_used_gpu *gpus;
     fb_gpu_pair *pairs;

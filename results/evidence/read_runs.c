@@ -58,7 +58,12 @@ static void read_used_ports(reader *r)
         read_port(r, host_of(r, port), port, false);
         if (host_of(r, port))
             fb_add_node(&own->used_rdma, host_of(r, port)->node);
+        /* Of an odd number of nodes, one sits out. */
+        if (own->scale > 1 && !strcmp(own->setup->benchmark, "bisection"))
+            own->nominal += 125 * fb_json_get_real(port, "rate_gbps") *
+                            (double)(own->scale - own->scale % 2) / (double)own->scale;
     }
+    own->nominal = own->used_rdma.count >= own->scale ? own->nominal : 0;
     json_array_foreach (own->run->ports, index, port) {
         if (!host_of(r, port))
             continue;

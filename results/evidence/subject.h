@@ -26,6 +26,7 @@ typedef struct fb_subject {
     struct fb_subject *ends[2];     /* of a path, in the order of their names */
     bool is_slow_from[2];           /* of a cable, by those ends */
     const struct fb_subject *cable; /* of a node, if that is what is suspect */
+    int lane;                       /* of a socket: the one that leaves it */
     size_t family;                  /* of a node: its kind, within which it has its peers */
     bool left_out; /* a node outside the rules' hosts, or a port outside the inventory */
 } fb_subject;

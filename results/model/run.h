@@ -64,6 +64,8 @@ typedef struct fb_launch {
     fb_strings failed_nodes;
     fb_fields failed_with; /* a failed node, and the other end where its link is at fault */
     fb_advice advice;
+    fb_fields
+        slow_nodes; /* each with its evidence; `items` is NULL unless they were searched for */
 } fb_launch;
 
 #define FB_RUN_STATUSES(X) \

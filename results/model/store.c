@@ -169,7 +169,8 @@ fb_launch *fb_store_launch(fb_store *store, json_t *record)
                     .host = fb_json_get(record, "host"),
                     .failed_nodes = fb_store_names(store, json_object_get(record, "failed_nodes")),
                     .failed_with = fb_store_fields(store, json_object_get(record, "failed_with")),
-                    .advice = advice_of(store, record)};
+                    .advice = advice_of(store, record),
+                    .slow_nodes = fb_store_fields(store, json_object_get(record, "slow_nodes"))};
     return launch;
 }
 

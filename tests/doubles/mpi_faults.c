@@ -29,12 +29,13 @@ enum fault {
     BLOCK,
     SEGFAULT,
     MPI_FAILURE,
+    LAGGARD,
     FAULTS
 };
 static const char *const names[FAULTS] = {
-    "flip",          "last-byte", "repeat", "stale",   "short",    "overrun",
-    "swap",          "drop",      "delay",  "stretch", "wrong-op", "lost-put",
-    "early-barrier", "stop",      "kill",   "block",   "segfault", "mpi-error"};
+    "flip", "last-byte", "repeat",   "stale",     "short",    "overrun",       "swap",
+    "drop", "delay",     "stretch",  "wrong-op",  "lost-put", "early-barrier", "stop",
+    "kill", "block",     "segfault", "mpi-error", "laggard"};
 
 /* Read once, so that a fault which is off costs next to nothing. */
 static bool on[FAULTS], damages;
@@ -207,6 +208,8 @@ int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm comm)
 int MPI_Allreduce(const void *from, void *to, int count, MPI_Datatype type, MPI_Op op,
                   MPI_Comm comm)
 {
+    for (double until = now_ns() + (double)delay_ns; on[LAGGARD] && now_ns() < until;)
+        usleep(100);
     int result = PMPI_Allreduce(from, to, count, type, on[WRONG_OP] ? MPI_MAX : op, comm);
     damage(to, bytes_of(count, type));
     return result;

@@ -138,3 +138,76 @@ list_ports() {
     run -0 "$FB" accept narrow.jsonl
     has "PCIe is the ceiling"
 }
+
+@test "a leaf of slow nodes does not set the median of a sweep of the cables" {
+    SHAPE=1,4,8,4,1,0 sweep cover 'leaf1['{1..8}']=0.12'
+    rules
+    verdict 1 "${FILES[@]}"
+    json '(.suspect_switches + .suspect_nodes | length > 0) and (.suspect_nodes - [range(8; 16) | "n" + ("00\(.)" | .[-3:])] == [])'
+}
+
+@test "two slow cables of one spine are told from the sound ones that they were first paired with" {
+    SHAPE=1,4,8,4,1,0 sweep cover 'leaf0[10]=0.25' 'leaf2[10]=0.25'
+    rules
+    verdict 1 "${FILES[@]}"
+    suspects '["leaf0[10] spine1[1]", "leaf2[10] spine1[3]"]'
+}
+
+@test "routes that lack a switch do not meet 'cables'" {
+    sweep cover
+    rules 'cables: 100%'
+    awk '/^Unicast/ { kept = !/spine1/ } kept' f/dump_fts.txt >some
+    verdict 1 --topology f/ibnetdiscover.txt --routes some
+    failed "routes lacks"
+}
+
+@test "one bad cable has one sheet, with its ends, its attempts and a limit for its command, and is marked in the picture" {
+    sweep cover 'leaf1[6]>0.5'
+    rules
+    "$FB" report --rules rules.yaml "${FILES[@]}" r.jsonl -o r.html
+    run -0 cat r.html
+    [ "$(count 'class="sheet"')" = 1 ]
+    has "point at 1 cable"
+    matches 'leaf1\[6\].*0x000000000000000e.*is slow'
+    matches 'Its attempts: 12\d\d\d'
+    matches 'class="up faulty"/><text[^>]*>spine1\[3\]'
+    lacks "0 faults"
+    grep -oP '\{simulated: true, outliers.*?\]\}' r.html | sed 's/&gt;/>/' >rules.yaml
+    verdict 1 "${FILES[@]}"
+    sweep cover
+    verdict 0 "${FILES[@]}"
+}
+
+@test "Prometheus has a figure for each node, under labels that an edited limit leaves alone" {
+    sweep routes
+    for limit in 100 150; do
+        rules "nodes: $((limit / 25))" "rules: [{benchmark: links, limit: bandwidth >= $limit Gb/s}]"
+        "$FB" accept --rules rules.yaml r.jsonl --format prometheus | grep -v '^#' | sed 's/ [^ ]*$//' >"$limit"
+    done
+    cmp 100 150
+    [ "$(grep -c 'node_figure.*bandwidth' 100)" = 12 ]
+}
+
+@test "counts double, 'all' is every core, and each switch gets its own nodes" {
+    sweep switches
+    run -0 "$FB" run barrier --hosts 'n[000-011]' --nodes 2:12 --ppn all --launches 1 --dry-run
+    [ "$(grep -oP 'label=ppn=\K\d+' <<<"$output" | sort -u)" -ge 1 ]
+    [ "$(awk -F, '/fb_barrier/ { print NF }' <<<"$output" | sort -n | xargs)" = '2 4 8 12' ]
+    run -0 "$FB" run barrier --hosts 'n[002-008]' --each-switch --topology f/topology.conf --launches 1 --dry-run
+    [ "$(count fb_barrier)" = 2 ]
+    matches 'n002:1,n003:1 .*switch=leaf0'
+    run -2 "$FB" run barrier --nodes 8:2 --dry-run
+    run -2 "$FB" run barrier --hosts 'n[000-011]' --each-switch --dry-run
+}
+
+@test "qualify plans 1,024 nodes into 15 minutes, and takes fewer pairs when it has less" {
+    SHAPE=1,32,32,16,1,0 sweep cover
+    run -0 "$FB" qualify --hosts 'n[000-999],n[1000-1023]' "${FILES[@]}" --within 15m --dry-run
+    matches 'every pair of nodes'
+    matches "each switch's nodes together +96 "
+    matches 'about \d+ min, of the 15 min'
+    run -0 "$FB" qualify --hosts 'n[000-999],n[1000-1023]' "${FILES[@]}" --within 3m --dry-run
+    has "every cable"
+    run -2 "$FB" qualify -o out
+    has "--hosts"
+}

@@ -24,6 +24,7 @@ openmpi5) export OMPI_MCA_btl=self,sm ;;
 # MPICH spins, which takes minutes when ranks share cores.
 mpich) export HYDRA_IFACE=lo MPIR_CVAR_ENABLE_HEAVY_YIELD=1 MPIR_CVAR_POLLS_BEFORE_YIELD=10 ;;
 esac
+export XDG_STATE_HOME=${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}/state
 export ASAN_OPTIONS=verify_asan_link_order=0:handle_segv=0:allow_user_segv_handler=1:exitcode=99
 
 setup() {

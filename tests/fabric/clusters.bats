@@ -80,3 +80,36 @@ NOBODY='.suspect_nodes + .suspect_links + .suspect_cables == []'
     make_cluster other-cluster
     both_ways 1 'failed | any(.name | startswith("allreduce"))'
 }
+
+@test "a bisection is held against what its nodes' ports can send" {
+    make_cluster bisection-share
+    both_ways 0 '.checks[0].value == 90'
+    sed -i s/80%/91%/ c/rules.yaml
+    both_ways 1 'failed | length == 1'
+}
+
+@test "a switch whose nodes are slow together is named, and racks do not add up to the cluster" {
+    make_cluster slow-rack-allreduce
+    run -1 --separate-stderr "$FB" accept --rules c/rules.yaml --topology c/topology.conf c/results --format json
+    json "$NOBODY"' and .suspect_switches == ["leaf3"]'
+    printf 'nodes: 64\nrules: [{benchmark: allreduce, limit: latency <= 1 ms}]\n' >c/rules.yaml
+    both_ways 1 'failed[0].detail | test("ran on 8 nodes, not 64")'
+}
+
+@test "a slow allreduce comes with the command that finds the node" {
+    make_cluster allreduce-one-node
+    both_ways 1 '.next_steps | length == 1 and (.[0] | test("run allreduce --hosts .n.000-063.. .*--find-slow"))'
+}
+
+@test "efficiency is that on the most nodes against the fewest" {
+    make_cluster scaling
+    for case in '0 64 59' '1 64 61' '1 65 59'; do
+        read -r status nodes limit <<<"$case"
+        printf 'rules: [{benchmark: allreduce, nodes: %d, limit: efficiency >= %d%%}]\n' "$nodes" "$limit" >c/rules.yaml
+        both_ways "$status" '.checks[0].value == 60'
+    done
+    for bad in 'allreduce, limit: efficiency <= 80%' 'allreduce, limit: efficiency >= 0.8' 'links, limit: efficiency >= 80%'; do
+        echo "rules: [{benchmark: $bad}]" >c/rules.yaml
+        run -2 "$FB" accept --rules c/rules.yaml c/results
+    done
+}

@@ -106,6 +106,12 @@ def links(hosts: list[str], share: Share = lambda a, b, load: 1, latency: Latenc
     run.end(complete=True)
 
 
+def allreduce(hosts: list[str], latency: float) -> None:
+    run = Run("allreduce", hosts, lambda host: [port()], "mlx5_0:1")
+    run.point(8, "latency", latency)
+    run.end()
+
+
 def rules(*lines: str, head: str = STRICT) -> None:
     put("rules.yaml", head + "rules:\n" + "".join(f"  - {line}\n" for line in lines or [LINE_RATE]))
 
@@ -191,10 +197,25 @@ def write(case: str) -> None:
             links(hosts, latency=lambda a, b: 2.2 if 7 in (a, b) else 1.2)
         case "other-cluster":
             links(hosts)
-            elsewhere = Run("allreduce", names(64, "old"), lambda host: [port()], "mlx5_0:1")
-            elsewhere.point(8, "latency", 12)
-            elsewhere.end()
+            allreduce(names(64, "old"), 12)
             rules(LINE_RATE, "{benchmark: allreduce, size: 8, limit: latency <= 30 us}", head="transport: rc\nnodes: 64\n")
+        case "bisection-share":
+            bisection = Run("bisection", hosts, lambda host: [port()], "mlx5_0:1")
+            bisection.point(1 << 20, "bandwidth", 64 * 25000 * 0.9)
+            bisection.end()
+            rules("{benchmark: bisection, limit: bandwidth >= 80% of line rate}", head="")
+        case "slow-rack-allreduce":
+            for rack in range(8):
+                allreduce(hosts[8 * rack:8 * rack + 8], 60 if rack == 3 else 6 + rack / 100)
+            leaves(hosts, 8)
+            rules("{benchmark: allreduce, size: 8, limit: latency within 10% of fleet median}", head="transport: rc\n")
+        case "allreduce-one-node":
+            links(hosts)
+            allreduce(hosts, 95)
+            rules(LINE_RATE, "{benchmark: allreduce, size: 8, limit: latency <= 30 us}", head="transport: rc\nnodes: 64\n")
+        case "scaling":
+            for nodes, latency in (2, 3.0), (8, 4.0), (64, 5.0):
+                allreduce(hosts[:nodes], latency)
         case _:
             sys.exit(f"there is no case {case}")
 
