@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # From an allocation to a verdict and a report:
 #
-#   sbatch --nodes 256 acceptance.sbatch PLAN.yaml RULES.yaml [FOLDER]
+#   sbatch --nodes 256 acceptance.sbatch [FOLDER]
+#   sbatch --nodes 256 acceptance.sbatch PLAN.yaml RULES.yaml [FOLDER]    with a plan of your own
 #
 # Load the MPI and fabricbench first. Submitting it again with the same FOLDER resumes.
 #SBATCH --job-name fabricbench
@@ -9,8 +10,10 @@
 #SBATCH --no-kill
 #SBATCH --time 8:00:00
 set -euo pipefail
-plan=${1:?name a plan} rules=${2:?name the rules} folder=${3:-acceptance-$SLURM_JOB_ID}
 export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
+(($# > 1)) || exec fabricbench qualify --launcher srun -o "${1:-acceptance-$SLURM_JOB_ID}"
+
+plan=$1 rules=$2 folder=${3:-acceptance-$SLURM_JOB_ID}
 mkdir -p "$folder"
 
 # Neither a finding nor a failed launch ends the night: the verdict below takes them into account.

@@ -142,7 +142,7 @@ static void describe(const planning *p, const fb_wiring *wiring, fb_document *do
     const fb_matrix *matrix = &p->runner->matrix;
     const fb_plan *plan = p->plan;
     double all = seconds_of(matrix, 0, matrix->count);
-    fb_doc_line(doc, "Nodes: %zu, with %s ranks on each, %zu RDMA ports, and GPUs on %zu%s.",
+    fb_doc_line(doc, "Nodes: %zu. Ranks on each: %s. RDMA rails: %zu. Nodes with GPUs: %zu%s.",
                 plan->hosts.count, plan->ppn.items[0],
                 json_object_size(json_object_get(plan->survey, "ports")),
                 json_array_size(json_object_get(plan->survey, "gpu_hosts")),

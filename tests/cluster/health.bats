@@ -29,7 +29,13 @@ problems() { json "[.findings[] | select(.level == \"problem\" and (.detail | te
     health 0 "RAILS=2 DOWN=node0:2 ETHERNET=2"
     has "warning: eth0:2: port is DOWN"
     health 0 "RAILS=1 COUNTER=7"
-    has "not rising, but port_rcv_errors=7"
+    has "errors have risen: port_rcv_errors from 0 to 7 since 20"
+    health 0 "RAILS=1 COUNTER=7"
+    has "none rose during the check, but there are port_rcv_errors=7"
+    echo 'clean_counters: true' >rules.yaml
+    health 1 "RAILS=1 COUNTER=50000" --rules rules.yaml
+    has "from 7 to 50000"
+    health 0 "RAILS=1 COUNTER=3" --rules rules.yaml
 }
 
 @test "counters that rise or are stuck, too little locked memory and a port that UCX cannot use are problems" {

@@ -8,7 +8,7 @@ unset OMPI_MCA_oob_tcp_if_include HYDRA_IFACE
 qualify() {
     local faults=()
     while [[ $1 != -- ]]; do faults+=("$1") && shift; done
-    LIMIT=400 "$TOP/scripts/fake-cluster" 4 --wire 400mbit "${faults[@]}" -- "$FB" qualify --hosts 'node[0-3]' -o q "${@:2}"
+    LIMIT=400 "$TOP/scripts/fake-cluster" 4 --wire 800mbit "${faults[@]}" -- "$FB" qualify --hosts 'node[0-3]' -o q "${@:2}"
 }
 suspects() {
     run -1 --separate-stderr "$FB" accept --rules q/rules.yaml q/results --format json
@@ -36,7 +36,7 @@ setup() {
 }
 
 @test "a slow node is named" {
-    run -1 qualify --slow 2 100mbit -- --ppn 1 --within 1s
+    run -1 qualify --slow 2 280mbit -- --ppn 1 --within 1s
     suspects '["node2"]'
     [ "$(cat q/exclude.txt)" = node2 ]
 }
@@ -49,7 +49,7 @@ setup() {
 
 @test "a starved uplink is named, and each switch's nodes run together" {
     printf 'SwitchName=leaf%d Nodes=node[%s]\n' 0 0-1 1 2-3 >topology.conf
-    run -1 qualify --leaves 2 --uplink 1 150mbit -- --ppn 1 --within 1s --topology topology.conf
+    run -1 qualify --leaves 2 --uplink 1 280mbit -- --ppn 1 --within 1s --topology topology.conf
     suspects '["leaf0 leaf1"]'
     cat q/results/*allreduce.jsonl >all
     holds all 'runs | map(select(.labels.switch) | [.labels.switch, .hosts]) | unique == [["leaf0", ["node0", "node1"]], ["leaf1", ["node2", "node3"]]]'
