@@ -62,13 +62,14 @@ static fb_status test_node(const request *r, fb_health *health, fb_error *error)
                       *seconds = fb_format("%g", r->timeout - OVERHEAD);
     FB_AUTO(fb_text) said = {0};
     fb_capture((char *[]){program, "--self-test", seconds, NULL}, NULL, r->timeout, &said);
-    if (!fb_read_self_test(&health->test, health->host, fb_text_get(&said)))
+    FB_AUTO_FREE char *state = r->state ? fb_copy(r->state) : fb_default_counter_file(health->host);
+    json_auto_t *earlier = state ? json_load_file(state, 0, NULL) : NULL;
+    if (!fb_read_self_test(&health->test, health->host, fb_text_get(&said), earlier))
         return fb_fail(error, FB_UNAVAILABLE,
                        "%s gave no answer; load the MPI that it was built with. It says: %s",
                        program, fb_text_get(&said));
-    FB_AUTO_FREE char *state = r->state ? fb_copy(r->state) : fb_default_counter_file(health->host);
     fb_error unkept;
-    if (state && fb_remember_counters(&health->test, state, &unkept))
+    if (state && fb_keep_counters(&health->test, earlier, state, &unkept))
         fb_warn("the counters are not kept for the next check: %s; give --state-file", unkept.text);
     fb_judge_health(health);
     return r->peer ? fb_test_peer(health, r->peer, r->launcher, error) : FB_OK;

@@ -1,6 +1,7 @@
 #include "launch/fabric_files.h"
 
 #include "base/files.h"
+#include "base/hosts.h"
 #include "network/wiring.h"
 
 #include <unistd.h>
@@ -54,18 +55,24 @@ fb_status fb_list_switches(fb_plan *plan, fb_error *error)
     const char *name;
     json_t *hosts;
     void *next;
+    FB_AUTO(fb_strings) strangers = {0};
     FB_TRY(fb_wiring_load(&wiring, plan->topology, NULL, error));
     plan->switches = json_object();
     for (size_t i = 0; i < plan->hosts.count; i++) {
         int lane = fb_first_attachment(&wiring, plan->hosts.items[i]);
-        if (lane == FB_NO_LANE)
+        if (lane == FB_NO_LANE) {
+            fb_strings_add(&strangers, "%s", plan->hosts.items[i]);
             continue;
+        }
         name = wiring.devices[fb_far_device(&wiring, lane)].name;
         if (!json_object_get(plan->switches, name))
             json_object_set_new_nocheck(plan->switches, name, json_array());
         json_array_append_new(json_object_get(plan->switches, name),
                               fb_json_string(plan->hosts.items[i]));
     }
+    FB_AUTO_FREE char *list = fb_compress_hosts(&strangers);
+    if (plan->topology && strangers.count)
+        fb_warn("%s does not name %.300s, so no switch's launch has them", plan->topology, list);
     json_object_foreach_safe (plan->switches, next, name, hosts)
         if (json_array_size(hosts) < 2)
             json_object_del(plan->switches, name);

@@ -183,8 +183,8 @@ const fb_option fb_plan_options[] = {
      .group = "soak"},
     {"format", 0, FB_CHOICES(FB_DOCUMENT_FORMATS), "Of the verdict.", fb_read_choice, AT(format),
      .group = "verdict"},
-    {"dry-run", 0, NULL, "Print the commands and the time they should take.", fb_read_switch,
-     AT(dry_run)},
+    {"dry-run", 0, NULL, "Print what it would launch, and how long that should take.",
+     fb_read_switch, AT(dry_run)},
     FB_HELP_OPTION,
     {0},
 };

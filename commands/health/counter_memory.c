@@ -6,6 +6,7 @@
 #include <libgen.h>
 #include <pwd.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *fb_default_counter_file(const char *host)
@@ -18,40 +19,28 @@ char *fb_default_counter_file(const char *host)
                   : NULL;
 }
 
-/* One that has fallen was reset, and says nothing. */
-static void add_rises(fb_self_test *test, const char *device, json_t *now, const json_t *earlier)
+fb_status fb_keep_counters(const fb_self_test *test, const json_t *earlier, const char *path,
+                           fb_error *error)
 {
-    const json_t *before = json_object_get(json_object_get(earlier, "ports"), device);
-    FB_AUTO(fb_text) rises = {0};
+    const json_t *before = json_object_get(earlier, "ports");
+    json_t *ports = json_is_object(before) ? json_deep_copy(before) : json_object(), *port, *value;
+    json_auto_t *now = json_pack("{ss,so}", "time", fb_utc_word(fb_utc_now()).text, "ports", ports);
+    struct stat file;
     const char *name;
-    json_t *value;
-    json_object_foreach (now, name, value)
-        if (json_number_value(value) > fb_json_get_real(before, name))
-            fb_text_join(&rises, ", ", "%s from %.0f to %.0f", name, fb_json_get_real(before, name),
-                         json_number_value(value));
-    if (!rises.length)
-        return;
-    fb_text_add(&rises, " since %.20s", fb_json_get(earlier, "time"));
-    fb_add_fact(
-        &test->facts,
-        (fb_fact){.subject = fb_subject_at(&test->facts.subjects, FB_PORT, test->node, device)},
-        FB_RISEN_ERRORS, 0, rises.data);
-}
-
-fb_status fb_remember_counters(fb_self_test *test, const char *path, fb_error *error)
-{
-    json_auto_t *earlier = json_load_file(path, 0, NULL),
-                *now = json_pack("{ss,s{}}", "time", fb_utc_word(fb_utc_now()).text, "ports");
-    json_t *port;
     size_t index;
-    json_array_foreach (test->port_records, index, port) {
-        json_t *errors = json_object_get(port, "errors");
-        json_object_set(json_object_get(now, "ports"), fb_json_get(port, "device"), errors);
-        if (!strcmp(fb_json_get(port, "state"), "ACTIVE"))
-            add_rises(test, fb_json_get(port, "device"), errors, earlier);
-    }
     if (!test->ports)
         return FB_OK;
+    if (!before && stat(path, &file) == 0 && file.st_size)
+        return fb_fail(error, FB_USAGE, "%s holds something else", path);
+    /* One that cannot be read now keeps its last value. */
+    json_array_foreach (test->port_records, index, port) {
+        const char *device = fb_json_get(port, "device");
+        if (!json_is_object(json_object_get(ports, device)))
+            json_object_set_new(ports, device, json_object());
+        json_object_foreach (json_object_get(port, "errors"), name, value)
+            if (json_is_number(value))
+                json_object_set(json_object_get(ports, device), name, value);
+    }
     FB_AUTO_FREE char *line = fb_json_line(now), *folder = fb_copy(path);
     FB_TRY(fb_make_folder(dirname(folder), error));
     return fb_write_file(path, line, strlen(line), error);

@@ -3,6 +3,8 @@
 #include "commands/qualify/qualify.h"
 #include "judge/accept/peers.h"
 
+#include <string.h>
+
 #define OF_THE_CEILING 0.8
 
 /* The least that PCIe leaves of any port's line rate. */
@@ -13,6 +15,19 @@ static double lowest_ceiling(const fb_evidence *evidence)
         for (size_t i = 0; i < evidence->cluster.count; i++)
             least = fmin(least, ((const fb_rail *)entry->pointer)->pcie_shares[i]);
     return least;
+}
+
+/* Two nodes have no fleet, so each direction is held against the better one. */
+static double best_bandwidth(const fb_acceptance *seen)
+{
+    const fb_results *results = seen->evidence.results;
+    double best = 0;
+    for (const fb_sample *s = results->samples; s && s < results->samples + results->sample_count;
+         s++)
+        if (fb_is_link(&seen->evidence, s) && fb_is_evidence(&seen->evidence, s) &&
+            !strcmp(s->metric, "bandwidth"))
+            best = fmax(best, fb_median_or_mean(s));
+    return best;
 }
 
 void fb_write_first_rules(const fb_plan *plan, const fb_qualification *planned,
@@ -40,8 +55,12 @@ void fb_write_first_rules(const fb_plan *plan, const fb_qualification *planned,
     if (has_peers)
         fb_text_add(yaml, "  - {benchmark: links, limit: bandwidth within %d%% of fleet median}\n",
                     planned->over_rdma ? 15 : 50);
+    else if (!planned->over_rdma)
+        fb_text_add(yaml, "  - {benchmark: links, limit: bandwidth within 50%% of %.0f MB/s}\n",
+                    best_bandwidth(seen));
+    if (planned->over_rdma)
+        fb_text_add(yaml, "  # - {benchmark: bisection, limit: bandwidth >= 80%% of line rate}\n");
     fb_text_add(yaml, "  # - {benchmark: links, limit: latency <= 2 us}\n"
-                      "  # - {benchmark: bisection, limit: bandwidth >= 80%% of line rate}\n"
                       "  # - {benchmark: allreduce, size: 8, limit: latency <= 30 us}\n"
                       "  # - {benchmark: allreduce, size: 1M, limit: efficiency >= 50%%}\n"
                       "  # - {benchmark: allreduce, limit: latency within 20%% of fleet median}   "

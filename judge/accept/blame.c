@@ -62,8 +62,9 @@ static char *list_attempts(const fb_figures *figures, const fb_figure *figure)
     for (const fb_row *row = curve ? curve->rows : NULL;
          row && row < curve->rows + curve->row_count; row++)
         for (const fb_sample *s = row->samples;
-             row->size == like->size && s < row->samples + row->good; s++)
-            if (!s->grid && s->src == like->src && s->dst == like->dst &&
+             row->size == like->size && s < row->samples + row->count; s++)
+            if (!s->grid && !fb_sample_fault(s) && !figures->evidence->runs[s->run].set_aside &&
+                s->src == like->src && s->dst == like->dst &&
                 figures->evidence->runs[s->run].leaf == figure->run->leaf && count++ < MOST_LISTED)
                 fb_text_join(&list, ", ", "%s", fb_figure_word(fb_median_or_mean(s)).text);
     if (count)

@@ -145,8 +145,9 @@ static void check_figures(rule_check *h, fb_figures *figures, bool on_gpus)
         figures->items->run->reach == FB_ALL_NODES) {
         h->peerless = figures->items->run;
         if (h->peerless->leaf)
-            fb_note(h->check->of, "%s has too few switches of its size to be held against",
-                    h->peerless->leaf->name);
+            fb_add_note(&h->check->of->cautions, NULL, FB_NO_NODE,
+                        "%s is not judged against other switches: too few are as large.",
+                        h->peerless->leaf->name);
         return;
     }
     h->checked += fb_count_figures(figures);
@@ -285,12 +286,21 @@ static fb_map group_peers(const rule_check *h, const fb_series *const *series, s
 {
     fb_map groups = {0};
     for (size_t i = 0; i < count; i++) {
-        uint32_t node = fb_latest_run(h->evidence, series[i])->ends.from;
-        bool by_kind =
-            fb_is_per_node(series[i]) && node != FB_NO_NODE && h->rule->limit.kind >= FB_OF_FLEET;
-        FB_AUTO_FREE char *test =
-                              count > 1 ? fb_test_of(series[i], "labels.node,labels.switch") : NULL,
-                          *key = fb_format("%zu %s", by_kind ? h->evidence->nodes[node]->family : 0,
+        const fb_run_evidence *own = fb_latest_run(h->evidence, series[i]);
+        bool by_peers = h->rule->limit.kind >= FB_OF_FLEET, by_size = by_peers && own->leaf;
+        size_t kind = by_size ? fb_size_of_peer_switches(h->evidence, own)
+                      : by_peers && fb_is_per_node(series[i]) && own->ends.from != FB_NO_NODE
+                          ? h->evidence->nodes[own->ends.from]->family
+                          : 0;
+        FB_AUTO_FREE char *test = count < 2
+                                      ? NULL
+                                      : fb_test_of(series[i],
+                                                   by_size ? "labels.switch,ranks,params.nodes"
+                                                           : "labels.node,labels.switch"),
+                          *key = fb_format("%zu %lld %s", kind,
+                                           by_size ? (long long)own->setup->ranks /
+                                                         (long long)FB_MAX(own->scale, 1)
+                                                   : 0,
                                            test ? test : "");
         FB_GROUP(&groups, key, const fb_series *, series[i]);
     }
@@ -321,6 +331,8 @@ static void check_series(rule_check *h, const fb_rule *rule)
     fb_free_groups(&groups);
     if (h->checked > before && rule->limit.kind != FB_OUTLIER && !rule->within_pcie) {
         fb_check_complete(h->check, rule, covered, count);
+        if (rule->limit.kind == FB_OF_FLEET)
+            fb_require_each_switch(h->check, rule);
         if (unused)
             fb_add_note(&acceptance->notes, unused, FB_NO_NODE, "'%s' leaves out data that is %s",
                         rule->name, unused);

@@ -1,8 +1,12 @@
 /* The checks of collectives across nodes: how they scale, and which nodes slow them. */
 #include "judge/accept/checks.h"
+#include "judge/accept/peers.h"
 #include "judge/accept/rule_scope.h"
 
 #include <string.h>
+
+/* More nodes are never this much quicker, unless the fewest are slow. */
+#define TOO_GOOD 3.0
 
 typedef struct scaled {
     fb_figure figure;
@@ -52,7 +56,11 @@ static void compare(scaling *s, const scaled *fewest, const scaled *more)
                           fb_format("%s: %.0f%% on %zu nodes, against %zu", place, 100 * efficiency,
                                     figure->run->scale, fewest->figure.run->scale);
     s->most_nodes = FB_MAX(s->most_nodes, figure->run->scale);
-    if (limit->strict ? efficiency <= limit->value : efficiency < limit->value) {
+    if (efficiency > TOO_GOOD) {
+        fb_fail_check(s->check, "%s, so the run on %zu is slow itself", text,
+                      fewest->figure.run->scale);
+        fb_remedy_by_searching(s->check, fewest->figure.run);
+    } else if (limit->strict ? efficiency <= limit->value : efficiency < limit->value) {
         if (efficiency < s->least)
             fb_fail_check_first(s->check, text);
         else
@@ -127,7 +135,10 @@ void fb_remedy_by_searching(fb_check *check, const fb_run_evidence *like)
     bool can_search = like->benchmark && like->benchmark->columns.ranks && !like->imported &&
                       like->nodes.count > 2 && !like->leaf;
     fb_remedy_by_repeating(check,
-                           can_search ? "Find the nodes that slow it, and repair them" : FB_REPAIR,
+                           can_search ? "Find the nodes that slow it, and repair them"
+                           : like->reach == FB_ALL_NODES && !like->leaf && like->scale > 1
+                               ? "Look for the cause with 'fabricbench qualify'"
+                               : FB_REPAIR,
                            (fb_rerun){like, .finds_slow = can_search});
 }
 
@@ -158,4 +169,40 @@ void fb_check_slow_nodes(fb_acceptance *acceptance)
                     &(fb_rerun){own, .finds_slow = true});
         }
     }
+}
+
+size_t fb_size_of_peer_switches(const fb_evidence *evidence, const fb_run_evidence *like)
+{
+    FB_AUTO(fb_map) leaves = {0}, sizes = {0};
+    size_t least = SIZE_MAX;
+    FB_FOR_EVIDENCE (own, evidence) {
+        FB_AUTO_FREE char *size = own->leaf ? fb_format("%zu", own->scale) : NULL;
+        if (own->leaf && own->has_figures && own->benchmark == like->benchmark &&
+            own->scale >= like->scale && fb_map_add(&leaves, own->leaf->name) &&
+            ++fb_map_at(&sizes, size)->number >= FB_FEWEST_PEERS)
+            least = FB_MIN(least, own->scale);
+    }
+    return least == SIZE_MAX ? like->scale : least;
+}
+
+void fb_require_each_switch(fb_check *check, const fb_rule *rule)
+{
+    const fb_evidence *evidence = &check->of->evidence;
+    FB_AUTO(fb_map) measured = {0}, nodes = {0};
+    FB_AUTO(fb_text) missing = {0};
+    FB_FOR_EVIDENCE (own, evidence)
+        if (own->leaf && own->has_figures && !strcmp(own->setup->benchmark, rule->benchmark))
+            fb_map_add(&measured, own->leaf->name);
+    for (size_t i = 0; measured.count && i < evidence->cluster.count; i++) {
+        const fb_subject *node = evidence->nodes[i];
+        if (node->whole && !node->left_out && ++fb_map_at(&nodes, node->whole->name)->number == 2 &&
+            !fb_map_find(&measured, node->whole->name))
+            fb_text_join(&missing, ", ", "%s", node->whole->name);
+    }
+    if (!missing.length)
+        return;
+    fb_fail_check(check, "it was not measured on the nodes of %.300s alone", missing.data);
+    fb_add_remedy(check,
+                  "Run %s with --each-switch and --topology, and give accept that folder too",
+                  rule->benchmark);
 }

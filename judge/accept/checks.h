@@ -69,6 +69,11 @@ void fb_require_coverage(fb_check *check, const fb_link_set *measured, const cha
 void fb_rank(fb_acceptance *acceptance, const fb_figures *figures, int64_t size);
 
 void fb_check_efficiency(fb_check *check, const fb_rule *rule);
+/* How many nodes the switches have that a run within one is held against: as many as it has, or if
+ * too few are like that, the next more. Fewer nodes are no slower. */
+size_t fb_size_of_peer_switches(const fb_evidence *evidence, const fb_run_evidence *like);
+/* If the rule's benchmark ran on some switches alone, it must have on all. */
+void fb_require_each_switch(fb_check *check, const fb_rule *rule);
 void fb_check_slow_nodes(fb_acceptance *acceptance);
 void fb_check_node_count(fb_acceptance *acceptance);
 void fb_check_launches(fb_acceptance *acceptance);

@@ -99,6 +99,20 @@ static void write_heading(const fb_fault *fault, fb_document *doc)
                        leaf ? leaf->name : "");
 }
 
+static double miss_of(const fb_finding *finding)
+{
+    return *finding->rules ? fabs(log(finding->figure / finding->limit)) : 0;
+}
+
+/* So that half a repair does not pass. */
+static const fb_finding *hardest_to_meet(const fb_fault *fault)
+{
+    const fb_finding *hardest = fault->lead;
+    for (size_t i = 0; *fault->lead->rules && i < fault->finding_count; i++)
+        hardest = miss_of(fault->findings[i]) > miss_of(hardest) ? fault->findings[i] : hardest;
+    return hardest;
+}
+
 /* A few nodes have no peers, so the limit goes with the command. */
 static void write_commands(const fb_acceptance *acceptance, const fb_finding *lead,
                            fb_document *doc)
@@ -135,7 +149,7 @@ static void write_sheet(const fb_acceptance *acceptance, const fb_fault *fault, 
     }
     if (*fault->lead->remedy)
         fb_doc_line(doc, "%s.", fault->lead->remedy);
-    write_commands(acceptance, fault->lead, doc);
+    write_commands(acceptance, hardest_to_meet(fault), doc);
     fb_text_add(&doc->out, "</section>\n");
 }
 

@@ -69,6 +69,8 @@ static void write_summary(const fb_acceptance *acceptance, fb_document *doc)
     if (rules)
         fb_text_add(&text, " It meets %zu of the %zu limit%s below.", met, rules,
                     rules > 1 ? "s" : "");
+    if (rules && met == rules && !fb_accepted(acceptance))
+        fb_text_add(&text, " But it fails other checks, which are listed with them.");
     if (suspects.length)
         fb_text_add(&text, " The measurements point at %s, which the fault sheets describe.",
                     suspects.data);

@@ -146,8 +146,26 @@ static void read_totals(fb_facts *facts, fb_fact like, fb_attribute counter, con
         fb_add_fact(facts, like, counter, json_number_value(value), like.kind);
 }
 
+/* One that has fallen was reset, and says nothing. */
+static char *rises_since(const json_t *earlier, const json_t *port)
+{
+    const json_t *before =
+        json_object_get(json_object_get(earlier, "ports"), fb_json_get(port, "device"));
+    fb_text rises = {0};
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(port, "errors"), name, value)
+        if (json_number_value(value) > fb_json_get_real(before, name))
+            fb_text_join(&rises, ", ", "%s from %.0f to %.0f", name, fb_json_get_real(before, name),
+                         json_number_value(value));
+    if (rises.length)
+        fb_text_add(&rises, " since %.20s", fb_json_get(earlier, "time"));
+    return fb_text_take(&rises);
+}
+
 /* Its siblings are the active ports of the same model and link layer. */
-static void read_tested_port(fb_facts *facts, fb_fact like, const json_t *port)
+static void read_tested_port(fb_facts *facts, fb_fact like, const json_t *port,
+                             const json_t *earlier)
 {
     FB_AUTO_FREE char *kind =
                           fb_format("%s %s %s", fb_json_get(port, "model"),
@@ -163,7 +181,11 @@ static void read_tested_port(fb_facts *facts, fb_fact like, const json_t *port)
         return;
     fb_add_fact(facts, like, FB_PORT_ERRORS, 0, risen);
     read_blind_counters(facts, like, port);
-    add_trouble(facts, like, FB_OLD_ERRORS, *risen ? "" : old);
+    FB_AUTO_FREE char *since = rises_since(earlier, port);
+    add_trouble(facts, like, *since ? FB_RISEN_ERRORS : FB_OLD_ERRORS,
+                *risen   ? ""
+                : *since ? since
+                         : old);
     read_transfer(facts, like, FB_LOOPBACK_SPEED, json_object_get(port, "transfer"), false);
 }
 
@@ -172,7 +194,8 @@ static fb_fact about(fb_self_test *test, fb_subject_kind kind, const char *devic
     return (fb_fact){.subject = fb_subject_at(&test->facts.subjects, kind, test->node, device)};
 }
 
-bool fb_read_self_test(fb_self_test *test, const char *host, const char *output)
+bool fb_read_self_test(fb_self_test *test, const char *host, const char *output,
+                       const json_t *earlier)
 {
     fb_facts *facts = &test->facts;
     json_t *record = fb_keep_record(&facts->store, fb_json_next_record(&output, "self_test")),
@@ -185,7 +208,7 @@ bool fb_read_self_test(fb_self_test *test, const char *host, const char *output)
     test->why_no_gpu = failure_of(driver, "the driver did not start in time", "the driver crashed");
     fb_add_fact(facts, (fb_fact){.subject = test->node}, FB_GPU_COUNT, (double)test->gpus, "");
     json_array_foreach (test->port_records, index, item)
-        read_tested_port(facts, about(test, FB_PORT, fb_json_get(item, "device")), item);
+        read_tested_port(facts, about(test, FB_PORT, fb_json_get(item, "device")), item, earlier);
     if (!test->ports)
         read_transfer(facts, about(test, FB_PORT, "shared memory"), FB_LOOPBACK_SPEED,
                       json_object_get(record, "shared_memory"), false);

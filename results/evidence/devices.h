@@ -20,5 +20,7 @@ typedef struct fb_self_test {
     json_t *port_records, *gpu_records; /* to be written out as they are */
 } fb_self_test;
 
-/* From the output of `fabricbench-mpi --self-test`. False if that has no answer. */
-bool fb_read_self_test(fb_self_test *test, const char *host, const char *output);
+/* From the output of `fabricbench-mpi --self-test`. False if that has no answer. `earlier` (or
+ * NULL) has the ports' counters at the last check. */
+bool fb_read_self_test(fb_self_test *test, const char *host, const char *output,
+                       const json_t *earlier);

@@ -32,10 +32,12 @@ problems() { json "[.findings[] | select(.level == \"problem\" and (.detail | te
     has "errors have risen: port_rcv_errors from 0 to 7 since 20"
     health 0 "RAILS=1 COUNTER=7"
     has "none rose during the check, but there are port_rcv_errors=7"
-    echo 'clean_counters: true' >rules.yaml
+    printf 'clean_counters: true\ninventory: {ports: {eth0: 0.2 Gb/s}}\n' >rules.yaml
     health 1 "RAILS=1 COUNTER=50000" --rules rules.yaml
     has "from 7 to 50000"
     health 0 "RAILS=1 COUNTER=3" --rules rules.yaml
+    health 0 RAILS=1 --state-file "$PWD/rules.yaml"
+    grep -q inventory rules.yaml
 }
 
 @test "counters that rise or are stuck, too little locked memory and a port that UCX cannot use are problems" {

@@ -60,3 +60,9 @@ setup() {
     suspects '["node3"]'
     json '.reasons.node3 | test("it slows allreduce")'
 }
+
+@test "two nodes get a verdict too" {
+    run "$TOP/scripts/fake-cluster" 2 --wire 800mbit -- "$FB" qualify --hosts 'node[0-1]' --ppn 1 --within 1s -o q
+    matches '(pass|FAIL) +links: bandwidth within 50% of [1-9]\d* MB/s'
+    [ -s q/report.html ]
+}

@@ -113,3 +113,23 @@ NOBODY='.suspect_nodes + .suspect_links + .suspect_cables == []'
         run -2 "$FB" accept --rules c/rules.yaml c/results
     done
 }
+
+@test "a smaller switch is held against the larger ones, and one that was not measured is missed" {
+    make_cluster slow-rack-allreduce
+    verdict() { run -1 --separate-stderr "$FB" accept --rules c/rules.yaml --topology c/topology.conf c/results --format json; }
+    jq -c 'if .type == "run" then .hosts |= .[1:] | .ranks = 7 | .params.nodes = 7 else . end' c/results/0004-* >smaller
+    mv smaller c/results/0004-*
+    verdict
+    json '.suspect_switches == ["leaf3"]'
+    rm c/results/0004-*
+    echo 'hosts: n[000-063]' >>c/rules.yaml
+    verdict
+    json '.checks[0].detail | test("not measured on the nodes of leaf3 alone")'
+}
+
+@test "efficiency does not rest on a base that is slow itself" {
+    make_cluster scaling
+    sed -i 's/3\.0/300/g' c/results/0001-*
+    echo 'rules: [{benchmark: allreduce, limit: efficiency >= 50%}]' >c/rules.yaml
+    both_ways 1 '.checks[0].detail | test("slow itself")'
+}

@@ -44,8 +44,8 @@ class Run:
         Run.count += 1
         self.name, self.hosts, self.device = f"{Run.count:04d}-{benchmark}", hosts, device
         self.records: list[Record] = []
-        used = [{**own, "host": host} for host in hosts for own in ports(host) if own["device"] == device]
-        self.rates = [own["rate_gbps"] * 125 for own in used]
+        used: list[Record] = [{**own, "host": host} for host in hosts for own in ports(host) if own["device"] == device]
+        self.rates: list[float] = [125 * float(own["rate_gbps"]) for own in used]
         self.add("run", format=1, benchmark=benchmark, api="mpi", ranks=len(hosts), labels={}, version="0.1.0", hosts=hosts,
                  stack={"mpi": "Open MPI 4.1.4", "ucx": "1.13.1"}, transport={"requested": "rc", "used": ["rc_mlx5"], "devices": [device]},
                  params={"datatype": "MPI_CHAR", "memory": "host", "device": device, "nodes": len(hosts)}, time="2026-03-10T02:00:00Z",
@@ -87,7 +87,8 @@ def links(hosts: list[str], share: Share = lambda a, b, load: 1, latency: Latenc
 
     rounds = [pairs_of_round(number, len(hosts)) for number in range(len(hosts) - 1 + len(hosts) % 2)]
     first = {pair: measure(*pair, pairs) for pairs in rounds for pair in pairs}
-    usual_time, usual_rate = (statistics.median(figures) for figures in zip(*first.values()))
+    usual_time = statistics.median(time for time, _ in first.values())
+    usual_rate = statistics.median(rate for _, rate in first.values())
 
     def is_short(figures: tuple[float, float]) -> bool:
         return figures[0] > 2 * usual_time or figures[1] < (1 - tolerance) * usual_rate
