@@ -154,12 +154,11 @@ static fb_status report(void *state, int a, int b, const char *status, const cha
 static void follow_orders(link_sweep *s)
 {
     for (order own; (own = hand_out(s, NULL)).kind != STOP;) {
-        FB_AUTO(fb_load) found = {0};
+        FB_AUTO(fb_load) found =
+            own.kind == LOAD ? fb_take_load_step(&s->step, own.partner) : (fb_load){0};
         FB_AUTO_FREE fb_link_result *results = NULL;
         fb_error ignored;
-        if (own.kind == LOAD)
-            found = fb_take_load_step(&s->step, own.partner);
-        else
+        if (own.kind != LOAD)
             take_step(s, own, &results, &(size_t){0}, &ignored);
     }
 }

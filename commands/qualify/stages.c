@@ -173,7 +173,7 @@ static void describe(const planning *p, const fb_wiring *wiring, fb_document *do
 static void find_slurms_topology(fb_plan *plan)
 {
     static char path[4096];
-    const char *conf = getenv("SLURM_CONF") ? getenv("SLURM_CONF") : "/etc/slurm/slurm.conf",
+    const char *named = getenv("SLURM_CONF"), *conf = named ? named : "/etc/slurm/slurm.conf",
                *slash = strrchr(conf, '/');
     FB_AUTO(fb_wiring) wiring = {0};
     snprintf(path, sizeof path, "%.*stopology.conf", slash ? (int)(slash + 1 - conf) : 0, conf);

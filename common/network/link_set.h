@@ -31,7 +31,7 @@ static inline size_t fb_pairs_among(size_t nodes)
 
 static inline bool fb_link_set_has(const fb_link_set *set, fb_link_ends link)
 {
-    return link.from < set->row_count && link.to / 64 < set->rows[link.from].length &&
+    return set->rows && link.from < set->row_count && link.to / 64 < set->rows[link.from].length &&
            set->rows[link.from].words[link.to / 64] >> link.to % 64 & 1;
 }
 

@@ -108,7 +108,7 @@ void fb_point_at_figure(fb_check *check, const fb_figures *figures, const fb_fig
     /* Only a few of very many findings get a sheet, and finding their attempts takes a pass over
      * all. */
     bool is_judged = rule && !figure->fault,
-         gets_a_sheet = is_judged && check->findings.count < MOST_WITH_ATTEMPTS;
+         gets_a_sheet = is_judged && figures->curve && check->findings.count < MOST_WITH_ATTEMPTS;
     FB_AUTO_FREE char *attempts = gets_a_sheet ? list_attempts(figures, figure) : NULL,
                       *rules = gets_a_sheet ? rules_for(figures, figure) : NULL;
     finding.attempts = attempts;

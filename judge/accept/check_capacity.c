@@ -292,9 +292,10 @@ static double ratio_seen(const capacity *c, int height)
     double ratio = 1;
     for (size_t i = 0; i < 2 * c->fabric->group_count; i++) {
         const uplink *own = &c->uplinks[i];
+        const fb_end_group *group = &c->fabric->groups[i / 2];
         if (is_on(c, i, height) && own->carried < ENOUGH * own->offered)
-            ratio = fmax(ratio, (double)c->fabric->groups[i / 2].built / (double)own->flows *
-                                    own->offered / own->carried);
+            ratio = fmax(ratio,
+                         (double)group->built / (double)own->flows * own->offered / own->carried);
     }
     return round(10 * ratio) / 10;
 }

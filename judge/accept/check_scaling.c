@@ -20,7 +20,7 @@ static const fb_curve *curve_of(const fb_results *results, const fb_series *seri
     return bus ? bus : series->curve_count ? &results->curves[series->first_curve] : NULL;
 }
 
-/* Its speed is NaN if the series has no such figure. */
+/* It has no run if the series has no such figure. */
 static scaled scaled_at(const fb_evidence *evidence, const fb_rule *rule, const fb_series *series,
                         int64_t size)
 {
@@ -29,7 +29,7 @@ static scaled scaled_at(const fb_evidence *evidence, const fb_rule *rule, const 
     for (size_t r = 0; curve && r < curve->row_count; r++)
         if (curve->rows[r].size == size)
             fb_add_figures(&figures, curve, &curve->rows[r]);
-    if (!figures.count || figures.items->fault)
+    if (!figures.count || figures.items->fault || !(figures.items->value > 0))
         return (scaled){.speed = NAN};
     const fb_run_evidence *own = figures.items->run;
     double value = figures.items->value;
@@ -89,7 +89,7 @@ static void check_test(scaling *s, const fb_series *const *series, size_t count)
         for (size_t i = 0; size >= s->rule->min_size && size <= s->rule->max_size && i < count;
              i++) {
             scaled more = scaled_at(evidence, s->rule, series[i], size);
-            if (more.speed > 0 && fewest.speed > 0 &&
+            if (more.figure.run && fewest.figure.run &&
                 more.figure.run->scale > fewest.figure.run->scale)
                 compare(s, &fewest, &more);
         }

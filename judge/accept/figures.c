@@ -143,7 +143,7 @@ static bool may_have_collided(const fb_figures *figures, const fb_sample *sample
  * is known of the fabric there is no such excuse. Returns how many attempts are left. */
 static size_t set_load_apart(const tally *t, size_t count, fb_figure *figure)
 {
-    bool is_known = t->figures->rail->fabric.knowledge;
+    bool is_known = t->figures->rail && t->figures->rail->fabric.knowledge;
     double best[2] = {NAN, NAN}; /* alone, and not */
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {

@@ -50,7 +50,7 @@ static void tell_kinds(fb_acceptance *acceptance)
     FB_FOR_ENTRIES (kind, &kinds)
         usual = !usual || kind->number > usual->number ? kind : usual;
     FB_FOR_ENTRIES (kind, &kinds) {
-        if (kind == usual || kind->number < FEWEST_OF_A_KIND ||
+        if (!usual || kind == usual || kind->number < FEWEST_OF_A_KIND ||
             (only_lacks(kind->key, usual->key) && COMMON_KIND * kind->number < hosts))
             continue;
         FB_AUTO_FREE char *list = fb_node_list(&evidence->cluster, FB_GROUPED_NODES(kind));

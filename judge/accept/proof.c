@@ -10,7 +10,7 @@
 #define AS_SLOW_AS_USUAL 1.1
 /* A part at the very limit passes now and then, and is no better for it. */
 #define SAME_SPEED 1.05
-#define MOST_EXCESS 1e6
+#define MOST_EXCESS 1e6F
 enum { FEW_COLLISIONS = 4 };
 
 typedef struct walk {

@@ -34,7 +34,7 @@ static void find_nodes(const fb_cluster *cluster, fb_run_evidence *own, const fb
     }
     const fb_strings *focus = &own->setup->focus;
     own->in_focus = focus->items ? fb_alloc(cluster->count, sizeof(bool)) : NULL;
-    for (size_t i = 0; i < focus->count; i++)
+    for (size_t i = 0; focus->items && i < focus->count; i++)
         if (fb_node_number(cluster, focus->items[i]) != FB_NO_NODE)
             own->in_focus[fb_node_number(cluster, focus->items[i])] = true;
     size_t stated = (size_t)FB_CLAMP(own->setup->nodes, 0, 1 << 24), named = own->nodes.count;

@@ -4,7 +4,8 @@
 #include "judge/compare/compare.h"
 #include "judge/diagnose/failures.h"
 #include "present/plot/chart.h"
-#include "present/report/signing.h"
+#include "present/report/fabric_picture.h"
+#include "present/report/fault_sheets.h"
 #include "present/tables/export.h"
 #include "present/tables/export_metrics.h"
 #include "present/tables/overview.h"
@@ -24,8 +25,7 @@ static void check_scanner(const char *line)
     bool same = record && quick.validated == full.validated && quick.unsteady == full.unsteady &&
                 quick.disturbed == full.disturbed && quick.has_size == full.has_size &&
                 quick.alone == full.alone && quick.shared == full.shared &&
-                quick.staged == full.staged && quick.alone == full.alone &&
-                quick.shared == full.shared && quick.converged == full.converged &&
+                quick.staged == full.staged && quick.converged == full.converged &&
                 quick.has_converged == full.has_converged;
     for (int i = 0; i < FB_NUMBER_COUNT; i++)
         same &= !(quick.numbers[i] < full.numbers[i]) && !(quick.numbers[i] > full.numbers[i]);
@@ -50,6 +50,7 @@ static void analyse(const fb_results *results)
     fb_write_changes(&comparison, &doc);
     fb_accept(&acceptance, results, NULL, NULL);
     fb_write_acceptance(&acceptance, &doc);
+    fb_write_fabric_picture(&acceptance, &doc);
     fb_write_fault_sheets(&acceptance, &doc);
     fb_write_acceptance_metrics(&acceptance, &doc.out);
     fb_export_metrics(results, &doc.out);
