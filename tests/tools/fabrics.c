@@ -20,7 +20,7 @@ static int add_device(made_fabric *f, const char *kind, int number)
 
 static void add_cable(made_fabric *f, int a, int b)
 {
-    for (int side = 0; side < 2; side++) {
+    for (int side = 0; f->devices && side < 2; side++) {
         model_device *device = &f->devices[side ? b : a];
         FB_PUSH(device->lanes, device->lane_count, (int)f->lane_count);
         FB_PUSH(f->lanes, f->lane_count,
@@ -77,6 +77,8 @@ static void route_to(made_fabric *f, int node, const int *steps, int leaf_ways)
 
 static void route(made_fabric *f, int spines)
 {
+    if (!f->devices || !f->lanes)
+        abort();
     FB_AUTO_FREE int *steps = fb_alloc(f->device_count, sizeof(int)),
                      *queue = fb_alloc(f->device_count, sizeof(int));
     for (size_t d = (size_t)f->nodes; d < f->device_count; d++)
@@ -99,7 +101,7 @@ static void route(made_fabric *f, int spines)
 }
 
 #define ALONG_ROUTE(lane, f, from, to) \
-    for (int lane = 2 * (from); (lane) >= 0; \
+    for (int(lane) = 2 * (from); (lane) >= 0; \
          (lane) = far_end(f, lane) == (to) ? -1 : (f)->devices[far_end(f, lane)].next[to])
 
 made_fabric make_fabric(const fabric_shape *s, uint64_t seed)
@@ -281,7 +283,7 @@ static fb_status load(void *state, const fb_reading *pairs, size_t count, FB_UNU
         fputs("{\"type\":\"load\",\"run\":\"r1\",\"size\":1048576,\"unit\":\"MB/"
               "s\",\"validated\":true,\"flows\":[",
               s->out);
-        for (size_t i = 0; i < 3 * count; i++) {
+        for (size_t i = 0; count && i < 3 * count; i++) {
             int from = back ? pairs[i % count].b : pairs[i % count].a,
                 to = back ? pairs[i % count].a : pairs[i % count].b;
             if (i / count == 1)

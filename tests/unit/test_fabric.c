@@ -161,7 +161,8 @@ static void try_fabric(tally *t, uint64_t seed, const char *folder)
 TEST(faults_are_named_and_sound_parts_are_not)
 {
     FB_AUTO(fb_scratch) scratch = {0};
-    uint64_t first = getenv("SEED") ? strtoull(getenv("SEED"), NULL, 10) : 1;
+    const char *chosen = getenv("SEED");
+    uint64_t first = chosen ? strtoull(chosen, NULL, 10) : 1;
     fb_error error;
     tally t = {0};
     assert_int_equal(fb_scratch_open(&scratch, &error), FB_OK);
