@@ -71,7 +71,7 @@ fb_status fb_runner_probe(fb_runner *runner, const fb_cell *cell, const fb_strin
     FB_AUTO(fb_strings) stems = {0};
     for (size_t i = 0; i < count; i++) {
         results[i] = (fb_launch_result){.outcome = FB_NO_OUTCOME};
-        fb_strings_add(&stems, FB_PROBE_STEM "%.0zu", i);
+        fb_strings_add(&stems, i ? FB_PROBE_STEM ".%zu" : FB_PROBE_STEM, i);
         orders[i] = (fb_launch_order){cell, stems.items[i], flags, &results[i]};
         FB_TRY(fb_place(cell, &hosts[i], &results[i].layout, error));
     }
