@@ -29,7 +29,7 @@ problems() { json "[.findings[] | select(.level == \"problem\" and (.detail | te
     health 0 "RAILS=2 DOWN=node0:2 ETHERNET=2"
     has "warning: eth0:2: port is DOWN"
     health 0 "RAILS=1 COUNTER=7"
-    has "errors have risen: port_rcv_errors from 0 to 7 since 20"
+    has "errors have risen: port_rcv_errors from 0 to 7, symbol_error from 0 to 7 since 20"
     health 0 "RAILS=1 COUNTER=7"
     has "none rose during the check, but there are port_rcv_errors=7"
     printf 'clean_counters: true\ninventory: {ports: {eth0: 0.2 Gb/s}}\n' >rules.yaml
