@@ -138,6 +138,24 @@ static void confirm(search *s)
     s->found.count = kept;
 }
 
+/* A node may only be far from the sound ones, or behind a slow uplink. Then it does well with a
+ * neighbour in the list, which is likely to be on its switch. */
+static void try_neighbours(search *s, const fb_strings *hosts)
+{
+    FB_AUTO(like_groups) all = {0};
+    size_t kept = 0;
+    fill(add_group(&all), 2, &s->sound, &(size_t){0});
+    for (size_t i = 0; i < 2 * s->found.count; i++) {
+        size_t place = (size_t)fb_strings_find(hosts, s->found.items[i / 2].node);
+        fill(add_group(&all), 2, hosts, &(size_t){place + hosts->count - i % 2});
+    }
+    try_all(s, &all);
+    for (size_t i = 0; i < s->found.count; i++)
+        if (is_bad(s, fmin(all.costs[2 * i + 1], all.costs[2 * i + 2]), all.costs[0]))
+            s->found.items[kept++] = s->found.items[i];
+    s->found.count = kept;
+}
+
 fb_culprits fb_find_culprits(const fb_trials *trials, const fb_strings *hosts)
 {
     search s = {.trials = trials};
@@ -151,6 +169,8 @@ fb_culprits fb_find_culprits(const fb_trials *trials, const fb_strings *hosts)
     }
     for (int i = 0; trials->margin && s.found.count && i < CONFIRMATIONS; i++)
         confirm(&s);
+    if (trials->margin && s.found.count)
+        try_neighbours(&s, hosts);
     s.found.count = s.found.cut_short ? 0 : s.found.count;
     s.found.any_sound = s.sound.count > 0;
     free(s.suspects.items);

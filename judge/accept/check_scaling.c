@@ -148,7 +148,7 @@ void fb_check_slow_nodes(fb_acceptance *acceptance)
     FB_FOR_EVIDENCE (own, evidence) {
         if (!own->run->launch || !own->run->launch->slow_nodes.items || own->set_aside)
             continue;
-        fb_check *check = fb_add_check(acceptance, "no node slows a collective");
+        fb_check *check = fb_add_check(acceptance, FB_SLOW_NODES);
         FB_FOR_FIELDS (slow, own->run->launch->slow_nodes) {
             uint32_t node = fb_node_number(&evidence->cluster, slow->name);
             FB_AUTO_FREE char *reason =

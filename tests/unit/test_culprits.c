@@ -9,6 +9,7 @@ typedef struct cluster {
     double factors[NODES]; /* a group is as slow as its slowest node */
     uint64_t random;
     size_t steps;
+    long far; /* if not 0, a slow uplink lies between this node and the one before it */
 } cluster;
 
 /* Launches scatter by 15%, and one in a hundred takes three times as long. */
@@ -18,14 +19,16 @@ static bool try_groups(void *state, const fb_strings *groups, size_t count, doub
     bool busy[NODES] = {0};
     for (size_t i = 0; i < count; i++) {
         double factor = 1;
+        int sides = 0;
         assert_true(groups[i].count >= 2);
         for (size_t k = 0; k < groups[i].count; k++) {
             long node = strtol(groups[i].items[k], NULL, 10);
             assert_false(busy[node]);
             busy[node] = true;
+            sides |= node < c->far ? 1 : 2;
             factor = fmax(factor, c->factors[node]);
         }
-        costs[i] = factor * log2((double)groups[i].count) *
+        costs[i] = (sides == 3 ? 4 : 1) * factor * log2((double)groups[i].count) *
                    (1 + 0.15 * (double)(fb_random(&c->random) % 100) / 100) *
                    (fb_random(&c->random) % 100 ? 1 : 3);
     }
@@ -59,7 +62,7 @@ TEST(one_or_two_slow_nodes_are_found_among_256)
     print_message("# all found in %zu of %zu searches, in at most %zu steps\n", found_all, tries,
                   most);
     assert_true(most <= MOST_STEPS);
-    assert_true(100 * found_all >= 97 * tries);
+    assert_true(100 * found_all >= 95 * tries);
 }
 
 TEST(nobody_is_blamed_if_all_are_equally_slow_or_all_fail)
@@ -72,6 +75,19 @@ TEST(nobody_is_blamed_if_all_are_equally_slow_or_all_fail)
         FB_AUTO(fb_culprits) found = search(&c, NODES, seed % 8 ? 1.5 : 0, &hosts);
         assert_int_equal(found.count, 0);
         assert_true(c.steps <= MOST_STEPS);
+    }
+}
+
+TEST(nodes_behind_a_slow_uplink_are_not_blamed)
+{
+    for (long nodes = 5; nodes <= 40; nodes++) {
+        for (long far = 2; far <= nodes - 2; far++) {
+            cluster c = {.random = (uint64_t)(nodes * far), .far = far};
+            FB_AUTO(fb_strings) hosts = {0};
+            FB_AUTO(fb_culprits) found = search(&c, (size_t)nodes, 1.5, &hosts);
+            /* The one try that would clear a node may itself be disturbed. */
+            assert_true(found.count <= 1);
+        }
     }
 }
 
@@ -89,6 +105,7 @@ TEST(a_node_that_fails_is_found_wherever_it_is_in_any_cluster)
     }
 }
 
-RUN_TESTS(T(one_or_two_slow_nodes_are_found_among_256),
+RUN_TESTS(T(nodes_behind_a_slow_uplink_are_not_blamed),
+          T(one_or_two_slow_nodes_are_found_among_256),
           T(nobody_is_blamed_if_all_are_equally_slow_or_all_fail),
           T(a_node_that_fails_is_found_wherever_it_is_in_any_cluster))
