@@ -154,12 +154,14 @@ static fb_status report(void *state, int a, int b, const char *status, const cha
 static void follow_orders(link_sweep *s)
 {
     for (order own; (own = hand_out(s, NULL)).kind != STOP;) {
-        FB_AUTO(fb_load) found =
-            own.kind == LOAD ? fb_take_load_step(&s->step, own.partner) : (fb_load){0};
         FB_AUTO_FREE fb_link_result *results = NULL;
         fb_error ignored;
-        if (own.kind != LOAD)
+        if (own.kind == LOAD) {
+            fb_load found = fb_take_load_step(&s->step, own.partner);
+            fb_load_free(&found);
+        } else {
             take_step(s, own, &results, &(size_t){0}, &ignored);
+        }
     }
 }
 
