@@ -65,6 +65,8 @@ static char *name_in(const char *description)
 static void name_devices(fb_wiring *wiring)
 {
     FB_AUTO(fb_map) uses = {0};
+    if (!wiring->device_count)
+        return;
     fb_device *end = wiring->devices + wiring->device_count;
     for (fb_device *device = wiring->devices; device && device < end; device++) {
         const char *text = device->description ? device->description : "";
