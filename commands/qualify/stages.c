@@ -25,13 +25,7 @@ typedef struct planning {
     fb_plan *plan;
     stage stages[MOST_STAGES];
     size_t count;
-    char *left_out;
 } planning;
-
-static void planning_free(planning *p)
-{
-    free(p->left_out);
-}
 
 static double seconds_of(const fb_matrix *matrix, size_t first, size_t end)
 {
@@ -47,14 +41,13 @@ static void drop_cells(fb_matrix *matrix, size_t first)
         fb_cell_free(&matrix->cells[--matrix->count]);
 }
 
-/* `own` is a shallow copy of the plan. `benchmarks` are separated by ';'. */
-static fb_status add_stage(planning *p, const char *title, fb_plan own, const char *benchmarks,
+/* `own` is a shallow copy of the plan. */
+static fb_status add_stage(planning *p, const char *title, fb_plan own, char *benchmark,
                            bool repeats, fb_error *error)
 {
     fb_matrix *matrix = &p->runner->matrix;
-    FB_AUTO(fb_strings) list = fb_split(benchmarks, ";");
     size_t first = matrix->count;
-    own.benchmarks = list;
+    own.benchmarks = (fb_strings){&benchmark, 1};
     FB_TRY(fb_matrix_add(matrix, &own, error));
     for (size_t i = first; i < matrix->count; i++)
         matrix->cells[i].launches = 1;
@@ -86,10 +79,9 @@ static fb_status add_sweeps(planning *p, fb_plan own, const fb_wiring *wiring,
                      own, sweep.data, false, error);
 }
 
-/* One node after another, so only as many as there is time for. */
+/* All of them, whatever the time: one node's GPUs are no sample of another's. */
 static fb_status add_gpus(planning *p, fb_plan own, fb_error *error)
 {
-    fb_matrix *matrix = &p->runner->matrix;
     FB_AUTO(fb_strings) hosts = {0};
     const json_t *names = json_object_get(own.survey, "gpu_hosts");
     for (size_t i = 0; i < json_array_size(names); i++)
@@ -99,14 +91,7 @@ static fb_status add_gpus(planning *p, fb_plan own, fb_error *error)
     own.hosts = hosts;
     own.each_node = true;
     own.transports = (fb_strings){0};
-    size_t first = matrix->count;
-    double left = FOR_ALL * own.within - seconds_of(matrix, 0, first);
-    FB_TRY(add_stage(p, "the GPUs of each node", own, "gpu_matrix", false, error));
-    size_t fit = (size_t)fmax(1, fmin(left / matrix->cells[first].seconds, (double)hosts.count));
-    if (fit < hosts.count)
-        p->left_out = fb_compress_hosts(&(fb_strings){hosts.items + fit, hosts.count - fit});
-    drop_cells(matrix, p->stages[p->count - 1].end = first + fit);
-    return FB_OK;
+    return add_stage(p, "the GPUs of each node", own, "gpu_matrix", false, error);
 }
 
 static fb_status add_collectives(planning *p, fb_plan own, fb_error *error)
@@ -165,8 +150,6 @@ static void describe(const planning *p, const fb_wiring *wiring, fb_document *do
                 fb_duration_word(plan->within).text);
     if (!wiring->terminal_count)
         fb_doc_line(doc, "With --topology, each switch's nodes would be tried together too.");
-    if (p->left_out)
-        fb_doc_line(doc, "There is no time for the GPUs of %.300s; raise --within.", p->left_out);
 }
 
 /* Slurm's file counts only if it can be read. */
@@ -185,7 +168,7 @@ static void find_slurms_topology(fb_plan *plan)
 fb_status fb_plan_qualification(fb_runner *runner, fb_plan *plan, fb_qualification *planned,
                                 fb_document *doc, fb_error *error)
 {
-    FB_AUTO(planning) p = {runner, .plan = plan};
+    planning p = {runner, .plan = plan};
     FB_AUTO(fb_wiring) wiring = {0};
     FB_AUTO(fb_strings) within_nodes_too = {0};
     find_slurms_topology(plan);

@@ -62,7 +62,6 @@ static void try_all(search *s, like_groups *all)
              end += is_free)
             for (size_t i = 0; i < all->groups[end].count; i++)
                 is_free &= fb_map_add(&busy, all->groups[end].items[i]);
-        s->found.steps++;
         s->found.cut_short = !s->trials->try_groups(s->trials->state, all->groups + first,
                                                     end - first, all->costs + first);
     }
@@ -73,11 +72,12 @@ static bool is_bad(const search *s, double cost, double yardstick)
     return s->trials->margin ? cost > s->trials->margin * yardstick : isinf(cost);
 }
 
-/* Each has `size` suspects, as far as they go. Sound nodes fill them, and make a yardstick. */
-static like_groups plan_groups(const search *s, size_t size)
+/* Each has `size` suspects, as far as they go, starting at `next`. Sound nodes fill them, and make
+ * a yardstick. */
+static like_groups plan_groups(const search *s, size_t size, size_t next)
 {
     like_groups all = {0};
-    size_t next = 0, next_sound = 0, whole = FB_MAX(size, 2), count = s->suspects.count;
+    size_t next_sound = 0, whole = FB_MAX(size, 2), count = s->suspects.count;
     bool has_sound = s->sound.count >= whole;
     while (next < count || (!has_sound && all.count < FEWEST_GROUPS)) {
         fb_strings *group = add_group(&all);
@@ -89,9 +89,9 @@ static like_groups plan_groups(const search *s, size_t size)
     return all;
 }
 
-static void narrow(search *s, size_t size)
+static void narrow(search *s, size_t size, size_t first)
 {
-    FB_AUTO(like_groups) all = plan_groups(s, size);
+    FB_AUTO(like_groups) all = plan_groups(s, size, first);
     FB_AUTO(fb_map) cleared = {0};
     double least = INFINITY;
     size_t kept = 0;
@@ -138,6 +138,21 @@ static void confirm(search *s)
     s->found.count = kept;
 }
 
+/* A launch fails now and then on sound nodes too. */
+static void fail_again(search *s)
+{
+    FB_AUTO(like_groups) all = {0};
+    size_t kept = 0;
+    for (const fb_culprit *own = s->found.items; own < s->found.items + s->found.count; own++)
+        fill(add_group(&all), 2,
+             &(fb_strings){(char *[]){(char *)own->node, (char *)own->partner}, 2}, &(size_t){0});
+    try_all(s, &all);
+    for (size_t i = 0; i < s->found.count; i++)
+        if (isinf(all.costs[i]))
+            s->found.items[kept++] = s->found.items[i];
+    s->found.count = kept;
+}
+
 /* A node may only be far from the sound ones, or behind a slow uplink. Then it does well with a
  * neighbour in the list, which is likely to be on its switch. */
 static void try_neighbours(search *s, const fb_strings *hosts)
@@ -165,8 +180,13 @@ fb_culprits fb_find_culprits(const fb_trials *trials, const fb_strings *hosts)
         /* If nothing works anywhere, no node is to blame. */
         if (!s.sound.count && (smaller == size || hosts->count / smaller > MOST_GROUPS_IN_THE_DARK))
             break;
-        narrow(&s, size = smaller);
+        narrow(&s, size = smaller, 0);
+        /* The only sound pair may have failed by chance, or lie across two of those tried. */
+        if (!s.sound.count && size == 2)
+            narrow(&s, size, 1);
     }
+    if (!trials->margin && s.found.count)
+        fail_again(&s);
     for (int i = 0; trials->margin && s.found.count && i < CONFIRMATIONS; i++)
         confirm(&s);
     if (trials->margin && s.found.count)

@@ -21,7 +21,7 @@ typedef struct fb_culprit {
 /* Its names are those of the hosts. */
 typedef struct fb_culprits {
     fb_culprit *items;
-    size_t count, steps;
+    size_t count;
     bool any_sound, cut_short;
 } fb_culprits;
 

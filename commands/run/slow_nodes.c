@@ -71,6 +71,7 @@ fb_status fb_find_slow_nodes(fb_runner *runner, const fb_cell *cell, fb_launch_r
         fb_progress_say(&runner->progress, "%s slows %s: %s", own->node, cell->name, text);
     }
     json_object_set_new(launch->record, "slow_nodes", slow);
+    fb_json_put_flag(launch->record, "search_failed", !found.any_sound);
     if (s.error.status)
         *error = s.error;
     return s.error.status;

@@ -148,7 +148,11 @@ void fb_check_slow_nodes(fb_acceptance *acceptance)
     FB_FOR_EVIDENCE (own, evidence) {
         if (!own->run->launch || !own->run->launch->slow_nodes.items || own->set_aside)
             continue;
-        fb_check *check = fb_add_check(acceptance, FB_SLOW_NODES);
+        fb_check *check = fb_add_check(acceptance, "no node slows a collective");
+        if (own->run->launch->search_failed) {
+            fb_fail_check(check, "no data: every launch of the search failed; see logs/probe.log");
+            fb_remedy_by_searching(check, own);
+        }
         FB_FOR_FIELDS (slow, own->run->launch->slow_nodes) {
             uint32_t node = fb_node_number(&evidence->cluster, slow->name);
             FB_AUTO_FREE char *reason =
@@ -164,6 +168,7 @@ void fb_check_slow_nodes(fb_acceptance *acceptance)
                         .detail = reason,
                         .subject = evidence->nodes[node],
                         .weight = FB_BY_FIGURES,
+                        .crosses_fabric = true,
                         .remedy =
                             "Look for a stray process, a slow core or other power settings on it"},
                     &(fb_rerun){own, .finds_slow = true});

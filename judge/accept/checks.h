@@ -98,7 +98,6 @@ fb_cable_count fb_count_cables(fb_acceptance *acceptance, const fb_figures *figu
 void fb_check_times(fb_acceptance *acceptance);
 
 #define FB_CAPACITY "the uplinks carry their load"
-#define FB_SLOW_NODES "no node slows a collective"
 #define FB_CLEAN_COUNTERS "error counters stay clean"
 #define FB_RESTORE_FILE "Restore the file from a whole copy, or remove it"
 #define FB_REPAIR "Repair what is named"

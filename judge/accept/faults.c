@@ -149,13 +149,12 @@ void fb_list_faults(fb_acceptance *acceptance)
             settle_cable(&all, s);
         else if (s->fault.lead && s->fault.lead->among)
             settle_group(&all, acceptance->evidence.nodes, s);
-    /* Any bad cable or switch may be why a collective is slow with some node in it. */
     bool in_fabric = false;
     FOR_SUSPECTS (s, all)
         in_fabric |= s->fault.lead && !s->explained && s->fault.list <= FB_SUSPECT_CABLES &&
                      !s->fault.lead->among;
     FOR_SUSPECTS (s, all) {
-        s->explained |= in_fabric && s->fault.lead && !strcmp(s->check->name, FB_SLOW_NODES);
+        s->explained |= in_fabric && s->fault.lead && s->fault.lead->crosses_fabric;
         if (s->parts > MOST_PARTS_NAMED)
             fb_text_add(&s->reason, "; and %zu more", s->parts - MOST_PARTS_NAMED);
         if (s->fault.lead && !s->explained) {

@@ -30,6 +30,7 @@ typedef struct fb_finding {
     const char *rules;     /* by which the results of that fail, while the fault lasts */
     const char *attempts;  /* their figures, in order */
     const fb_nodes *among; /* any of these nodes, if it is at fault, explains it */
+    bool crosses_fabric;   /* so any bad cable or switch explains it */
 } fb_finding;
 
 /* A zeroed one is empty. */

@@ -66,6 +66,7 @@ typedef struct fb_launch {
     fb_advice advice;
     fb_fields
         slow_nodes; /* each with its evidence; `items` is NULL unless they were searched for */
+    bool search_failed;
 } fb_launch;
 
 #define FB_RUN_STATUSES(X) \

@@ -170,7 +170,8 @@ fb_launch *fb_store_launch(fb_store *store, json_t *record)
                     .failed_nodes = fb_store_names(store, json_object_get(record, "failed_nodes")),
                     .failed_with = fb_store_fields(store, json_object_get(record, "failed_with")),
                     .advice = advice_of(store, record),
-                    .slow_nodes = fb_store_fields(store, json_object_get(record, "slow_nodes"))};
+                    .slow_nodes = fb_store_fields(store, json_object_get(record, "slow_nodes")),
+                    .search_failed = fb_json_get_flag(record, "search_failed")};
     return launch;
 }
 

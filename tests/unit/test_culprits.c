@@ -9,7 +9,9 @@ typedef struct cluster {
     double factors[NODES]; /* a group is as slow as its slowest node */
     uint64_t random;
     size_t steps;
-    long far; /* if not 0, a slow uplink lies between this node and the one before it */
+    long far;   /* if not 0, a slow uplink lies between this node and the one before it */
+    bool quiet; /* no launch is disturbed */
+    size_t launches, flaky; /* the launch of that number fails, whatever its nodes */
 } cluster;
 
 /* Launches scatter by 15%, and one in a hundred takes three times as long. */
@@ -30,7 +32,9 @@ static bool try_groups(void *state, const fb_strings *groups, size_t count, doub
         }
         costs[i] = (sides == 3 ? 4 : 1) * factor * log2((double)groups[i].count) *
                    (1 + 0.15 * (double)(fb_random(&c->random) % 100) / 100) *
-                   (fb_random(&c->random) % 100 ? 1 : 3);
+                   (fb_random(&c->random) % 100 || c->quiet ? 1 : 3);
+        if (++c->launches == c->flaky)
+            costs[i] = INFINITY;
     }
     c->steps++;
     return true;
@@ -82,11 +86,24 @@ TEST(nodes_behind_a_slow_uplink_are_not_blamed)
 {
     for (long nodes = 5; nodes <= 40; nodes++) {
         for (long far = 2; far <= nodes - 2; far++) {
-            cluster c = {.random = (uint64_t)(nodes * far), .far = far};
+            cluster c = {.random = (uint64_t)(nodes * far), .far = far, .quiet = true};
             FB_AUTO(fb_strings) hosts = {0};
             FB_AUTO(fb_culprits) found = search(&c, (size_t)nodes, 1.5, &hosts);
-            /* The one try that would clear a node may itself be disturbed. */
-            assert_true(found.count <= 1);
+            assert_int_equal(found.count, 0);
+        }
+    }
+}
+
+TEST(a_launch_that_fails_by_chance_hides_no_dead_node_and_blames_no_other)
+{
+    for (size_t nodes = 4; nodes <= 20; nodes++) {
+        for (size_t trial = 0; trial < 12 * nodes; trial++) {
+            cluster c = {.random = 1, .flaky = 1 + trial / nodes};
+            FB_AUTO(fb_strings) hosts = {0};
+            c.factors[trial % nodes] = INFINITY;
+            FB_AUTO(fb_culprits) found = search(&c, nodes, 0, &hosts);
+            assert_int_equal(found.count, 1);
+            assert_string_equal(found.items->node, hosts.items[trial % nodes]);
         }
     }
 }
@@ -105,7 +122,8 @@ TEST(a_node_that_fails_is_found_wherever_it_is_in_any_cluster)
     }
 }
 
-RUN_TESTS(T(nodes_behind_a_slow_uplink_are_not_blamed),
+RUN_TESTS(T(a_launch_that_fails_by_chance_hides_no_dead_node_and_blames_no_other),
+          T(nodes_behind_a_slow_uplink_are_not_blamed),
           T(one_or_two_slow_nodes_are_found_among_256),
           T(nobody_is_blamed_if_all_are_equally_slow_or_all_fail),
           T(a_node_that_fails_is_found_wherever_it_is_in_any_cluster))
