@@ -2,6 +2,7 @@
 #include "base/version.h"
 #include "cli/commands.h"
 #include "commands/doctor/test_launches.h"
+#include "records/answer.h"
 
 #include <stddef.h>
 #include <unistd.h>
@@ -19,7 +20,7 @@ static const fb_option options[] = {
     {"log", 0, "FILE", "Explain this log of any MPI job instead; - is standard input.",
      fb_read_string, AT(log)},
     {"signatures", 0, "FILE", "More signatures of failures.", fb_read_list, AT(where.signatures)},
-    {"hosts", 0, "LIST", "Check these nodes too. By default, those of Slurm's allocation.",
+    {"hosts", 0, "LIST", "Check these nodes too. By default, those of the batch job.",
      fb_read_string, AT(where.host_list)},
     {"launcher", 0, "'CMD'", "Start ranks with this.", fb_read_string, AT(where.launcher)},
     {"no-launch", 0, NULL, "Only look; launch nothing.", fb_read_switch, AT(no_launch)},
@@ -98,8 +99,7 @@ static fb_status examine(const request *r, const fb_signatures *signatures, fb_e
                            : FB_OK;
     json_object_set_new(report, "findings", fb_findings_json(&findings));
     if (r->this_node) {
-        FB_AUTO_FREE char *line = fb_json_line(report);
-        fputs(line, stdout);
+        fb_print_answer(report);
         return FB_OK;
     }
     if (r->format == FB_AS_JSON)

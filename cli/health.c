@@ -26,7 +26,8 @@ static const fb_option options[] = {
     {"peer", 0, "HOST", "Also measure the links to this host, which takes a launcher and longer.",
      fb_read_string, AT(peer)},
     {"launcher", 0, "'CMD'", "For --peer, as for run.", fb_read_string, AT(launcher)},
-    {"timeout", 0, "TIME", "A device that has not answered by then has failed (3s).",
+    {"timeout", 0, "TIME",
+     "For the whole check. A device that has not started by then is not tested (3s).",
      fb_read_seconds, AT(timeout)},
     {"write-rules", 0, "FILE", "Also write this node's inventory as it is now.", fb_read_output,
      AT(write_rules)},
@@ -98,12 +99,16 @@ static fb_status publish(const request *r, const fb_health *health, fb_error *er
     else
         puts(line);
     fb_print_document(&doc);
-    if (r->write_rules && !fb_is_healthy(health))
+    if (r->write_rules && (!fb_is_healthy(health) || !fb_is_checked(health)))
         fb_warn(
             "%s takes this node as it is now, so see that what is wrong with it is as it should be",
             r->write_rules);
     fb_status status = write_output(r->write_rules, fb_write_health_baseline, health, error);
     status = status ? status : write_output(r->metrics, fb_write_health_metrics, health, error);
+    if (fb_is_healthy(health) && !status && !fb_is_checked(health))
+        return fb_fail(
+            error, FB_UNAVAILABLE,
+            "no fault was found, but not every device could be tested; --format table says why");
     if (fb_is_healthy(health))
         return status;
     /* A full disk must not keep a faulty node in service. */

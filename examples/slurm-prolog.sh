@@ -18,9 +18,8 @@ status=$?
 case $status in
 0) exit 0 ;;
 1) ;;
-137) reason="fabricbench: the health check hung" ;;
 *)
-    # The check itself is at fault, as with a mistake in the rules. That must not drain the cluster.
+    # No fault was shown: a mistake in the rules, or too little time, must not drain the cluster.
     logger -p daemon.err -t fabricbench "health exited with $status, so this node is not checked"
     exit 0
     ;;

@@ -14,6 +14,7 @@ struct fb_launch {
     fb_placement placement;
     fb_selected selected;
     fb_libraries libraries;
+    json_t *tuning; /* the settings before MPI_Init, in which an MPI may add its own */
     fb_gpu *gpu;
     fb_output output; /* on rank 0 */
     fb_strings warnings;

@@ -2,10 +2,13 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "launch/schedulers.h"
+#include "records/answer.h"
 
 #include <glob.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,7 +34,8 @@ json_t *fb_ask_stack(const char *bin, bool with_devices, fb_error *error)
     FB_AUTO(fb_text) said = {0};
     fb_capture((char *[]){program, "--stack", with_devices ? "devices" : NULL, NULL}, NULL,
                TIME_LIMIT, &said);
-    json_t *stack = fb_json_next_record(&(const char *){fb_text_get(&said)}, "stack");
+    FB_AUTO_FREE char *answer = fb_join_answers(fb_text_get(&said));
+    json_t *stack = fb_json_next_record(&(const char *){answer}, "stack");
     if (!stack)
         fb_error_set(error, FB_UNAVAILABLE,
                      "%s does not start; load the MPI that it was built with. It says: %s", program,
@@ -39,38 +43,57 @@ json_t *fb_ask_stack(const char *bin, bool with_devices, fb_error *error)
     return stack;
 }
 
-static fb_launcher_kind launcher_kind_of(const fb_strings *words)
+static bool matches(const char *pattern, const char *text)
 {
-    for (size_t i = 0; i < words->count; i++) {
+    regex_t compiled;
+    if (!pattern || regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+    bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return found;
+}
+
+/* A wrapper such as env or numactl may come before the launcher. */
+static const fb_launcher_row *recognise_launcher(const fb_strings *words)
+{
+    FB_AUTO(fb_text) version = {0};
+    for (size_t i = 0; i < words->count && !version.length; i++) {
         const char *name = basename(words->items[i]);
-        FB_AUTO(fb_text) version = {0};
-        if (!strcmp(name, "srun"))
-            return FB_SLURM;
-        if (!fb_starts_with(name, "mpirun") && !fb_starts_with(name, "mpiexec") &&
-            !fb_list_has("orterun,prterun", name))
-            continue;
-        fb_capture((char *[]){words->items[i], "--version", NULL}, NULL, TIME_LIMIT, &version);
-        const char *text = fb_text_get(&version);
-        return strstr(text, "HYDRA") || strstr(text, "Intel")  ? FB_HYDRA
-               : strstr(text, "Open") || strstr(text, "PRRTE") ? FB_OPEN_MPI
-                                                               : FB_UNKNOWN_LAUNCHER;
+        FB_AUTO_FREE char *both =
+            fb_format("%s %s", name, i + 1 < words->count ? words->items[i + 1] : "");
+        for (const fb_launcher_row *row = fb_launchers; row->name; row++)
+            if (row->bare && (!strcmp(row->bare, name) || !strcmp(row->bare, both)))
+                return row;
+        if (matches("^(mpirun|mpiexec|orterun$|prterun$)", name))
+            fb_capture((char *[]){words->items[i], "--version", NULL}, NULL, TIME_LIMIT, &version);
     }
-    return FB_UNKNOWN_LAUNCHER;
+    const fb_launcher_row *row = fb_launchers;
+    while (row->name && !matches(row->version, fb_text_get(&version)))
+        row++;
+    return row;
 }
 
 /* The launcher beside the build's own MPI library, since that of another MPI starts every rank
- * alone. */
+ * alone. An MPI that has none, as on a Cray, takes the system's or else the scheduler's. */
 static void choose_launcher(fb_build *build)
 {
-    FB_AUTO_FREE char *library = realpath(fb_json_get(build->stack, "mpi_path"), NULL);
-    FB_AUTO_FREE char *own =
-        library ? find_under(dirname(dirname(library)), "bin", "mpirun") : NULL;
-    fb_strings_add(&build->launcher, "%s", own ? own : "mpirun");
+    const fb_scheduler *scheduler = fb_find_scheduler();
+    FB_AUTO_FREE char *library = realpath(fb_json_get(build->stack, "mpi_path"), NULL),
+                      *own =
+                          library ? find_under(dirname(dirname(library)), "bin", "mpirun") : NULL,
+                      *mpirun = fb_find_program("mpirun"), *mpiexec = fb_find_program("mpiexec");
+    if (scheduler && scheduler->launcher && (scheduler->insists || !(own || mpirun || mpiexec)))
+        build->launcher = fb_split(scheduler->launcher, " ");
+    else
+        fb_strings_add(&build->launcher, "%s",
+                       own                  ? own
+                       : mpiexec && !mpirun ? "mpiexec"
+                                            : "mpirun");
 }
 
 fb_status fb_build_open(fb_build *build, const fb_plan *plan, const char *folder, fb_error *error)
 {
-    *build = (fb_build){.as_typed = plan->launcher && strcmp(plan->launcher, "srun") != 0};
+    *build = (fb_build){.as_typed = fb_launcher_is_as_typed(plan)};
     if (!plan->command) {
         FB_AUTO_FREE char *prefix = folder ? fb_copy(folder) : fb_installed_path(".");
         FB_AUTO_FREE char *program = find_under(prefix, "bin|.|build/bin", "fabricbench-mpi");
@@ -95,7 +118,7 @@ fb_status fb_build_open(fb_build *build, const fb_plan *plan, const char *folder
             error, FB_UNAVAILABLE,
             "the launcher '%s' was not found; load the MPI's module, or name one with --launcher",
             build->launcher.items[0]);
-    build->kind = launcher_kind_of(&build->launcher);
+    build->row = recognise_launcher(&build->launcher);
     return FB_OK;
 }
 

@@ -1,22 +1,16 @@
 /* The builds and UCX installations that a plan names, and how each is started. */
 #pragma once
 
+#include "catalog/launchers.h"
 #include "launch/plan.h"
 #include "records/json.h"
-
-typedef enum fb_launcher_kind {
-    FB_UNKNOWN_LAUNCHER,
-    FB_OPEN_MPI,
-    FB_HYDRA,
-    FB_SLURM
-} fb_launcher_kind;
 
 typedef struct fb_build {
     char *bin;     /* the folder of its programs; NULL for a --command */
     json_t *stack; /* what `fabricbench-mpi --stack` says */
     fb_strings launcher;
-    fb_launcher_kind kind;
-    bool as_typed; /* the user's own launcher */
+    const fb_launcher_row *row; /* of that launcher; NULL if there is none */
+    bool as_typed;              /* the user's own launcher */
 } fb_build;
 
 /* `folder` is a build folder or an installation, or NULL for this one. Free it even after a

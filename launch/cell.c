@@ -131,10 +131,11 @@ fb_status fb_place(const fb_cell *cell, const fb_strings *hosts, fb_rank_layout 
         .whole_cluster = hosts->count > 2 && !local && !cell->nodes && !cell->ranks &&
                          nodes == (int)hosts->count,
     };
-    if (layout->nodes && cell->build->launcher.count && cell->build->kind == FB_UNKNOWN_LAUNCHER)
-        return fb_fail(error, FB_USAGE,
-                       "only mpirun, mpiexec and srun can be told where to place ranks; put the "
-                       "placement in --launcher instead");
+    if (layout->nodes && cell->build->row && !cell->build->row->name)
+        return fb_fail(
+            error, FB_USAGE,
+            "only mpirun, mpiexec, srun and flux run can be told where to place ranks; put the "
+            "placement in --launcher instead");
     return FB_OK;
 }
 

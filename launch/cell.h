@@ -29,6 +29,8 @@ typedef struct fb_rank_layout {
     bool spreads;          /* with unknown nodes: deal the ranks out across them */
     bool whole_cluster;    /* it takes every host that there is */
     bool shares_cores;     /* with other launches, in turns */
+    const char *host_file; /* where a list of hosts may go; NULL in a dry run */
+    const char *session;   /* a folder for the launcher alone, or NULL */
 } fb_rank_layout;
 
 /* Those of `hosts` that have the cell's port, and are on its switch. */

@@ -1,13 +1,20 @@
 #include "launch/command.h"
 
+#include "base/cpus.h"
+#include "base/files.h"
+#include "base/hosts.h"
 #include "base/lines.h"
+#include "base/map.h"
 #include "launch/fabric_files.h"
+#include "records/tuning.h"
 
 #include <libgen.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Linux allows 128 KiB in one argument, and a launcher may pass it on within a longer one. */
+enum { LONGEST_LIST = 4096 };
 
 /* Puts `value` in front of the cell's, or else this process's, list of that name. */
 static void prepend(fb_cell *cell, const char *name, const char *value)
@@ -39,135 +46,164 @@ fb_status fb_swap_ucx(fb_cell *cell, const char *prefix, fb_error *error)
 
 static int local_cores(void)
 {
-    cpu_set_t allowed;
-    FB_AUTO(fb_strings) cores = {0};
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+    fb_cpus allowed = fb_allowed_cpus();
+    FB_AUTO(fb_map) cores = {0};
+    for (int cpu = 0; cpu < FB_MOST_CPUS; cpu++) {
         char path[96], siblings[64];
+        if (!fb_has_cpu(&allowed, cpu))
+            continue;
         snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list",
                  cpu);
-        if (CPU_ISSET(cpu, &allowed))
-            fb_strings_add_once(
-                &cores, fb_read_first_line(path, siblings, sizeof siblings) ? siblings : path);
+        fb_map_add(&cores, fb_read_first_line(path, siblings, sizeof siblings) ? siblings : path);
     }
     return (int)cores.count;
 }
 
-static void add_flag(fb_strings *words, const char *flag, const char *format, int value)
+/* Adds `pattern`, with the value for each {NAME} in it. */
+static void fill_in(fb_text *out, const char *pattern, const fb_map *values)
 {
-    fb_strings_add(words, "%s", flag);
-    fb_strings_add(words, format, value);
+    while (*pattern) {
+        size_t length = strcspn(pattern, "{");
+        fb_text_add_bytes(out, pattern, length);
+        if (!*(pattern += length))
+            return;
+        length = strcspn(++pattern, "}");
+        FB_AUTO_FREE char *name = fb_format("%.*s", (int)length, pattern);
+        fb_text_add(out, "%s", fb_map_get(values, name));
+        pattern += length + 1;
+    }
 }
 
-static void add_hosts(fb_strings *words, const char *flag, const fb_rank_layout *layout,
-                      bool with_slots)
+/* Without --ppn, the ranks are spread as evenly as they can be. */
+static int slots_of(const fb_rank_layout *layout, int node)
 {
-    FB_AUTO(fb_text) list = {0};
+    return layout->ppn != (layout->ranks + layout->nodes - 1) / layout->nodes
+               ? FB_MIN(layout->ppn, layout->ranks - node * layout->ppn)
+               : layout->ranks / layout->nodes + (node < layout->ranks % layout->nodes);
+}
+
+static char *name_hosts(const fb_rank_layout *layout, const char *pattern, const char *separator)
+{
+    FB_AUTO(fb_map) values = {0};
+    fb_text list = {0};
     for (int i = 0; layout->hosts && i < layout->nodes; i++) {
-        /* Without --ppn, the ranks are spread as evenly as they can be. */
-        int slots = layout->ppn * layout->nodes == layout->ranks ||
-                            layout->ppn != (layout->ranks + layout->nodes - 1) / layout->nodes
-                        ? layout->ppn
-                        : layout->ranks / layout->nodes + (i < layout->ranks % layout->nodes);
-        fb_text_join(&list, ",", with_slots ? "%s:%d" : "%s%.0d", layout->hosts[i],
-                     with_slots ? slots : 0);
+        fb_map_set(&values, "host", "%s", layout->hosts[i]);
+        fb_map_set(&values, "slots", "%d", slots_of(layout, i));
+        fb_text_add(&list, "%s", i ? separator : "");
+        fill_in(&list, pattern, &values);
     }
-    if (list.length) {
-        fb_strings_add(words, "%s", flag);
-        fb_strings_add(words, "%s", list.data);
-    }
+    return fb_text_take(&list);
 }
 
-static void add_open_mpi(fb_strings *words, const fb_cell *cell, const fb_rank_layout *layout,
-                         bool crowded, int cores)
+static unsigned state_of_hosts(const fb_launcher_row *row, const fb_rank_layout *layout)
 {
-    bool own = !cell->build->as_typed;
-    FB_AUTO(fb_text) map = {0};
-    add_hosts(words, "--host", layout, true);
-    if (layout->nodes && (!layout->hosts || cores > 1))
-        fb_text_add(&map, "ppr:%d:node", layout->ppn);
-    else if (own && !layout->nodes && !crowded)
-        fb_text_add(&map, layout->spreads ? "node" : "ppr:%d:node", layout->ranks);
-    if (map.length) {
-        fb_strings_add(words, "--map-by");
-        fb_strings_add(words, cores > 1 ? "%s:PE=%d" : "%s", map.data, cores);
-    }
-    if (own && crowded)
-        fb_strings_add(words, "--oversubscribe");
-    if (own)
-        add_flag(words, "--bind-to", crowded ? "none" : "core", 0);
-    if (own && geteuid() == 0)
-        fb_strings_add(words, "--allow-run-as-root");
+    unsigned state = !layout->nodes
+                         ? 0
+                         : FB_NODES | (layout->hosts ? FB_HOSTS : 0) |
+                               (layout->ppn * layout->nodes != layout->ranks ? FB_UNEVEN : 0);
+    FB_AUTO_FREE char *list = row->filed ? name_hosts(layout, row->listed, ",") : NULL;
+    bool in_file = list && *list && (strlen(list) > LONGEST_LIST || state & row->files_if);
+    return state | (in_file ? FB_IN_FILE : 0);
 }
 
-/* A core for each thread, if the nodes have that many; they are taken to be like this one. */
-static int cores_per_rank(const fb_cell *cell, const fb_rank_layout *layout)
+fb_status fb_write_host_file(const fb_cell *cell, const fb_rank_layout *layout, fb_error *error)
 {
-    int on_a_node = layout->nodes ? layout->ppn : layout->ranks;
-    bool fits = cell->threads > 1 && cell->threads * on_a_node <= local_cores();
-    return fits && !cell->build->as_typed ? cell->threads : 1;
+    const fb_launcher_row *row = cell->build->row;
+    if (!row || !(state_of_hosts(row, layout) & FB_IN_FILE))
+        return FB_OK;
+    FB_AUTO_FREE char *lines = name_hosts(layout, row->filed, "\n"),
+                      *text = fb_format("%s\n", lines);
+    return fb_write_file(layout->host_file, text, strlen(text), error);
+}
+
+/* The nodes are taken to have as many cores as this one. */
+static unsigned state_of(const fb_cell *cell, const fb_rank_layout *layout)
+{
+    bool ours = !cell->build->as_typed;
+    int cores = local_cores(), on_a_node = layout->nodes ? layout->ppn : layout->ranks;
+    return state_of_hosts(cell->build->row, layout) | (layout->counts ? FB_COUNTED : 0) |
+           (layout->spreads ? 0 : FB_ONE_NODE) | (ours ? FB_MANAGED : 0) |
+           (!layout->hosts && layout->nodes <= 1 && layout->ranks > cores ? FB_CROWDED : 0) |
+           (ours && cell->threads > 1 && cell->threads * on_a_node <= cores ? FB_THREADS : 0) |
+           (layout->shares_cores ? FB_IN_TURNS : 0) | (geteuid() == 0 ? FB_AS_ROOT : 0);
+}
+
+static fb_map values_for(const fb_cell *cell, const fb_rank_layout *layout)
+{
+    const char *pattern = cell->build->row->listed;
+    FB_AUTO_FREE char *list = name_hosts(layout, pattern ? pattern : "", ",");
+    FB_AUTO(fb_strings) hosts = {0};
+    fb_map values = {0};
+    if (layout->hosts)
+        fb_strings_add_all(&hosts, &(fb_strings){(char **)layout->hosts, (size_t)layout->nodes});
+    fb_map_at(&values, "ranges")->text = fb_compress_hosts(&hosts);
+    fb_map_set(&values, "list", "%s", list);
+    fb_map_set(&values, "file", "%s", layout->host_file ? layout->host_file : "HOSTFILE");
+    fb_map_set(&values, "ranks", "%d", layout->ranks);
+    fb_map_set(&values, "nodes", "%d", layout->nodes);
+    fb_map_set(&values, "ppn", "%d", layout->nodes || !layout->spreads ? layout->ppn : 1);
+    fb_map_set(&values, "cores", "%d", cell->threads);
+    return values;
+}
+
+/* Through env, which works under every launcher. It would take a program with '=' in its path for
+ * one more setting. */
+static void add_settings(fb_strings *words, const fb_strings *settings, const char *program)
+{
+    if (!settings->count)
+        return;
+    fb_strings_add(words, "env");
+    fb_strings_add_all(words, settings);
+    if (strchr(program, '='))
+        fb_strings_add_all(words, &(fb_strings){(char *[]){"nice", "-n0"}, 2});
 }
 
 static void add_launcher(fb_strings *words, const fb_cell *cell, const fb_rank_layout *layout)
 {
-    const fb_build *build = cell->build;
-    bool crowded = !layout->hosts && layout->nodes <= 1 && layout->ranks > local_cores();
-    int cores = cores_per_rank(cell, layout);
-    fb_strings_add_all(words, &build->launcher);
-    if (layout->counts)
-        add_flag(words, "-n", "%d", layout->ranks);
-    if (build->kind == FB_OPEN_MPI) {
-        add_open_mpi(words, cell, layout, crowded, cores);
-    } else if (build->kind == FB_HYDRA) {
-        add_hosts(words, "-hosts", layout, true);
-        if (!layout->hosts && (layout->nodes || !build->as_typed))
-            add_flag(words, "-ppn", "%d", layout->nodes || !layout->spreads ? layout->ppn : 1);
-        if (!build->as_typed && !crowded)
-            add_flag(words, "-bind-to", cores > 1 ? "core:%d" : "core", cores);
-    } else if (build->kind == FB_SLURM) {
-        if (layout->nodes || (!build->as_typed && !layout->spreads))
-            add_flag(words, "-N", "%d", FB_MAX(layout->nodes, 1));
-        if (layout->nodes && layout->ppn * layout->nodes == layout->ranks)
-            fb_strings_add(words, "--ntasks-per-node=%d", layout->ppn);
-        add_hosts(words, "-w", layout, false);
-        /* On neighbouring cores, as mpirun puts them. Slurm would deal them out to the sockets. */
-        if (!build->as_typed && !layout->spreads)
-            fb_strings_add(words, "--distribution=block:block");
-        if (!build->as_typed)
-            add_flag(words, "--cpu-bind=cores", "--kill-on-bad-exit=%d", 1);
-        if (cores > 1)
-            fb_strings_add(words, "--cpus-per-task=%d", cores);
-        if (!build->as_typed && layout->shares_cores)
-            fb_strings_add(words, "--overlap");
+    const fb_launcher_row *row = cell->build->row;
+    unsigned state = state_of(cell, layout);
+    FB_AUTO(fb_map) values = values_for(cell, layout);
+    FB_AUTO(fb_strings) settings = {0};
+    if (row->setting && layout->nodes)
+        fb_strings_add(&settings, "%s", row->setting);
+    if (row->session && layout->session)
+        fb_strings_add(&settings, "%s=%s", row->session, layout->session);
+    add_settings(words, &settings, cell->build->launcher.items[0]);
+    fb_strings_add_all(words, &cell->build->launcher);
+    for (const fb_launcher_flag *flag = row->flags; flag->words; flag++) {
+        bool applies = (state & flag->when) == flag->when && !(state & flag->unless);
+        FB_AUTO(fb_strings) patterns = fb_split(applies ? flag->words : "", " ");
+        for (size_t i = 0; i < patterns.count; i++) {
+            FB_AUTO(fb_text) word = {0};
+            fill_in(&word, patterns.items[i], &values);
+            fb_strings_add(words, "%s", fb_text_get(&word));
+        }
     }
 }
 
-/* Through env, which works under every launcher and leaves the launcher's own process alone. */
-static void add_settings(fb_strings *words, const fb_cell *cell, const fb_rank_layout *layout)
+/* Ranks on other nodes get what those on this one inherit. */
+static fb_strings settings_for_ranks(const fb_cell *cell, const fb_rank_layout *layout)
 {
-    FB_AUTO(fb_strings) settings = {0};
-    /* Open MPI passes only its own settings on to other nodes. */
-    for (char **variable = environ; layout->hosts && *variable; variable++)
-        if (fb_starts_with(*variable, "UCX_"))
+    const fb_build *build = cell->build;
+    bool may_leave = layout->hosts || (layout->spreads && !build->as_typed);
+    fb_strings settings = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (may_leave && build->row && build->row->drops_environment &&
+            fb_is_for_libraries(*variable))
             fb_strings_add(&settings, "%s", *variable);
     fb_strings_sort(&settings);
     fb_strings_add_all(&settings, &cell->settings);
-    if (settings.count)
-        fb_strings_add(words, "env");
-    fb_strings_add_all(words, &settings);
-    /* env would take a program with '=' in its path for one more setting. */
-    if (settings.count &&
-        strchr(cell->benchmark ? cell->build->bin : cell->arguments.items[0], '='))
-        add_flag(words, "nice", "-n%d", 0);
+    return settings;
 }
 
 fb_strings fb_command_for(const fb_plan *plan, const fb_cell *cell, const fb_rank_layout *layout,
                           const fb_strings *more)
 {
     fb_strings words = {0};
-    if (cell->build->launcher.count)
+    FB_AUTO(fb_strings) settings = settings_for_ranks(cell, layout);
+    if (cell->build->row)
         add_launcher(&words, cell, layout);
-    add_settings(&words, cell, layout);
+    add_settings(&words, &settings, cell->benchmark ? cell->build->bin : cell->arguments.items[0]);
     if (cell->benchmark)
         fb_strings_add(&words, "%s/fb_%s", cell->build->bin, cell->benchmark->name);
     if (cell->benchmark && fb_cell_takes(cell, "routes"))

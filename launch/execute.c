@@ -21,6 +21,7 @@ typedef struct pending_launch {
     off_t start;    /* of its own output */
     int out;        /* its standard output, FOLDER/STEM.part */
     fb_scratch session;
+    char *host_file;
 } pending_launch;
 
 static void pending_launch_free(pending_launch *pending)
@@ -32,6 +33,7 @@ static void pending_launch_free(pending_launch *pending)
     if (pending->out > 0)
         close(pending->out);
     fb_scratch_free(&pending->session);
+    free(pending->host_file);
 }
 
 static fb_outcome classify(const fb_cell *cell, const fb_ending *ending,
@@ -93,6 +95,20 @@ static char *unused_path(const char *folder, const char *stem)
     }
 }
 
+static fb_status make_command(const fb_plan *plan, fb_launch_order order, pending_launch *pending,
+                              fb_error *error)
+{
+    const fb_launcher_row *row = order.cell->build->row;
+    fb_rank_layout layout = order.result->layout;
+    layout.host_file = pending->host_file;
+    FB_TRY(fb_write_host_file(order.cell, &layout, error));
+    if (layout.shares_cores && row && row->session)
+        FB_TRY(fb_scratch_open(&pending->session, error));
+    layout.session = pending->session.path;
+    pending->words = fb_command_for(plan, order.cell, &layout, order.flags);
+    return FB_OK;
+}
+
 static fb_status prepare(fb_runner *runner, fb_launch_order order, pending_launch *pending,
                          fb_error *error)
 {
@@ -102,7 +118,7 @@ static fb_status prepare(fb_runner *runner, fb_launch_order order, pending_launc
     FB_AUTO_FREE char *logs = fb_format("%s/logs", runner->plan->folder);
     fb_process *process = &pending->process;
     *pending = (pending_launch){
-        .words = fb_command_for(runner->plan, cell, &result->layout, order.flags),
+        .host_file = fb_format("%s/%s.hosts", logs, stem),
         .process = {.while_waiting = fb_progress_draw, .state = &runner->progress}};
     pending->record = json_pack("{ss,so,sO,ss,si}", "type", "started", "cell",
                                 fb_json_string(cell->name), "axes", cell->axes, "time",
@@ -112,6 +128,7 @@ static fb_status prepare(fb_runner *runner, fb_launch_order order, pending_launc
                         : fb_format("%s/%s.part", runner->plan->folder, stem);
     result->log_path = fb_format("%s/%s.log", logs, stem);
     FB_TRY(fb_make_folder(logs, error));
+    FB_TRY(make_command(runner->plan, order, pending, error));
     FB_TRY(open_anew(result->log_path, &process->err, error));
     FB_TRY(open_anew(result->path, &pending->out, error));
     if (kept)
@@ -128,9 +145,28 @@ static fb_status prepare(fb_runner *runner, fb_launch_order order, pending_launc
     return FB_OK;
 }
 
-static void conclude(fb_runner *runner, const fb_cell *cell, const pending_launch *pending,
-                     const fb_ending *ending, fb_launch_result *result)
+/* A launcher may follow its site's configuration, and not its flags. */
+static void check_placement(fb_launch_result *result)
 {
+    json_auto_t *run = fb_first_record(result->path, "run");
+    int nodes = (int)fb_json_get_count(json_object_get(run, "params"), "nodes");
+    if (!nodes || !result->layout.nodes || nodes == result->layout.nodes)
+        return;
+    result->outcome = FB_LAUNCH_UNAVAILABLE;
+    snprintf(result->diagnosis.own_error, sizeof result->diagnosis.own_error,
+             "the launcher was told to use %d nodes, but the ranks ran on %d; see that the hosts "
+             "are different machines, or give a --launcher that places the ranks",
+             result->layout.nodes, nodes);
+}
+
+static void conclude(fb_runner *runner, const fb_cell *cell, const pending_launch *pending,
+                     fb_ending *ending, fb_launch_result *result)
+{
+    /* Intel's Hydra gives 255 if it ends the ranks of one node after those of another have failed.
+     */
+    json_auto_t *last = ending->code ? fb_closing_record(result->path, "count") : NULL;
+    if (fb_json_get_count(last, "exit") > 0)
+        ending->code = (int)fb_json_get_count(last, "exit");
     if (ending->code)
         fb_log_other_output(result->path, pending->process.err);
     if (ending->interrupted)
@@ -140,6 +176,8 @@ static void conclude(fb_runner *runner, const fb_cell *cell, const pending_launc
     fb_diagnose(&runner->signatures, result->log_path, &result->diagnosis, &unreadable);
     result->outcome = classify(cell, ending, &result->diagnosis,
                                lseek(pending->out, 0, SEEK_END) > pending->start);
+    if (result->outcome == FB_LAUNCH_OK && cell->benchmark && !cell->build->as_typed)
+        check_placement(result);
     fb_choice outcome = fb_outcome_name(result->outcome);
     result->record = json_incref(pending->record);
     json_object_update_new(result->record,
@@ -149,23 +187,8 @@ static void conclude(fb_runner *runner, const fb_cell *cell, const pending_launc
                                      "exit", ending->code, "seconds", ending->seconds));
     if (result->outcome != FB_LAUNCH_OK)
         describe_failure(result, &pending->words, ending->code);
-}
-
-/* Two of Open MPI 4's launchers that start at once may remove each other's session folder. */
-static fb_status give_own_session(const fb_cell *cell, pending_launch *pending, fb_error *error)
-{
-    fb_strings words = {0};
-    if (!fb_starts_with(fb_json_get(cell->build->stack, "mpi"), "Open MPI 4") ||
-        cell->build->kind != FB_OPEN_MPI || strchr(pending->words.items[0], '='))
-        return FB_OK;
-    FB_TRY(fb_scratch_open(&pending->session, error));
-    fb_strings_add(&words, "env");
-    fb_strings_add(&words, "OMPI_MCA_orte_top_session_dir=%s", pending->session.path);
-    fb_strings_add_all(&words, &pending->words);
-    fb_strings_free(&pending->words);
-    pending->words = words;
-    pending->process.argv = words.items;
-    return FB_OK;
+    else
+        unlink(pending->host_file);
 }
 
 fb_status fb_execute(fb_runner *runner, const fb_launch_order *orders, size_t count,
@@ -178,8 +201,6 @@ fb_status fb_execute(fb_runner *runner, const fb_launch_order *orders, size_t co
     for (size_t i = 0; !status && i < count; i++) {
         orders[i].result->layout.shares_cores = count > 1;
         status = prepare(runner, orders[i], &pending[i], error);
-        if (!status && count > 1)
-            status = give_own_session(orders[i].cell, &pending[i], error);
         processes[i] = pending[i].process;
     }
     if (!status)

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/hosts.h"
+#include "launch/schedulers.h"
 #include "records/record.h"
 #include "records/tuning.h"
 
@@ -46,16 +47,15 @@ fb_status fb_folder_stem(fb_folder *folder, const fb_cell *cell, size_t round, i
     return write_plan(folder, error);
 }
 
-/* Where the ranks run: the plan's hosts, else Slurm's allocation, else this machine. */
+/* Where the ranks run: the plan's hosts, else the batch job's, else this machine. */
 static json_t *host_names(const fb_plan *plan)
 {
     FB_AUTO(fb_strings) hosts = {0};
-    const char *allocation = getenv("SLURM_JOB_NODELIST");
     char here[256] = "";
     fb_error unreadable;
     fb_strings_add_all(&hosts, &plan->hosts);
-    if (!hosts.count && allocation)
-        fb_expand_hosts(allocation, &hosts, &unreadable);
+    if (!hosts.count)
+        fb_allocated_hosts(&hosts, &unreadable);
     if (!hosts.count && gethostname(here, sizeof here - 1) == 0)
         fb_strings_add(&hosts, "%s", here);
     return fb_json_strings(&hosts);

@@ -27,6 +27,19 @@ void fb_log_other_output(const char *output, int log)
     fb_lines_close(&lines, FB_OK, &ignored);
 }
 
+json_t *fb_first_record(const char *path, const char *type)
+{
+    fb_lines lines;
+    fb_error ignored;
+    json_t *record = NULL;
+    if (fb_lines_open(&lines, path, &ignored))
+        return NULL;
+    for (const char *line; !record && (line = fb_lines_next(&lines));)
+        record = fb_json_next_record(&line, type);
+    fb_lines_close(&lines, FB_OK, &ignored);
+    return record;
+}
+
 json_t *fb_closing_record(const char *path, const char *type)
 {
     enum { TAIL = 1 << 20 };

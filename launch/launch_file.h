@@ -12,5 +12,7 @@ fb_status fb_read_launch_record(const char *path, json_t **record, fb_error *err
 /* Copies the lines that are not records to the log: MPICH's launcher says on standard output why a
  * job ended. */
 void fb_log_other_output(const char *output, int log);
-/* The first record of this type in the file's last megabyte, or NULL. */
+/* The first record of this type, or NULL. */
+json_t *fb_first_record(const char *path, const char *type);
+/* The same, within the file's last megabyte. */
 json_t *fb_closing_record(const char *path, const char *type);

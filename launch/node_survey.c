@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "launch/ask_hosts.h"
 #include "launch/builds.h"
+#include "records/line_rate.h"
 
 #include <string.h>
 #include <strings.h>
@@ -35,7 +36,7 @@ static char *active_ports(const json_t *stack)
     json_t *port;
     size_t index;
     json_array_foreach (json_object_get(stack, "ports"), index, port)
-        if (!strcmp(fb_json_get(port, "state"), "ACTIVE"))
+        if (fb_carries_data(port))
             fb_text_join(&list, ",", "%s", fb_json_get(port, "device"));
     return fb_text_take(&list);
 }

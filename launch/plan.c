@@ -5,8 +5,10 @@
 #include "base/process.h"
 #include "base/units.h"
 #include "catalog/api.h"
+#include "catalog/launchers.h"
 #include "catalog/settings.h"
 #include "formats/document.h"
+#include "launch/schedulers.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -97,9 +99,8 @@ const fb_option fb_plan_options[] = {
     {"env", 0, "NAME=VALUE",
      "A setting for the ranks. Values of one name are an axis; different names are crossed.",
      read_setting, AT(environment)},
-    {"hosts", 0, "LIST",
-     "Nodes to use, such as node[01-16]. By default, those of Slurm's allocation.", fb_read_string,
-     AT(host_list)},
+    {"hosts", 0, "LIST", "Nodes to use, such as node[01-16]. By default, those of the batch job.",
+     fb_read_string, AT(host_list)},
     {"topology", 0, "FILE",
      "For sweeps of links: Slurm's topology.conf, or what ibnetdiscover prints. The folder keeps a "
      "copy.",
@@ -131,7 +132,7 @@ const fb_option fb_plan_options[] = {
      fb_read_string, AT(command), .group = "soak"},
     {"launcher", 0, "'CMD'",
      "Start ranks with this, as typed; counts and placement are added only if asked for. A bare "
-     "srun gets them all.",
+     "srun or 'flux run' gets them all.",
      fb_read_string, AT(launcher)},
     {"share-launch", 0, NULL, "Run benchmarks that have the same ranks and flags in one launch.",
      fb_read_switch, AT(share_launch), .group = "rounds"},
@@ -265,14 +266,21 @@ static fb_status read_plan_file(fb_plan *plan, fb_error *error)
     return FB_OK;
 }
 
+bool fb_launcher_is_as_typed(const fb_plan *plan)
+{
+    for (const fb_launcher_row *row = fb_launchers; plan->launcher && row->name; row++)
+        if (row->bare && !strcmp(row->bare, plan->launcher))
+            return false;
+    return plan->launcher != NULL;
+}
+
 fb_status fb_plan_find_hosts(fb_plan *plan, fb_error *error)
 {
-    const char *list = plan->host_list ? plan->host_list
-                       : plan->launcher && strcmp(plan->launcher, "srun") != 0
-                           ? NULL
-                           : getenv("SLURM_JOB_NODELIST");
-    if (list && !plan->hosts.count && fb_expand_hosts(list, &plan->hosts, error))
-        return fb_error_at(error, plan->host_list ? "--hosts" : "SLURM_JOB_NODELIST");
+    if (!plan->hosts.count && plan->host_list &&
+        fb_expand_hosts(plan->host_list, &plan->hosts, error))
+        return fb_error_at(error, "--hosts");
+    if (!plan->hosts.count && !plan->host_list && !fb_launcher_is_as_typed(plan))
+        FB_TRY(fb_allocated_hosts(&plan->hosts, error));
     FB_AUTO(fb_map) seen = {0};
     for (size_t i = 0; i < plan->hosts.count; i++)
         if (!fb_map_add(&seen, plan->hosts.items[i]))
@@ -303,10 +311,10 @@ fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, 
     if (!plan->folder && !plan->dry_run)
         return fb_fail(error, FB_USAGE, "say where the results go, with -o DIR");
     if (plan->each_node && !plan->hosts.count)
-        return fb_fail(error, FB_USAGE, "--each-node needs --hosts, or a Slurm allocation");
+        return fb_fail(error, FB_USAGE, "--each-node needs --hosts, or a batch job");
     if (plan->each_switch && (!plan->hosts.count || !plan->topology || plan->each_node))
         return fb_fail(error, FB_USAGE,
-                       "--each-switch needs --topology, and --hosts or a Slurm allocation, and no "
+                       "--each-switch needs --topology, and --hosts or a batch job, and no "
                        "--each-node");
     if (plan->find_slow && (plan->hosts.count < 3 || plan->nodes.count || plan->ranks.count))
         return fb_fail(
@@ -318,7 +326,7 @@ fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, 
             "qualify chooses its benchmarks and their flags; for your own, use 'fabricbench run'");
     if (purpose == FB_FOR_QUALIFY && plan->hosts.count < 2)
         return fb_fail(error, FB_USAGE,
-                       "qualify needs two nodes or more, from --hosts or a Slurm allocation; for "
+                       "qualify needs two nodes or more, from --hosts or a batch job; for "
                        "one, see 'fabricbench health'");
     if (purpose == FB_FOR_QUALIFY &&
         (plan->transports.count > 1 || plan->ppn.count > 1 || plan->within <= 0))

@@ -56,7 +56,9 @@ static inline bool fb_plan_gives_verdict(const fb_plan *plan)
 
 /* Free the plan even after a failure. */
 fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, fb_error *error);
-/* Fills `hosts` from the host list, or else from Slurm's allocation. */
+/* Whether --launcher is the user's own command, to which only what was asked for is added. */
+bool fb_launcher_is_as_typed(const fb_plan *plan);
+/* Fills `hosts` from the host list, or else from the batch job. */
 fb_status fb_plan_find_hosts(fb_plan *plan, fb_error *error);
 /* Fails if an axis has several values, but for the benchmarks and the options in `searched`. */
 fb_status fb_plan_refuse_axes(const fb_plan *plan, const char *searched, fb_error *error);

@@ -26,6 +26,8 @@ const char *fb_obstacle_to_turns(const fb_launch_order *orders, size_t count)
             return "this benchmark cannot be timed in slices";
         if (fb_strings_find(&own->cell->arguments, "--progress-thread") >= 0)
             return "a progress thread would run in the other side's turn";
+        if (own->cell->build->row && own->cell->build->row->allots_cores)
+            return "this launcher gives cores to one launch at a time";
         if (own->result->layout.ranks != orders->result->layout.ranks ||
             own->result->layout.nodes != orders->result->layout.nodes)
             return "the sides run on different nodes";

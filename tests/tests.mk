@@ -9,11 +9,11 @@ MPIRUN ?= $(firstword $(wildcard $(MPI_PREFIX)/bin/mpirun) mpirun)
 LONG_E2E := $(addprefix tests/e2e/,rules_file.bats search.bats soak.bats)
 E2E ?= $(filter-out $(LONG_E2E),$(wildcard tests/e2e/*.bats))
 
-.PHONY: test test-long test-tools test-sanitizers test-mpis test-rdma test-cuda-double test-gpu test-cluster test-fabric test-stats test-builds
+.PHONY: test test-long test-tools test-sanitizers test-mpis test-rdma test-cuda-double test-gpu test-cluster test-sites test-fabric test-stats test-builds
 .PHONY: simulated cuda-double gpu-tools test-supplies fuzzers fuzz bench lint docs
 
 # The parts of the MPI executable that call no MPI.
-PLAIN := $(addprefix harness/,timing/timing.c timing/clock_model.c memory/payload.c memory/fill_words.c memory/reduce_inputs.c stack/ports.c stack/locality.c) \
+PLAIN := $(addprefix harness/,timing/timing.c timing/clock_model.c memory/payload.c memory/fill_words.c memory/reduce_inputs.c stack/ports.c stack/port_role.c stack/locality.c) \
   backends/ucx/route.c benchmarks/noise/detours.c
 $(T)/libtested.a: $(call objects,$(CORE) $(PLAIN) $(filter-out cli/%,$(TOOL)) tests/tools/simulate.c tests/tools/night.c tests/tools/fabrics.c)
 	@mkdir -p $(@D)
@@ -98,6 +98,10 @@ test-rdma: all
 test-cluster: test-tools
 	@$(SUITE) tests/cluster/*.bats
 
+test-sites: all $(patsubst %,$(DEPS)/%/conda-meta/history,mpich impi openssh ucx)
+	+@$(call with_mpi,mpich) all
+	@$(SUITE) tests/sites/*.bats
+
 # The MPI executable for SimGrid, where there is one.
 simulated:
 	+@! command -v smpicc >/dev/null || tests/fabric/simulate.py build $(BUILD)/simulated
@@ -105,7 +109,7 @@ simulated:
 test-fabric: test-tools simulated
 	@$(SUITE) tests/fabric/*.bats
 
-test-builds: all $(DEPS)/cuda12/conda-meta/history $(DEPS)/ucx/conda-meta/history $(T)/mpi_faults.so $(T)/known_costs.so
+test-builds: all $(patsubst %,$(DEPS)/%/conda-meta/history,cuda12 ucx mpich) $(T)/mpi_faults.so $(T)/known_costs.so
 	@CUDA_HOME='$(CUDA_HOME)' $(SUITE) tests/builds/*.bats
 
 $(T)/stats.so: $(call sources,common/stats) common/base/alloc.c common/base/status.c
@@ -141,7 +145,7 @@ lint: $(BUILD)/mpi-features
 	+@$(MAKE) --no-print-directory BUILD=$(BUILD)$(if $(WERROR),,/lint) WERROR=-Werror test-tools gpu-tools
 
 # All that the wider suites fetch and compile, for doing it while others run.
-test-supplies: fuzzers $(patsubst %,$(DEPS)/%/conda-meta/history,openmpi5 mpich cuda12 ucx)
+test-supplies: fuzzers $(patsubst %,$(DEPS)/%/conda-meta/history,openmpi5 mpich cuda12 ucx impi openssh)
 	+@$(call with_mpi,openmpi5) UNITS= test-tools gpu-tools
 	+@$(call with_mpi,mpich) UNITS= test-tools
 	+@$(with_sanitizers) test-tools

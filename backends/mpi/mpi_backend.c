@@ -3,6 +3,8 @@
 #include "backends/ucx/prove.h"
 #include "backends/ucx/transport_select.h"
 #include "catalog/sizes.h"
+#include "harness/stack/libfabric.h"
+#include "harness/stack/ports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,15 +25,36 @@ static const fb_served served[] = {
 #include "catalog/benchmarks.def"
     {0}};
 
+static fb_status put_on_libfabric(const fb_settings *settings, fb_selected *selected,
+                                  fb_error *error)
+{
+    FB_AUTO(fb_strings) names = fb_split(settings->transport.members, ",");
+    FB_AUTO(fb_text) providers = {0};
+    if (settings->device)
+        return fb_fail(error, FB_USAGE,
+                       "--device is for UCX; on libfabric, use the provider's own setting, such "
+                       "as FI_VERBS_IFACE or FI_TCP_IFACE");
+    for (size_t i = 0; i < names.count; i++)
+        if (strchr(names.items[i], ':'))
+            fb_text_join(&providers, ",", "%s", strchr(names.items[i], ':') + 1);
+    if (providers.length) {
+        fb_impose(selected, "FI_PROVIDER", providers.data);
+        fb_impose(selected, "I_MPI_OFI_PROVIDER", NULL);
+    }
+#ifdef OPEN_MPI
+    fb_impose(selected, "OMPI_MCA_pml", "cm");
+    fb_impose(selected, "OMPI_MCA_mtl", "ofi");
+    if (providers.length)
+        fb_impose(selected, "OMPI_MCA_mtl_ofi_provider_include", providers.data);
+#else
+    fb_impose(selected, "MPIR_CVAR_CH4_NETMOD", "ofi");
+#endif
+    return FB_OK;
+}
+
 static fb_status put_on_ucx(const fb_settings *settings, const fb_launcher *launcher,
                             fb_selected *selected, fb_error *error)
 {
-    /* Some builds ship with CUDA support switched off. Others abort if it is asked of them. */
-    if (fb_uses_cuda(settings) && !settings->benchmark->local_api &&
-        fb_open_mpi_has("accelerator_cuda"))
-        setenv("OMPI_MCA_opal_cuda_support", "1", 0);
-    if (!*settings->transport.text && !settings->device)
-        return FB_OK;
     FB_TRY(fb_select_transport(settings, launcher, selected, error));
     if (*settings->transport.text && fb_mpi_lacks_ucx())
         return fb_fail(
@@ -49,6 +72,26 @@ static fb_status put_on_ucx(const fb_settings *settings, const fb_launcher *laun
     fb_impose(selected, "MPIR_CVAR_NOLOCAL", "1");
 #endif
     return FB_OK;
+}
+
+static fb_status select_for_mpi(const fb_settings *settings, const fb_launcher *launcher,
+                                fb_selected *selected, fb_error *error)
+{
+    /* Some builds ship with CUDA support switched off. Others abort if it is asked of them. */
+    if (fb_uses_cuda(settings) && !settings->benchmark->local_api &&
+        fb_open_mpi_has("accelerator_cuda"))
+        setenv("OMPI_MCA_opal_cuda_support", "1", 0);
+    fb_watch_libfabric();
+    if (fb_selection_has_libfabric(&settings->transport))
+        return put_on_libfabric(settings, selected, error);
+    return *settings->transport.text || settings->device
+               ? put_on_ucx(settings, launcher, selected, error)
+               : FB_OK;
+}
+
+static void start(const fb_job *job)
+{
+    fb_settle_provider(job->control);
 }
 
 /* Either answer alone errs: the MPI's knows nothing of UCX_TLS, and UCX's nothing of collectives.
@@ -120,11 +163,35 @@ static void explain_absence(const fb_bench_instance *instance, fb_point *point)
         FB_SET_TEXT(point->transport, "offloaded");
 }
 
+/* A provider opens every adapter, so only a node with a single port shows which it used. */
+static void name_only_port(const fb_job *job, fb_point *point)
+{
+    FB_AUTO(fb_strings) ports = fb_active_ports(FB_PORTS_ROOT);
+    bool is_known = ports.count == 1 && fb_list_has("verbs,efa,psm2,opx", fb_libfabric_provider());
+    if (!fb_job_any(job, !is_known))
+        FB_SET_TEXT(point->devices, ports.items[0]);
+}
+
+/* Within a node an MPI has shared memory of its own, and does not say whether it used that. */
+static void name_libfabric(const fb_bench_args *t, fb_point *point)
+{
+    bool paired = t->settings->benchmark->ranks->paired, local = fb_peers_are_local(t);
+    bool within = paired ? fb_job_any(t->job, local) : t->job->ranks > t->job->nodes;
+    if (!fb_job_any(t->job, !local))
+        return;
+    snprintf(point->transport, sizeof point->transport, FB_LIBFABRIC ":%s%s",
+             fb_libfabric_provider(), within ? ",not-ucx" : "");
+    point->hierarchical = !paired;
+    name_only_port(t->job, point);
+}
+
 static fb_status prove(fb_bench_instance *instance, fb_point *point, fb_error *error)
 {
     const fb_bench_args *t = &instance->args;
     const char *collective = instance->ops->collective;
     fb_name messenger = fb_mpi_messenger();
+    if (*fb_libfabric_provider() && !fb_starts_with(messenger.text, "pml/"))
+        messenger = (fb_name){"ch4:ofi"};
     bool other_messenger = *messenger.text && !strstr(messenger.text, "ucx");
     fb_route route;
     add_component(point, collective ? fb_coll_component(t->comm, collective, instance->ops->form)
@@ -147,6 +214,9 @@ static fb_status prove(fb_bench_instance *instance, fb_point *point, fb_error *e
         if (!route.count)
             explain_absence(instance, point);
     }
+    if (*fb_libfabric_provider() && !strcmp(point->transport, "not-ucx") &&
+        !fb_starts_with(point->component, "osc/"))
+        name_libfabric(t, point);
     if (!collective && !fb_list_has(point->transport, "not-ucx"))
         *point->component = '\0';
     return fb_route_check(t->settings, point, error);
@@ -156,6 +226,7 @@ const fb_backend fb_mpi_backend = {
     .unavailable =
         "this build has no CUDA support; run make again with CUDA_HOME set to a CUDA Toolkit",
     .served = served,
-    .select = put_on_ucx,
+    .select = select_for_mpi,
+    .start = start,
     .check_memory = check_memory,
     .prove = prove};

@@ -42,7 +42,7 @@ static fb_status move(fb_transfer *transfer, fb_error *error)
     return complete(l, receive, error);
 }
 
-fb_status fb_test_loopback(const char *port, double *bandwidth, fb_error *error)
+fb_status fb_test_loopback(const char *port, fb_transfer_progress *progress, fb_error *error)
 {
     static loopback l;
     ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS};
@@ -50,6 +50,8 @@ fb_status fb_test_loopback(const char *port, double *bandwidth, fb_error *error)
     /* With one device and nothing that stays within a node, UCX has no other route. */
     setenv("UCX_TLS", port ? "ib,tcp" : "sm", 1);
     setenv("UCX_NET_DEVICES", port ? port : "all", 1);
+    /* Or UCX would start every GPU first. */
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
     FB_TRY(fb_ucp_open(&l.session,
                        &(fb_ucp_needs){.features = UCP_FEATURE_TAG, .workers = 2, .yields = true},
                        error));
@@ -60,5 +62,5 @@ fb_status fb_test_loopback(const char *port, double *bandwidth, fb_error *error)
     FB_TRY(check(&l, "ucp_ep_create",
                  l.session.ucx.ucp_ep_create(l.session.workers[0], &params, &l.endpoint), error));
     fb_buffer buffer = {.bytes = FB_MIB, .kind = FB_HOST};
-    return fb_test_transfer(&(fb_transfer){buffer, buffer, move, &l}, bandwidth, error);
+    return fb_test_transfer(&(fb_transfer){buffer, buffer, move, &l}, progress, error);
 }

@@ -44,7 +44,8 @@ bool fb_ucx_takes_for_host(FB_UNUSED const void *address)
     return false;
 }
 
-fb_status fb_test_loopback(FB_UNUSED const char *port, FB_UNUSED double *bandwidth, fb_error *error)
+fb_status fb_test_loopback(FB_UNUSED const char *port, FB_UNUSED fb_transfer_progress *progress,
+                           fb_error *error)
 {
     return fb_fail(error, FB_UNAVAILABLE, "%s", fb_intercept_obstacle());
 }

@@ -26,7 +26,7 @@ static bool is_paired(const fb_bench_args *t)
     return t->settings->benchmark->ranks->paired;
 }
 
-static bool peers_are_local(const fb_bench_args *t)
+bool fb_peers_are_local(const fb_bench_args *t)
 {
     int theirs = -1;
     if (t->job->nodes == 1 || !is_paired(t))
@@ -64,7 +64,7 @@ static fb_route observe(fb_bench_instance *instance, int64_t size)
     fb_traffic traffic = fb_intercepted(cargoes);
     fb_instance_teardown_size(instance);
     fb_route route = fb_route_of(&traffic, size < 0 ? 0 : (size_t)size, is_paired(t) && t->leads,
-                                 peers_are_local(t));
+                                 fb_peers_are_local(t));
     merge_over_job(t->job, &route);
     /* A request and its reply are no fragments, and nor are a window's own messages. */
     route.uncountable = instance->ops->rma && cargoes != 1U << FB_PUTS_AND_GETS;

@@ -5,6 +5,8 @@
 #include "backends/ucx/route.h"
 #include "harness/bench_instance.h"
 
+/* Collective. Whether all that this rank talks to are on its node. */
+bool fb_peers_are_local(const fb_bench_args *t);
 /* Whether this size needs no message at all. */
 bool fb_sends_nothing(const fb_bench_instance *instance, const fb_point *point);
 /* Collective. Sets the point's transport where there is nothing to watch, or no way to, and returns

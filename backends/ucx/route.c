@@ -166,6 +166,21 @@ fb_status fb_route_check(const fb_settings *settings, const fb_point *point, fb_
     if (point->size >= 0)
         snprintf(what, sizeof what, "messages of %s bytes",
                  fb_size_word((uint64_t)point->size).text);
+    if (strstr(point->transport, FB_LIBFABRIC) &&
+        (settings->device || (!acceptable && !fb_selection_has_libfabric(&settings->transport))))
+        return fb_fail(error, FB_UNAVAILABLE,
+                       "--%s %s is for UCX, but the MPI sent %s over %s; leave it out, name "
+                       "--transport libfabric:PROVIDER, or try --api ucp",
+                       settings->device ? "device" : "transport",
+                       settings->device ? settings->device : settings->transport.text, what,
+                       point->transport);
+    if (!acceptable && fb_list_has(point->transport, "not-ucx") &&
+        fb_selection_has_libfabric(&settings->transport))
+        return fb_fail(
+            error, FB_UNAVAILABLE,
+            "--transport %s was asked for, but %s cannot be shown to have gone that way; "
+            "it takes an MPI with libfabric, and ranks on different nodes",
+            settings->transport.text, what);
     if (!acceptable && fb_list_has(point->transport, "not-ucx"))
         return fb_fail(error, FB_UNAVAILABLE,
                        "--transport %s was asked for, but the MPI sent %s by its own means (%s), "

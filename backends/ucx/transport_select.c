@@ -2,6 +2,7 @@
 
 #include "backends/ucx/ucx_query.h"
 #include "harness/stack/ports.h"
+#include "records/line_rate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +64,36 @@ static fb_status find_devices(const fb_ucx_offer *offer, const char *list, fb_st
             status = refuse(offer, "device", devices.items[d], error);
     }
     return status;
+}
+
+static bool is_for_management(const char *device)
+{
+    json_auto_t *port = fb_port_describe(FB_PORTS_ROOT, device);
+    return fb_is_management_port(port);
+}
+
+/* UCX takes the ports that manage NVSwitches for ordinary ones. */
+static fb_status keep_off_management(const fb_ucx_offer *offer, fb_strings *devices,
+                                     fb_error *error)
+{
+    FB_AUTO(fb_strings) offered = {0}, others = {0};
+    for (size_t i = 0; i < devices->count; i++)
+        if (is_for_management(devices->items[i]))
+            return fb_fail(error, FB_UNAVAILABLE,
+                           "%s is a management port, which carries no data between nodes; "
+                           "'fabricbench doctor' lists the others",
+                           devices->items[i]);
+    if (devices->count || getenv("UCX_NET_DEVICES"))
+        return FB_OK;
+    for (size_t i = 0; i < offer->lanes.count; i++)
+        if (fb_is_network(transport_of(offer->lanes.items[i]).text))
+            fb_strings_add_once(&offered, strchr(offer->lanes.items[i], '/') + 1);
+    for (size_t i = 0; i < offered.count; i++)
+        if (!is_for_management(offered.items[i]))
+            fb_strings_add(&others, "%s", offered.items[i]);
+    if (others.count < offered.count)
+        fb_strings_add_all(devices, &others);
+    return FB_OK;
 }
 
 static bool is_on_devices(const char *lane, const char *devices)
@@ -139,12 +170,13 @@ static fb_status select_transport(const fb_settings *settings, const fb_launcher
 {
     const fb_selection *selection = &settings->transport;
     FB_AUTO(fb_strings) members = usable_members(selection, offer, devices);
-    bool alone = launcher->ranks == 1,
+    bool may_be_alone = launcher->ranks <= 1,
          spans_nodes = launcher->local_ranks && launcher->local_ranks < launcher->ranks;
     bool usable = offer->skipped, leaves_node = offer->skipped;
     for (size_t i = 0; i < members.count; i++) {
-        usable |= !fb_is_staging(members.items[i]) && (alone || fb_selection_is_self(selection) ||
-                                                       strcmp(members.items[i], "self") != 0);
+        usable |=
+            !fb_is_staging(members.items[i]) && (may_be_alone || fb_selection_is_self(selection) ||
+                                                 strcmp(members.items[i], "self") != 0);
         leaves_node |= fb_is_network(members.items[i]);
     }
     add_helpers(&members, settings, offer);
@@ -180,7 +212,8 @@ fb_status fb_select_transport(const fb_settings *settings, const fb_launcher *la
         fb_impose(selected, "MPI_UCX_NET_DEVICES", NULL);
         FB_TRY(find_devices(&offer, asked, &found, error));
     }
-    FB_AUTO_FREE char *devices = asked ? fb_strings_join(&found, ",") : NULL;
+    FB_TRY(keep_off_management(&offer, &found, error));
+    FB_AUTO_FREE char *devices = found.count ? fb_strings_join(&found, ",") : NULL;
     if (*settings->transport.text)
         FB_TRY(select_transport(settings, launcher, &offer, devices, selected, error));
     if (devices)

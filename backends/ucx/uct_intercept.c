@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "catalog/selection.h"
+#include "harness/stack/libraries.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -233,14 +234,10 @@ OPERATIONS(WRAPPER)
 const char *fb_intercept_obstacle(void)
 {
     /* Older releases order the function table differently. */
-    void *library = dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD);
-    void (*version)(unsigned *, unsigned *, unsigned *) =
-        library ? dlsym(library, "ucp_get_version") : NULL;
+    void (*version)(unsigned *, unsigned *, unsigned *) = fb_ucp_symbol("ucp_get_version");
     unsigned major = 1, minor = 12, release;
     if (version)
         version(&major, &minor, &release);
-    if (library)
-        dlclose(library);
     if (major != 1 || minor < 12)
         return "the proof needs UCX 1.12 or a later 1.x";
     if (intercept.overflowed)

@@ -1,13 +1,12 @@
 #include "backends/ucx/ucx_library.h"
 
+#include "harness/stack/libraries.h"
+
 #include <dlfcn.h>
 
-/* In the order that the MPI's own calls are bound in, so that a preloaded library wins for both. */
-static void *look_up(void *library, const char *name, const char **missing)
+static void *look_up(const char *name, const char **missing)
 {
-    void *symbol = dlsym(RTLD_DEFAULT, name);
-    if (!symbol)
-        symbol = dlsym(library, name);
+    void *symbol = fb_ucp_symbol(name);
     if (!symbol)
         *missing = name;
     return symbol;
@@ -15,16 +14,15 @@ static void *look_up(void *library, const char *name, const char **missing)
 
 fb_status fb_ucx_load(fb_ucx *ucx, fb_error *error)
 {
-    void *library = dlopen("libucp.so.0", RTLD_LAZY);
+    bool loaded = dlsym(RTLD_DEFAULT, "ucp_init_version") || dlopen("libucp.so.0", RTLD_LAZY);
 #ifdef FB_UCX_LIBRARY
-    if (!library)
-        library = dlopen(FB_UCX_LIBRARY, RTLD_LAZY);
+    loaded = loaded || dlopen(FB_UCX_LIBRARY, RTLD_LAZY);
 #endif
-    if (!library)
+    if (!loaded)
         return fb_fail(error, FB_UNAVAILABLE,
                        "cannot load UCX: %s; install it or set LD_LIBRARY_PATH", dlerror());
     const char *missing = NULL;
-#define LOOK_UP(name) ucx->name = look_up(library, #name, &missing);
+#define LOOK_UP(name) ucx->name = look_up(#name, &missing);
     FB_UCP_FUNCTIONS(LOOK_UP)
     if (missing)
         return fb_fail(error, FB_UNAVAILABLE, "this UCX has no %s; use 1.%d or later", missing,

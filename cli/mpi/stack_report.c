@@ -6,6 +6,7 @@
 #include "harness/stack/locality.h"
 #include "harness/stack/mpi_stack.h"
 #include "harness/stack/ports.h"
+#include "records/answer.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -36,8 +37,10 @@ static void put_devices(json_t *stack)
 
 void fb_print_stack(bool with_devices)
 {
-    json_auto_t *stack = json_pack("{ss,sb,sb}", "type", "stack", "mpi_has_ucx",
-                                   !fb_mpi_lacks_ucx(), "mpi_has_cuda", fb_mpi_built_for_cuda());
+    json_auto_t *stack =
+        json_pack("{ss,sb,sb,sb}", "type", "stack", "mpi_has_ucx",
+                  !fb_mpi_lacks_ucx() && !fb_mpi_is_on_libfabric(), "mpi_has_libfabric",
+                  fb_mpi_is_on_libfabric(), "mpi_has_cuda", fb_mpi_built_for_cuda());
     fb_libraries libraries;
     FB_AUTO_FREE char *module = fb_open_mpi_module("pml_ucx");
     fb_json_put(stack, "mpi", fb_mpi_name().text);
@@ -45,11 +48,11 @@ void fb_print_stack(bool with_devices)
     fb_json_put_flag(stack, "counts_records", true);
     if (with_devices)
         put_devices(stack);
-    dlopen(module ? module : "libucp.so.0", RTLD_LAZY);
+    if (!fb_ucp_symbol("ucp_init_version"))
+        dlopen(module ? module : "libucp.so.0", RTLD_LAZY);
     fb_find_libraries(&libraries);
     fb_json_put(stack, "ucx", libraries.version);
     fb_json_put(stack, "ucx_path", libraries.folder);
-    FB_AUTO_FREE char *line = fb_json_line(stack);
-    fputs(line, stdout);
+    fb_print_answer(stack);
     json_decref(libraries.files);
 }

@@ -32,9 +32,9 @@ static fb_status probe(fb_runner *runner, const fb_plan *plan, fb_launch_result 
 }
 
 static void judge_launch(fb_findings *findings, const char *check, const fb_launch_result *launch,
-                         bool selected)
+                         bool expects_ucx)
 {
-    json_auto_t *first = fb_closing_record(launch->path, "point");
+    json_auto_t *first = fb_first_record(launch->path, "point");
     fb_parsed_point point;
     fb_parsed_point_from_json(&point, first);
     if (launch->outcome != FB_LAUNCH_OK) {
@@ -44,19 +44,22 @@ static void judge_launch(fb_findings *findings, const char *check, const fb_laun
         fb_strings_add(&lines, "Try: %s", failed->command);
         FB_AUTO_FREE char *remedy = fb_strings_join(&lines, " ");
         fb_add_finding(findings, check, FB_PROBLEM, remedy, "%s", fb_launch_failure(launch));
-    } else if (!selected && fb_list_has(point.strings[FB_TRANSPORT], "not-ucx")) {
+    } else if (expects_ucx && fb_list_has(point.strings[FB_TRANSPORT], "not-ucx")) {
         fb_add_finding(findings, check, FB_DOUBTFUL,
                        "Pass --transport; for other programs, --mca pml ucx (Open MPI) or "
                        "MPIR_CVAR_NOLOCAL=1 (MPICH).",
                        "left to itself, the MPI does not use UCX here, so UCX_TLS does nothing");
     } else {
-        fb_add_finding(findings, check, FB_SOUND, NULL, "%s us at 8 bytes over %s, data intact",
-                       fb_figure_word(point.numbers[FB_MEDIAN]).text, point.strings[FB_TRANSPORT]);
+        json_auto_t *run = fb_first_record(launch->path, "run");
+        const char *provider = fb_json_get(json_object_get(run, "stack"), "libfabric_provider");
+        fb_add_finding(findings, check, FB_SOUND, NULL, "%s us at 8 bytes over %s, data intact%s%s",
+                       fb_figure_word(point.numbers[FB_MEDIAN]).text, point.strings[FB_TRANSPORT],
+                       *provider ? "; between nodes it uses libfabric, provider " : "", provider);
     }
 }
 
-static fb_status try_transport(fb_findings *findings, const char *transport, fb_runner *runner,
-                               fb_error *error)
+static fb_status try_transport(fb_findings *findings, const char *transport, bool has_ucx,
+                               fb_runner *runner, fb_error *error)
 {
     FB_AUTO(fb_plan) plan = plan_like(runner->plan, &runner->hosts);
     FB_AUTO(fb_launch_result) launch = {0};
@@ -68,7 +71,7 @@ static fb_status try_transport(fb_findings *findings, const char *transport, fb_
         fb_strings_add(&plan.devices, "lo");
     fb_status status = probe(runner, &plan, &launch, error);
     if (launch.record)
-        judge_launch(findings, check, &launch, *transport);
+        judge_launch(findings, check, &launch, has_ucx && !*transport);
     if (status != FB_UNAVAILABLE)
         return status;
     fb_add_finding(findings, check, FB_PROBLEM, "Load the MPI's module, or pass --launcher.", "%s",
@@ -91,7 +94,7 @@ fb_status fb_try_transports(fb_findings *findings, const fb_installation *stack,
             fb_strings_add_once(&families, fb_transport_family(name));
     }
     for (size_t i = 0; i < families.count; i++)
-        FB_TRY(try_transport(findings, families.items[i], runner, error));
+        FB_TRY(try_transport(findings, families.items[i], stack->mpi_has_ucx, runner, error));
     return FB_OK;
 }
 
@@ -116,12 +119,20 @@ static bool read_reports(void *state, const fb_strings *group, const char *outpu
     return answered < group->count;
 }
 
+typedef struct sighting {
+    const char *host;
+    const json_t *finding;
+} sighting;
+
 /* Adds a finding that these hosts share, if it is a problem or they are the minority. Says whether
  * they are. */
-static bool report_shared(fb_findings *findings, const json_t *finding, const char *host_list,
+static bool report_shared(fb_findings *findings, const sighting *seen, size_t count,
                           size_t answered)
 {
-    FB_AUTO(fb_strings) hosts = fb_split(host_list, ",");
+    const json_t *finding = seen->finding;
+    FB_AUTO(fb_strings) hosts = {0};
+    for (size_t i = 0; i < count; i++)
+        fb_strings_add(&hosts, "%s", seen[i].host);
     int severity = fb_choice_index(FB_CHOICES(FB_SEVERITIES), fb_json_get(finding, "level"));
     bool few = 2 * hosts.count <= answered, sound = severity <= FB_SOUND;
     FB_AUTO_FREE char *list = fb_compress_hosts(&hosts);
@@ -136,7 +147,7 @@ static bool report_shared(fb_findings *findings, const json_t *finding, const ch
 
 json_t *fb_ask_nodes(fb_findings *findings, fb_runner *runner)
 {
-    FB_AUTO(fb_map) shared = {0}; /* each distinct finding, with its hosts as the text */
+    fb_map shared = {0}; /* the sightings of each distinct finding */
     json_t *reports = json_object(), *report, *finding;
     const char *host;
     size_t index, odd = 0;
@@ -149,13 +160,13 @@ json_t *fb_ask_nodes(fb_findings *findings, fb_runner *runner)
     json_object_foreach (reports, host, report) {
         json_array_foreach (report, index, finding) {
             FB_AUTO_FREE char *key = fb_json_line(finding);
-            fb_map_set(&shared, key, "%s,%s", fb_map_get(&shared, key), host);
-            fb_map_at(&shared, key)->pointer = finding;
+            FB_GROUP(&shared, key, sighting, (sighting){host, finding});
         }
     }
     for (size_t i = 0; i < shared.count; i++)
-        odd += report_shared(findings, shared.entries[i]->pointer, shared.entries[i]->text,
+        odd += report_shared(findings, shared.entries[i]->pointer, shared.entries[i]->number,
                              json_object_size(reports));
+    fb_free_groups(&shared);
     fb_add_finding(findings, "nodes", FB_SOUND, NULL, "%zu of %zu answered%s",
                    json_object_size(reports), runner->hosts.count,
                    odd ? "" : ", and all are alike");

@@ -139,7 +139,7 @@ static fb_status choose_hosts(retest *r, fb_error *error)
     if (!request->plan.hosts.count || !fb_json_get_count(r->plan, "hosts"))
         return fb_fail(error, FB_USAGE,
                        "%s does not list the hosts that it was launched on; repeat the run in a "
-                       "new folder, with --hosts or in a Slurm allocation",
+                       "new folder, with --hosts or in a batch job",
                        request->folder);
     for (size_t i = 0; i < request->replacements.count; i++)
         FB_TRY(replace_host(r, request->replacements.items[i], error));

@@ -30,17 +30,27 @@ static const struct alias {
     {"all", ALL, false},
 };
 
+bool fb_is_libfabric(const char *transport)
+{
+    const char *rest =
+        fb_starts_with(transport, FB_LIBFABRIC) ? transport + strlen(FB_LIBFABRIC) : "?";
+    return !*rest || (*rest == ':' && rest[1] &&
+                      !rest[1 + strspn(rest + 1, "abcdefghijklmnopqrstuvwxyz0123456789_")]);
+}
+
 static fb_status add_members(const char *name, fb_strings *members, fb_error *error)
 {
     const char *list = fb_list_has(ALL, name) ? name : NULL;
+    if (fb_is_libfabric(name))
+        list = name;
     for (size_t i = 0; i < FB_COUNT(aliases); i++)
         if (!strcmp(name, aliases[i].name))
             list = aliases[i].members;
     if (!list)
         return fb_fail(error, FB_USAGE,
                        "'%s' is not a transport; list those you want from self, shm, rc, ud, dc, "
-                       "tcp, cuda_ipc and UCX's finer names%s",
-                       name, fb_suggest(name, "shm,rc,ud,dc," ALL).text);
+                       "tcp, cuda_ipc, UCX's finer names and libfabric:PROVIDER%s",
+                       name, fb_suggest(name, "shm,rc,ud,dc,libfabric," ALL).text);
     fb_add_each_once(members, list);
     return FB_OK;
 }
@@ -70,7 +80,13 @@ fb_status fb_parse_selection(const char *text, fb_selection *selection, fb_error
 
 bool fb_selection_has(const fb_selection *selection, const char *transport)
 {
-    return fb_list_has(selection->members, transport);
+    return fb_list_has(selection->members, transport) ||
+           (fb_is_libfabric(transport) && fb_list_has(selection->members, FB_LIBFABRIC));
+}
+
+bool fb_selection_has_libfabric(const fb_selection *selection)
+{
+    return strstr(selection->members, FB_LIBFABRIC);
 }
 
 static bool has_any(const fb_selection *selection, const char *list)
@@ -89,12 +105,12 @@ bool fb_selection_has_rdma(const fb_selection *selection)
 
 bool fb_selection_leaves_node(const fb_selection *selection)
 {
-    return has_any(selection, RDMA ",tcp");
+    return has_any(selection, RDMA ",tcp") || fb_selection_has_libfabric(selection);
 }
 
 bool fb_selection_joins_hosts(const fb_selection *selection)
 {
-    return has_any(selection, SHARED "," RDMA ",tcp");
+    return has_any(selection, SHARED) || fb_selection_leaves_node(selection);
 }
 
 bool fb_selection_is_self(const fb_selection *selection)
@@ -109,7 +125,7 @@ bool fb_is_rdma(const char *transport)
 
 bool fb_is_network(const char *transport)
 {
-    return fb_list_has(RDMA ",tcp", transport);
+    return fb_list_has(RDMA ",tcp", transport) || fb_is_libfabric(transport);
 }
 
 bool fb_is_shared_memory(const char *transport)
@@ -133,7 +149,8 @@ const char *fb_transport_family(const char *transport)
 bool fb_selections_overlap(const fb_selection *a, const fb_selection *b)
 {
     FB_AUTO(fb_strings) members = fb_split(a->members, ",");
-    bool found = fb_selection_is_self(a) && fb_selection_has(b, "self");
+    bool found = (fb_selection_is_self(a) && fb_selection_has(b, "self")) ||
+                 (fb_selection_has_libfabric(a) && fb_selection_has_libfabric(b));
     for (size_t i = 0; i < members.count; i++)
         found |= strcmp(members.items[i], "self") != 0 && fb_selection_has(b, members.items[i]);
     return found;

@@ -25,3 +25,9 @@ bool fb_is_staging(const char *transport);
 const char *fb_transport_family(const char *transport);
 /* Whether they share a transport other than self, or are both self. */
 bool fb_selections_overlap(const fb_selection *a, const fb_selection *b);
+
+/* What an MPI may use in UCX's place: "libfabric:verbs", or in a selection "libfabric" for any
+ * provider. */
+#define FB_LIBFABRIC "libfabric"
+bool fb_is_libfabric(const char *transport);
+bool fb_selection_has_libfabric(const fb_selection *selection);

@@ -35,3 +35,13 @@ double fb_link_rate(const fb_map *rates, const char *src, const char *dst, const
            to = fb_host_rate(rates, dst, devices, one_port);
     return from > 0 && to > 0 ? fmin(from, to) : fmax(from, to);
 }
+
+bool fb_is_management_port(const json_t *port)
+{
+    return !strcmp(fb_json_get(port, "role"), "management");
+}
+
+bool fb_carries_data(const json_t *port)
+{
+    return !strcmp(fb_json_get(port, "state"), "ACTIVE") && !fb_is_management_port(port);
+}

@@ -13,3 +13,8 @@ double fb_host_rate(const fb_map *rates, const char *host, const char *devices, 
 /* That of the slower end, or of the only one that is known. */
 double fb_link_rate(const fb_map *rates, const char *src, const char *dst, const char *devices,
                     bool one_port);
+
+/* Whether a port's record says that it carries no data, and only manages switches. */
+bool fb_is_management_port(const json_t *port);
+/* Whether it is active, and no such port. */
+bool fb_carries_data(const json_t *port);

@@ -192,10 +192,10 @@ fb_status fb_output_end(fb_output *output, const fb_error *outcome, json_t *deta
     return print(output->stream, &text, error);
 }
 
-fb_status fb_output_count(fb_output *output, fb_error *error)
+fb_status fb_output_count(fb_output *output, fb_status ending, fb_error *error)
 {
-    json_auto_t *count =
-        json_pack("{ss,sI}", "type", "count", "records", (json_int_t)output->records);
+    json_auto_t *count = json_pack("{ss,sI,si}", "type", "count", "records",
+                                   (json_int_t)output->records, "exit", (int)ending);
     return fb_record_append(output->stream, "standard output", count, error);
 }
 

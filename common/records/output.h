@@ -30,7 +30,7 @@ fb_status fb_output_comment(fb_output *output, const char *line, fb_error *error
 /* `outcome` is how the run went, and `details` (or NULL) has more fields for the record. */
 fb_status fb_output_end(fb_output *output, const fb_error *outcome, json_t *details,
                         fb_error *error);
-/* Tells the runner how many records there were: a launcher drops what it cannot write, in silence.
- */
-fb_status fb_output_count(fb_output *output, fb_error *error);
+/* Tells the runner how many records there were, and the exit code: a launcher drops what it cannot
+ * write in silence, and may give a code of its own. */
+fb_status fb_output_count(fb_output *output, fb_status ending, fb_error *error);
 fb_status fb_output_close(fb_output *output, fb_error *error);

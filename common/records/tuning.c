@@ -5,19 +5,34 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool starts_with_any(const char *variable, const char *list)
+{
+    for (size_t length; *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        if (!strncmp(variable, list, length))
+            return true;
+    }
+    return false;
+}
+
+#define OF_LIBRARIES "UCX_,MPI_UCX_,UCC_,HCOLL_,SHARP_,FI_,PSM2_,PSM3_"
+
+bool fb_is_for_libraries(const char *variable)
+{
+    return starts_with_any(variable, OF_LIBRARIES ",NCCL_,LD_LIBRARY_PATH=,LD_PRELOAD=");
+}
+
 static bool is_tuning(const char *variable)
 {
     /* The launcher passes its own bookkeeping, keys included, under the same prefix. */
-    static const char *const internal[] = {
-        "orte_",    "ess", "pmix",  "prte", "initial_wdir", "shmem_RUNTIME", "num_procs",
-        "cpu_type", "plm", "rmaps", "ras_", "routed",       "schizo",        "mpi_oversubscribe"};
-    for (size_t i = 0; i < sizeof internal / sizeof *internal; i++)
-        if (fb_starts_with(variable, "OMPI_MCA_") &&
-            fb_starts_with(variable + strlen("OMPI_MCA_"), internal[i]))
-            return false;
-    return fb_starts_with(variable, "UCX_") || fb_starts_with(variable, "MPI_UCX_") ||
-           fb_starts_with(variable, "OMPI_MCA_") ||
-           (fb_starts_with(variable, "MPIR_CVAR_") && !strstr(variable, "INTERFACE_HOSTNAME"));
+    if (fb_starts_with(variable, "OMPI_MCA_"))
+        return !starts_with_any(variable + strlen("OMPI_MCA_"),
+                                "orte_,ess,pmix,prte,initial_wdir,shmem_RUNTIME,num_procs,cpu_type,"
+                                "plm,rmaps,ras_,routed,schizo,mpi_oversubscribe");
+    return starts_with_any(
+               variable, OF_LIBRARIES
+               ",MPIR_CVAR_,I_MPI_ADJUST_,I_MPI_FABRICS,I_MPI_OFI_,I_MPI_SHM,I_MPI_TUNING") &&
+           !strstr(variable, "INTERFACE_HOSTNAME") && !strstr(variable, "_UUID=");
 }
 
 /* Adds the NAME = VALUE lines of a user's file of settings, unless the name is there already. A

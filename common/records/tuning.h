@@ -4,3 +4,6 @@
 #include "records/json.h"
 
 json_t *fb_tuning_settings(void);
+/* Whether a NAME=VALUE of the environment finds or sets up a library that ranks communicate
+ * through. */
+bool fb_is_for_libraries(const char *variable);

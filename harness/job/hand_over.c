@@ -1,6 +1,7 @@
 #include "harness/job/hand_over.h"
 
 #include "base/clock.h"
+#include "base/cpus.h"
 #include "base/files.h"
 #include "harness/job/rank_state.h"
 
@@ -17,7 +18,7 @@
 #include <unistd.h>
 
 #define TIME_TO_MEET 20.0
-enum { POLL_MS = 200, MOST_CPUS = 8192 };
+enum { POLL_MS = 200 };
 
 typedef struct message {
     uint64_t step;
@@ -99,9 +100,8 @@ static int answer(int listener, double deadline)
 
 static uint64_t own_cores(void)
 {
-    cpu_set_t masks[MOST_CPUS / CPU_SETSIZE] = {0};
-    sched_getaffinity(0, sizeof masks, masks);
-    return fb_hash(masks, sizeof masks);
+    fb_cpus allowed = fb_allowed_cpus();
+    return fb_hash(&allowed, sizeof allowed);
 }
 
 fb_status fb_turns_meet(fb_turns *turns, fb_turn_order order, int rank, double timeout,

@@ -1,21 +1,20 @@
 #include "harness/job/placement.h"
 
 #include "base/alloc.h"
+#include "base/cpus.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
-enum { RECORDED_RANKS = 256, MAX_CPUS = 8192 };
+enum { RECORDED_RANKS = 256 };
 
 hwloc_cpuset_t fb_own_cpus(void)
 {
     /* Asked of the kernel, so that only one rank per node has to load the topology. */
-    cpu_set_t masks[MAX_CPUS / CPU_SETSIZE] = {0};
+    fb_cpus allowed = fb_allowed_cpus();
     hwloc_cpuset_t cpus = hwloc_bitmap_alloc();
-    sched_getaffinity(0, sizeof masks, masks);
-    for (unsigned cpu = 0; cpu < MAX_CPUS; cpu++)
-        if (CPU_ISSET_S(cpu, sizeof masks, masks))
-            hwloc_bitmap_set(cpus, cpu);
+    for (int cpu = 0; cpu < FB_MOST_CPUS; cpu++)
+        if (fb_has_cpu(&allowed, cpu))
+            hwloc_bitmap_set(cpus, (unsigned)cpu);
     return cpus;
 }
 

@@ -49,14 +49,24 @@ static fb_status choose_ordinal(const fb_settings *settings, int local_rank, int
     return FB_OK;
 }
 
-fb_status fb_open_own_gpu(const fb_settings *settings, const fb_launcher *launcher, fb_gpu **gpu,
+fb_status fb_open_own_gpu(const fb_settings *settings, int local_rank, fb_gpu **gpu,
                           fb_error *error)
 {
     int ordinal = 0;
     if (!fb_uses_cuda(settings))
         return FB_OK;
-    FB_TRY(choose_ordinal(settings, launcher->local_rank, &ordinal, error));
+    FB_TRY(choose_ordinal(settings, local_rank, &ordinal, error));
     return fb_gpu_open(ordinal, gpu, error);
+}
+
+fb_status fb_choose_devices_late(fb_launch *launch, const fb_settings *settings, fb_error *error)
+{
+    if (*launch->selected.nearest && launch->job.local_ranks > 1)
+        return fb_fail(error, FB_UNAVAILABLE,
+                       "--device nearest must choose before the MPI starts, and this launcher does "
+                       "not tell a rank its place on the node; set LOCAL_RANK for each, or name a "
+                       "device");
+    return fb_open_own_gpu(settings, launch->job.local_rank, &launch->gpu, error);
 }
 
 /* The toolkit's stub is no driver. This needs no header, so a build without CUDA can ask too. */
@@ -87,7 +97,7 @@ static gpu_peek peek_at_gpu(const fb_settings *settings, const fb_launcher *laun
         fb_error ignored;
         alarm((unsigned)ceil(settings->timeout));
         peek.no_driver = !driver_is_installed();
-        if (for_pci && !fb_open_own_gpu(settings, launcher, &gpu, &ignored))
+        if (for_pci && !fb_open_own_gpu(settings, launcher->local_rank, &gpu, &ignored))
             FB_SET_TEXT(peek.pci, fb_gpu_identify(gpu)->pci);
         _exit(write(ends[1], &peek, sizeof peek) < 0);
     }

@@ -8,10 +8,12 @@
  * that can do without one if no driver is installed. */
 fb_status fb_prepare_devices(fb_settings *settings, const fb_launcher *launcher, fb_name *nearest,
                              fb_error *error);
-/* Before MPI_Init, since UCX adopts only a context that is already active. Opens none for host
+/* Best before MPI_Init, so that UCX finds an active context. Opens none for host
  * buffers. */
-fb_status fb_open_own_gpu(const fb_settings *settings, const fb_launcher *launcher, fb_gpu **gpu,
+fb_status fb_open_own_gpu(const fb_settings *settings, int local_rank, fb_gpu **gpu,
                           fb_error *error);
+/* After MPI_Init, where only the MPI can tell a rank its place on the node. */
+fb_status fb_choose_devices_late(fb_launch *launch, const fb_settings *settings, fb_error *error);
 /* Collective. Moves all ranks' buffers to the host if any rank had to. */
 fb_status fb_settle_memory(fb_launch *launch, fb_settings *settings, fb_error *error);
 

@@ -8,6 +8,7 @@
 #include "harness/launch/devices.h"
 #include "harness/launch/sweep.h"
 #include "records/osu_table.h"
+#include "records/tuning.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -205,6 +206,7 @@ static int reserve_standard_output(void)
 static void free_launch(fb_launch *launch)
 {
     json_decref(launch->libraries.files);
+    json_decref(launch->tuning);
     fb_placement_free(&launch->placement);
     fb_strings_free(&launch->selected.replaced);
     fb_strings_free(&launch->selected.warnings);
@@ -219,11 +221,13 @@ static fb_status run_in_mpi(fb_launch *launch, fb_task *tasks, size_t count, int
     bool opened = job->rank == 0 && !status;
     if (opened)
         status = fb_output_open(&launch->output, stream, tasks[0].settings.output, error);
+    bool is_open = opened && !status;
     status = fb_job_agree(job, status, error);
     if (!status)
         status = run_tasks(launch, tasks, count, error);
-    if (opened && !status && tasks[0].settings.count_records)
-        status = fb_output_count(&launch->output, error);
+    if (is_open && tasks[0].settings.count_records &&
+        fb_output_count(&launch->output, status, &closing) && !status)
+        status = (*error = closing).status;
     if (opened && fb_output_close(&launch->output, &closing) && !status)
         status = (*error = closing).status;
     status = fb_job_agree(job, status, error);
@@ -248,10 +252,13 @@ fb_status fb_launch_tasks(const fb_backend *backend, fb_task *tasks, size_t coun
         free_launch(&launch);
         return fb_fail_before_mpi(&error);
     }
+    launch.tuning = fb_tuning_settings();
     fb_rank_state_init(&launcher);
     fb_watch_for_crashes();
     fb_watchdog_start(settings->timeout);
-    fb_status status = fb_open_own_gpu(settings, &launcher, &launch.gpu, &error);
+    fb_status status = launcher.tells_local_rank
+                           ? fb_open_own_gpu(settings, launcher.local_rank, &launch.gpu, &error)
+                           : FB_OK;
 
     fb_enter_phase("MPI_Init", FB_NO_SIZE);
     double start = fb_now();
@@ -264,6 +271,8 @@ fb_status fb_launch_tasks(const fb_backend *backend, fb_task *tasks, size_t coun
     launch.job.init_seconds = init_seconds;
     fb_rank_state_set_rank(launch.job.rank);
     fb_watchdog_join(&launch.job);
+    if (!launcher.tells_local_rank)
+        status = fb_choose_devices_late(&launch, settings, &error);
     if (!status && threaded && level < MPI_THREAD_MULTIPLE)
         status = fb_mpi_lacks("MPI_THREAD_MULTIPLE", &error);
     if (backend->start)

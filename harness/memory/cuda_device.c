@@ -44,10 +44,38 @@ static void identify(fb_gpu *gpu)
     identity->simulated = fb_starts_with(identity->name, "Test double");
 }
 
-static fb_status retain(fb_gpu *gpu, fb_error *error)
+static fb_status find(fb_gpu *gpu, fb_error *error)
 {
     FB_TRY(fb_cuda_load(&gpu->cuda, error));
     FB_CUDA(gpu, cuDeviceGet, &gpu->device, gpu->identity.ordinal);
+    return FB_OK;
+}
+
+fb_status fb_gpu_look_at(int ordinal, fb_gpu_identity *identity, fb_error *error)
+{
+    fb_gpu gpu = {.identity.ordinal = ordinal};
+    FB_TRY(find(&gpu, error));
+    identify(&gpu);
+    *identity = gpu.identity;
+    return FB_OK;
+}
+
+/* The context is kept, since a second one would take as long again. */
+bool fb_gpu_is_taken(int ordinal)
+{
+    fb_gpu gpu = {.identity.ordinal = ordinal};
+    if (find(&gpu, &(fb_error){0}))
+        return false;
+    CUresult result = FB_CUDA_TRY(&gpu, cuDevicePrimaryCtxRetain, &gpu.context, gpu.device);
+    if (result == CUDA_ERROR_DEVICE_UNAVAILABLE || result == CUDA_ERROR_OUT_OF_MEMORY)
+        return true;
+    fb_cuda_check(&gpu.cuda, "cuDevicePrimaryCtxRetain", result);
+    return false;
+}
+
+static fb_status retain(fb_gpu *gpu, fb_error *error)
+{
+    FB_TRY(find(gpu, error));
     CUresult result = FB_CUDA_TRY(gpu, cuDevicePrimaryCtxRetain, &gpu->context, gpu->device);
     if (result != CUDA_SUCCESS)
         return fb_fail(error, FB_UNAVAILABLE,

@@ -55,11 +55,13 @@ fb_status fb_cuda_load(fb_cuda *cuda, fb_error *error)
     return FB_OK;
 }
 
-bool fb_gpu_driver_is_broken(void)
+fb_gpu_driver_state fb_try_gpu_driver(void)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     PFN_cuInit_v2000 initialise = library ? dlsym(library, "cuInit") : NULL;
     CUresult result = initialise ? initialise(0) : CUDA_ERROR_STUB_LIBRARY;
-    return result != CUDA_SUCCESS && result != CUDA_ERROR_STUB_LIBRARY &&
-           result != CUDA_ERROR_NO_DEVICE;
+    return result == CUDA_SUCCESS              ? FB_DRIVER_STARTS
+           : result == CUDA_ERROR_STUB_LIBRARY ? FB_NO_DRIVER
+           : result == CUDA_ERROR_NO_DEVICE    ? FB_DRIVER_FINDS_NO_GPU
+                                               : FB_DRIVER_FAILS;
 }

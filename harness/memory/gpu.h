@@ -19,8 +19,13 @@ typedef struct fb_buffer {
 
 /* Loads the driver. FB_UNAVAILABLE says which of toolkit, driver and device is missing. */
 fb_status fb_gpu_count(int *count, fb_error *error);
-/* Whether a driver is installed and fails to start, as against there being no driver or no GPU. */
-bool fb_gpu_driver_is_broken(void);
+typedef enum fb_gpu_driver_state {
+    FB_DRIVER_STARTS,
+    FB_NO_DRIVER,
+    FB_DRIVER_FINDS_NO_GPU,
+    FB_DRIVER_FAILS
+} fb_gpu_driver_state;
+fb_gpu_driver_state fb_try_gpu_driver(void);
 /* Retains the device's primary context and makes it current on this thread. */
 fb_status fb_gpu_open(int ordinal, fb_gpu **gpu, fb_error *error);
 void fb_gpu_close(fb_gpu *gpu);
@@ -32,6 +37,10 @@ typedef struct fb_gpu_identity {
     bool simulated;
 } fb_gpu_identity;
 const fb_gpu_identity *fb_gpu_identify(const fb_gpu *gpu);
+/* The same without a context, which would take memory from a job. */
+fb_status fb_gpu_look_at(int ordinal, fb_gpu_identity *identity, fb_error *error);
+/* Whether it refuses a context because it is full, or kept for another process. */
+bool fb_gpu_is_taken(int ordinal);
 
 fb_status fb_gpu_allocate(fb_buffer *buffer, fb_error *error);
 void fb_gpu_release(fb_buffer *buffer);

@@ -18,7 +18,18 @@ fb_status fb_gpu_count(FB_UNUSED int *count, fb_error *error)
     return unavailable(error);
 }
 
-bool fb_gpu_driver_is_broken(void)
+fb_gpu_driver_state fb_try_gpu_driver(void)
+{
+    return FB_NO_DRIVER;
+}
+
+fb_status fb_gpu_look_at(FB_UNUSED int ordinal, FB_UNUSED fb_gpu_identity *identity,
+                         fb_error *error)
+{
+    return unavailable(error);
+}
+
+bool fb_gpu_is_taken(FB_UNUSED int ordinal)
 {
     return false;
 }

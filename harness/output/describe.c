@@ -6,7 +6,7 @@
 #include "catalog/parameter.h"
 #include "harness/memory/gpu.h"
 #include "harness/output/port_watch.h"
-#include "records/tuning.h"
+#include "harness/stack/libfabric.h"
 #include "stats/random.h"
 
 #include <inttypes.h>
@@ -100,7 +100,7 @@ static void put_provenance(json_t *run, const fb_launch *launch)
     if (launch->placement.hostnames.count)
         json_object_set_new(run, "hostnames", fb_json_strings(&launch->placement.hostnames));
     json_object_set_new(run, "binding", fb_json_strings(&launch->placement.binding));
-    json_object_set_new(run, "settings", fb_tuning_settings());
+    json_object_set(run, "settings", launch->tuning);
 }
 
 json_t *fb_describe_run(fb_launch *launch, const fb_settings *settings, fb_variant variant)
@@ -120,6 +120,7 @@ json_t *fb_describe_run(fb_launch *launch, const fb_settings *settings, fb_varia
         fb_json_put_pair(labels, settings->labels.items[i]);
     fb_json_put_count(params, "nodes", launch->job.nodes);
     fb_json_put(json_object_get(run, "stack"), "mpi_path", fb_mpi_path());
+    fb_json_put(json_object_get(run, "stack"), "libfabric_provider", fb_libfabric_provider());
     if (launch->selected.replaced.count)
         json_object_set_new(json_object_get(run, "transport"), "replaced",
                             fb_json_strings(&launch->selected.replaced));

@@ -27,16 +27,31 @@ static void read_under_load(const fb_nvml *nvml, fb_gpu *gpu, json_t *health)
     fb_buffer_release(&target);
 }
 
-json_t *fb_read_gpu_health(const fb_nvml *nvml, fb_gpu *gpu, json_t *before)
+/* Without a `gpu` the link cannot be loaded, so a low reading says nothing. */
+static json_t *read_health(const fb_nvml *nvml, const fb_gpu_identity *identity, fb_gpu *gpu,
+                           json_t *before)
 {
-    const fb_gpu_identity *identity = fb_gpu_identify(gpu);
     json_t *health = json_pack("{so,ss,ss}", "model", fb_json_string(identity->name), "pci",
                                identity->pci, "uuid", identity->uuid);
     fb_nvml_put_state(nvml, identity->pci, health);
-    if (fb_pcie_is_degraded(health))
+    if (fb_pcie_is_degraded(health) && gpu) {
         read_under_load(nvml, gpu, health);
+    } else if (fb_pcie_is_degraded(health)) {
+        json_object_del(health, "pcie_generation");
+        json_object_del(health, "pcie_width");
+    }
     json_t *errors = fb_nvml_errors(nvml, identity->pci);
     json_object_set_new(health, "errors", errors);
     json_object_set_new(health, "rose", fb_counter_growth(before, errors));
     return health;
+}
+
+json_t *fb_read_gpu_health(const fb_nvml *nvml, fb_gpu *gpu, json_t *before)
+{
+    return read_health(nvml, fb_gpu_identify(gpu), gpu, before);
+}
+
+json_t *fb_read_busy_gpu(const fb_nvml *nvml, const fb_gpu_identity *identity, json_t *before)
+{
+    return read_health(nvml, identity, NULL, before);
 }

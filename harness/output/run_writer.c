@@ -79,7 +79,8 @@ static void note_staging(fb_run_writer *writer, const fb_point *point)
     const fb_settings *settings = writer->settings;
     if (!fb_uses_device_memory(settings) || point->size <= 0)
         return;
-    if (fb_list_has(point->transport, "not-ucx") && !point->staged)
+    if ((fb_list_has(point->transport, "not-ucx") || fb_is_libfabric(point->transport)) &&
+        !point->staged)
         fb_strings_add_once(&writer->warnings,
                             "the MPI moved device buffers by its own means, so they may be staged "
                             "through the host with no mark; --transport shows the route");
@@ -105,7 +106,8 @@ void fb_writer_note_route(fb_run_writer *writer, const fb_point *point)
     fb_add_each_once(&writer->components, point->component);
     FB_AUTO_FREE char *components = fb_strings_join(&writer->components, ",");
     fb_json_put(transport, "component", components);
-    if (fb_list_has(point->transport, "not-ucx") && strchr(point->transport, ','))
+    if (fb_list_has(point->transport, "not-ucx") && strchr(point->transport, ',') &&
+        !strstr(point->transport, FB_LIBFABRIC))
         fb_strings_add_once(&writer->warnings,
                             "the MPI carried part of the data by its own means, not through UCX");
     if (point->unproven && (*writer->settings->transport.text || !writer->settings->no_probe)) {

@@ -1,32 +1,41 @@
 #include "harness/stack/launcher.h"
 
+#include "base/text.h"
+#include "catalog/launchers.h"
+
 #include <stdlib.h>
 
-/* The value of the first of `names` that is set. */
-static int first_set(const char *const *names, int fallback)
+/* The value of the first of `names` that is set, or -1. */
+static int first_set(const char *names)
 {
-    for (; *names; names++) {
-        const char *value = getenv(*names);
+    FB_AUTO(fb_strings) list = fb_split(names ? names : "", ",");
+    for (size_t i = 0; i < list.count; i++) {
+        const char *value = getenv(list.items[i]);
         if (value && *value)
             return (int)strtol(value, NULL, 10);
     }
-    return fallback;
+    return -1;
 }
 
-#define FIRST_SET(fallback, ...) first_set((const char *const[]){__VA_ARGS__, NULL}, fallback)
+static int told(fb_rank_variable which)
+{
+    for (const fb_launcher_row *row = fb_launchers;; row++) {
+        int value = !row->sign || getenv(row->sign) ? first_set(row->variables[which]) : -1;
+        if (value >= 0 || !row->name)
+            return value;
+    }
+}
 
 fb_launcher fb_ask_launcher(void)
 {
-    /* Slurm's come last: under mpirun in a batch job they describe the daemon, not the rank. */
-    int rank = FIRST_SET(-1, "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID");
+    int rank = told(FB_RANK_VARIABLE), local_rank = told(FB_LOCAL_RANK_VARIABLE),
+        ranks = told(FB_RANKS_VARIABLE), local_ranks = told(FB_LOCAL_RANKS_VARIABLE);
     return (fb_launcher){
-        .present = rank >= 0,
-        .rank = rank < 0 ? 0 : rank,
-        .local_rank = FIRST_SET(0, "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                "MV2_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_RANK",
-                                "SLURM_LOCALID", "LOCAL_RANK"),
-        .ranks = FIRST_SET(rank < 0, "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"),
-        .local_ranks = FIRST_SET(0, "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"),
-        .hydra_socket = getenv("HYDI_CONTROL_FD") ? FIRST_SET(-1, "PMI_FD") : -1,
+        .rank = FB_MAX(rank, 0),
+        .local_rank = FB_MAX(local_rank, 0),
+        .tells_local_rank = local_rank >= 0,
+        .ranks = FB_MAX(ranks, 0),
+        .local_ranks = FB_MAX(local_ranks, 0),
+        .hydra_socket = getenv("HYDI_CONTROL_FD") ? first_set("PMI_FD") : -1,
     };
 }

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 
 typedef struct fb_launcher {
-    bool present;
-    int rank, local_rank;   /* 0 if not told */
+    int rank, local_rank; /* 0 if not told */
+    bool tells_local_rank;
     int ranks, local_ranks; /* 0 if not told */
     int hydra_socket;       /* to MPICH's launcher, or -1 */
 } fb_launcher;

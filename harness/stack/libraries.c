@@ -38,11 +38,17 @@ static char *build_id(const struct dl_phdr_info *object)
     return fb_text_take(&id);
 }
 
+typedef struct search {
+    fb_libraries *libraries;
+    const char *home; /* of UCP: its own library, or an MPI's that has it linked in */
+} search;
+
 static int add_object(struct dl_phdr_info *object, FB_UNUSED size_t size, void *data)
 {
-    fb_libraries *libraries = data;
-    char layer[2], mark[2];
-    if (sscanf(basename(object->dlpi_name), "libuc%1[ptsm]%1[._]", layer, mark) != 2)
+    fb_libraries *libraries = ((search *)data)->libraries;
+    char layer[2] = "p", mark[2] = ".";
+    if (strcmp(object->dlpi_name, ((search *)data)->home) != 0 &&
+        sscanf(basename(object->dlpi_name), "libuc%1[ptsm]%1[._]", layer, mark) != 2)
         return 0;
     FB_AUTO_FREE char *path = realpath(object->dlpi_name, NULL), *id = build_id(object);
     json_object_set_new_nocheck(libraries->files, path ? path : object->dlpi_name, json_string(id));
@@ -54,16 +60,26 @@ static int add_object(struct dl_phdr_info *object, FB_UNUSED size_t size, void *
     return 0;
 }
 
+void *fb_ucp_symbol(const char *name)
+{
+    void *library = dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD),
+         *symbol = dlsym(RTLD_DEFAULT, name);
+    if (!symbol && library)
+        symbol = dlsym(library, name);
+    if (library)
+        dlclose(library);
+    return symbol;
+}
+
 void fb_find_libraries(fb_libraries *libraries)
 {
+    const char *(*version)(void) = fb_ucp_symbol("ucp_get_version_string");
+    Dl_info home;
     *libraries = (fb_libraries){.files = json_object()};
-    void *library = dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD);
-    if (!library)
+    if (!version || !dladdr(version, &home))
         return;
-    const char *(*version)(void) = dlsym(library, "ucp_get_version_string");
-    FB_SET_TEXT(libraries->version, version ? version() : "unknown");
-    dlclose(library);
-    dl_iterate_phdr(add_object, libraries);
+    FB_SET_TEXT(libraries->version, version());
+    dl_iterate_phdr(add_object, &(search){libraries, home.dli_fname});
 }
 
 static bool is_under(const char *path, const char *folder)

@@ -13,3 +13,5 @@ typedef struct fb_libraries {
 void fb_find_libraries(fb_libraries *libraries);
 /* Fails on a mix of two installations, or one that is not under `prefix` (which may be NULL). */
 fb_status fb_check_libraries(const fb_libraries *libraries, const char *prefix, fb_error *error);
+/* From the UCP that is loaded, be it a library of its own or linked into the MPI; or NULL. */
+void *fb_ucp_symbol(const char *name);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/files.h"
+#include "harness/stack/libraries.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -73,6 +74,32 @@ bool fb_mpi_lacks_ucx(void)
     if (*device.text)
         return !strstr(device.text, "ucx");
     return fb_open_mpi_has("pml_ob1") && !fb_open_mpi_has("pml_ucx");
+}
+
+bool fb_mpi_is_intels(void)
+{
+    return fb_starts_with(fb_mpi_name().text, "Intel");
+}
+
+bool fb_mpi_is_on_libfabric(void)
+{
+    const char *netmod = getenv("MPIR_CVAR_CH4_NETMOD");
+    if (fb_open_mpi_has("pml_ob1"))
+        return fb_mpi_lacks_ucx() && fb_open_mpi_has("mtl_ofi");
+    return fb_mpi_is_intels() || (netmod && !strcasecmp(netmod, "ofi")) ||
+           strstr(mpich_device().text, "ofi") ||
+           (dlsym(RTLD_DEFAULT, "fi_getinfo") && !fb_ucp_symbol("ucp_init_version"));
+}
+
+/* Below pml/cm is one of several matching layers. One that is built in has no name to see. */
+bool fb_open_mpi_sends_by_ofi(void)
+{
+    void **layer = dlsym(RTLD_DEFAULT, "ompi_mtl");
+    Dl_info info;
+    if (strcmp(fb_mpi_messenger().text, "pml/cm") != 0 || !layer || !dladdr(*layer, &info))
+        return false;
+    const char *name = info.dli_sname ? info.dli_sname : basename((char *)info.dli_fname);
+    return !strstr(name, "mtl_") || strstr(name, "mtl_ofi");
 }
 
 fb_name fb_mpi_messenger(void)

@@ -25,6 +25,12 @@ bool fb_open_mpi_has(const char *component);
 /* True only where it is certain, before MPI_Init, that this MPI cannot run on UCX. */
 bool fb_mpi_lacks_ucx(void);
 
+bool fb_mpi_is_intels(void);
+/* Whether it will go between nodes by libfabric, as far as can be told before MPI_Init. */
+bool fb_mpi_is_on_libfabric(void);
+/* After MPI_Init. */
+bool fb_open_mpi_sends_by_ofi(void);
+
 /* The part that sends point-to-point messages: "pml/ucx", "pml/ob1", "ch4:ofi". */
 fb_name fb_mpi_messenger(void);
 /* The part behind a window, such as "osc/sm"; empty where the MPI has no such parts. */

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 /* The values of nvml.h. Every call returns 0 for success. */
-enum { MISSING = -1, GPU_IS_LOST = 15 };
+enum { MISSING = -1, INSUFFICIENT_SIZE = 7, GPU_IS_LOST = 15 };
 enum { P2P_NVLINK = 2, P2P_OK = 0, P2P_UNKNOWN = 6, VALUE_UNSIGNED_INT = 1 };
 enum { LINK_ENABLED = 1, FIELD_LINK_STATE = 165, LINK_ASLEEP = 2 };
 enum { ECC_CORRECTED = 0, ECC_UNCORRECTED = 1, ECC_VOLATILE = 0 };
@@ -54,6 +54,22 @@ void fb_nvml_close(fb_nvml *nvml)
 static int find(const fb_nvml *nvml, const char *pci, device *gpu)
 {
     return CALL(nvml, "nvmlDeviceGetHandleByPciBusId_v2", (const char *, device *), pci, gpu);
+}
+
+int fb_nvml_count(const fb_nvml *nvml)
+{
+    unsigned count = 0;
+    return CALL(nvml, "nvmlDeviceGetCount_v2", (unsigned *), &count) ? -1 : (int)count;
+}
+
+/* Asked for a list with no room, it complains unless that is empty. */
+bool fb_nvml_is_in_use(const fb_nvml *nvml, const char *pci)
+{
+    device gpu = NULL;
+    unsigned room = 0;
+    return !find(nvml, pci, &gpu) &&
+           CALL(nvml, "nvmlDeviceGetComputeRunningProcesses_v3", (device, unsigned *, void *), gpu,
+                &room, NULL) == INSUFFICIENT_SIZE;
 }
 
 static int put_number(const fb_nvml *nvml, const char *call, device gpu, json_t *record,

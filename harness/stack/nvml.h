@@ -12,7 +12,13 @@ typedef struct fb_nvml {
 fb_nvml fb_nvml_open(void);
 void fb_nvml_close(fb_nvml *nvml);
 
+/* -1 if it cannot tell. */
+int fb_nvml_count(const fb_nvml *nvml);
+
 /* GPUs are named by their PCI address. What NVML cannot tell is left out. */
+
+/* Whether some process computes on it. */
+bool fb_nvml_is_in_use(const fb_nvml *nvml, const char *pci);
 
 /* Adds the PCIe link's generation and width with their maxima, and the NVLinks. If the GPU cannot
  * be read it adds `nvml_error`, and `lost` where it has left the bus. */

@@ -3,6 +3,7 @@
 #include "base/lines.h"
 #include "base/units.h"
 #include "catalog/port_counters.h"
+#include "records/line_rate.h"
 
 #include <glob.h>
 #include <math.h>
@@ -89,6 +90,8 @@ json_t *fb_port_describe(const char *root, const char *port)
         describe_bond(description, root, folder);
         describe_address(description, folder);
         describe_adapter(description, folder);
+        fb_json_put(description, "role",
+                    fb_is_for_management(root, description) ? "management" : NULL);
     }
     free(folder);
     return description;
@@ -180,29 +183,44 @@ static bool is_infiniband(const json_t *port)
     return !strcmp(fb_json_get(port, "link_layer"), "InfiniBand");
 }
 
+static json_t *describe_active(const char *root)
+{
+    FB_AUTO(fb_strings) names = fb_list_ports(root);
+    json_t *active = json_array();
+    for (size_t i = 0; i < names.count; i++) {
+        json_auto_t *port = fb_port_describe(root, names.items[i]);
+        if (fb_carries_data(port))
+            json_array_append(active, port);
+    }
+    return active;
+}
+
+fb_strings fb_active_ports(const char *root)
+{
+    json_auto_t *active = describe_active(root);
+    fb_strings names = {0};
+    for (size_t i = 0; i < json_array_size(active); i++)
+        fb_strings_add(&names, "%s", fb_json_get(json_array_get(active, i), "device"));
+    return names;
+}
+
 fb_strings fb_fabric_ports(const char *root)
 {
-    fb_strings names = fb_list_ports(root);
-    json_t *active = json_array(), *port;
+    json_auto_t *active = describe_active(root);
+    fb_strings names = {0};
+    json_t *port;
     double fastest[2] = {0, 0}; /* of the others, of InfiniBand */
     bool has_infiniband = false;
     size_t index;
-    for (size_t i = 0; i < names.count; i++) {
-        port = fb_port_describe(root, names.items[i]);
-        if (!strcmp(fb_json_get(port, "state"), "ACTIVE")) {
-            double *best = &fastest[is_infiniband(port)];
-            *best = fmax(*best, fb_json_get_real(port, "rate_gbps"));
-            has_infiniband |= is_infiniband(port);
-            json_array_append(active, port);
-        }
-        json_decref(port);
+    json_array_foreach (active, index, port) {
+        double *best = &fastest[is_infiniband(port)];
+        *best = fmax(*best, fb_json_get_real(port, "rate_gbps"));
+        has_infiniband |= is_infiniband(port);
     }
-    fb_strings_free(&names);
     json_array_foreach (active, index, port)
         if (is_infiniband(port) == has_infiniband &&
             !(2 * fb_json_get_real(port, "rate_gbps") < fastest[has_infiniband]))
             fb_strings_add(&names, "%s", fb_json_get(port, "device"));
-    json_decref(active);
     return names;
 }
 

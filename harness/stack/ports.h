@@ -18,8 +18,12 @@ json_t *fb_counter_growth(const json_t *before, const json_t *after);
 json_t *fb_unreliable_counters(const json_t *before, const json_t *after);
 /* Every port on this node. */
 fb_strings fb_list_ports(const char *root);
-/* The active ports of the fast network: InfiniBand where there is any, and none that has under half
- * the rate of the best. The others are usually for management or storage. */
+/* For a description that lacks only its role. */
+bool fb_is_for_management(const char *root, const json_t *port);
+/* Those that are active, and not for management. */
+fb_strings fb_active_ports(const char *root);
+/* Of these, the ports of the fast network: InfiniBand where there is any, and none that has under
+ * half the rate of the best. The others are usually for storage or logins. */
 fb_strings fb_fabric_ports(const char *root);
 /* Whether `name` is this port, or its adapter: "mlx5_0:1" or "mlx5_0". */
 bool fb_names_port(const char *name, const char *port);

@@ -66,7 +66,7 @@ static bool is_over_rdma(const fb_run_evidence *own)
 {
     FB_AUTO(fb_strings) used = fb_split(own->setup->transport.used, ",");
     for (size_t i = 0; i < used.count; i++)
-        if (fb_list_has("rc,dc", fb_transport_family(used.items[i])))
+        if (fb_list_has("rc,dc," FB_LIBFABRIC ":verbs", fb_transport_family(used.items[i])))
             return own->used_rdma.count > 0;
     return false;
 }
@@ -122,6 +122,9 @@ const char *fb_route_fault(const fb_evidence *evidence, const fb_rule *rule,
         fb_split(*sample->transport ? sample->transport : own->setup->transport.used, ",");
     /* The verdict says that logs prove no transport. One that names another still fails. */
     bool proven = names.count > 0 || own->imported, on_network = false;
+    /* A collective may do its part within each node by the MPI's own means. */
+    if (names.count > 1 && own->scale > 1 && own->benchmark && !own->benchmark->ranks->paired)
+        fb_strings_remove(&names, "not-ucx");
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         on_network |= fb_is_network(name);

@@ -53,15 +53,26 @@ void fb_check_stack(fb_findings *findings, const fb_installation *stack)
 {
     bool on_ucx = stack->mpi_has_ucx, has_ucx = *stack->ucx;
     FB_AUTO_FREE char *lanes = fb_strings_join(&stack->lanes, ",");
-    fb_add_finding(findings, "MPI", on_ucx ? FB_SOUND : FB_DOUBTFUL,
-                   "Use an MPI that was built with UCX, or --api ucp.", "%s (%s), built %s UCX",
-                   stack->mpi, stack->mpi_path, on_ucx ? "with" : "without");
-    fb_add_finding(findings, "UCX", has_ucx ? FB_SOUND : FB_PROBLEM,
-                   "Install UCX, or put it in LD_LIBRARY_PATH.", "%s%s%s",
-                   has_ucx ? stack->ucx : "not found", has_ucx ? " in " : "", stack->ucx_path);
-    fb_add_finding(findings, "transports", *lanes ? FB_SOUND : FB_PROBLEM,
+    FB_AUTO_FREE char *management = fb_strings_join(&stack->management_ports, ",");
+    /* An MPI on libfabric needs none. */
+    fb_level without_ucx = stack->mpi_has_libfabric ? FB_SOUND : FB_PROBLEM;
+    fb_add_finding(findings, "MPI", on_ucx || stack->mpi_has_libfabric ? FB_SOUND : FB_DOUBTFUL,
+                   "Use an MPI that was built with UCX, or --api ucp.", "%s (%s), %s", stack->mpi,
+                   stack->mpi_path,
+                   stack->mpi_has_libfabric ? "on libfabric and not on UCX"
+                   : on_ucx                 ? "built with UCX"
+                                            : "built without UCX");
+    fb_add_finding(findings, "UCX", has_ucx ? FB_SOUND : without_ucx,
+                   "Install UCX, or put it in LD_LIBRARY_PATH.", "%s%s%s%s",
+                   has_ucx ? stack->ucx : "not found", has_ucx ? " in " : "", stack->ucx_path,
+                   stack->mpi_has_libfabric ? "; it is for --api ucp and health" : "");
+    fb_add_finding(findings, on_ucx ? "transports" : "UCX's transports",
+                   *lanes ? FB_SOUND : without_ucx,
                    "Run 'ucx_info -d', and build fabricbench with UCX's headers.", "%s",
                    *lanes ? lanes : stack->ucx_error);
+    if (*management)
+        fb_add_finding(findings, "management ports", FB_SOUND, NULL, "%s, which are left alone",
+                       management);
     FB_FOR_FIELDS (port, stack->ports) {
         FB_AUTO_FREE char *check = fb_format("port %s", port->name);
         fb_add_finding(
@@ -147,6 +158,10 @@ void fb_check_settings(fb_findings *findings, const fb_installation *stack)
         check_selection(findings, stack, transports);
     if (devices)
         check_devices(findings, stack, devices);
+    if ((transports || devices) && stack->mpi_has_libfabric)
+        fb_add_finding(findings, transports ? "UCX_TLS" : "UCX_NET_DEVICES", FB_DOUBTFUL,
+                       "Choose with FI_PROVIDER, and that provider's own settings.",
+                       "this MPI is on libfabric, where only the provider mlx heeds it");
     if (transports && for_mpi && strcmp(transports, for_mpi) != 0)
         fb_add_finding(findings, "MPI_UCX_TLS", FB_DOUBTFUL, "Unset one of them.",
                        "'%s' conflicts with UCX_TLS='%s', and wins in Open MPI", for_mpi,

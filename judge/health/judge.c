@@ -21,6 +21,14 @@ bool fb_port_is_needed(const fb_health *health, const fb_subject *port)
     return true;
 }
 
+bool fb_is_checked(const fb_health *health)
+{
+    FB_FOR_FACTS (fact, &health->test.facts)
+        if (fact->attribute == FB_NOT_TESTED && fb_port_is_needed(health, fact->subject))
+            return false;
+    return !health->test.gpus_uncounted;
+}
+
 /* Here a port that is down is a fault even if its siblings are down too. */
 static void judge_idle_port(fb_health *health, const fb_fact *port)
 {
@@ -104,6 +112,8 @@ static void judge_absent_devices(fb_health *health)
     if (test->broken_driver)
         fb_add_finding(all, "GPU driver", FB_PROBLEM, "Check nvidia-smi and dmesg.", "%s",
                        test->why_no_gpu);
+    else if (test->gpus_uncounted)
+        fb_add_finding(all, "GPUs", FB_DOUBTFUL, "Raise --timeout.", "not tested: time ran out");
     else if (test->gpus < wanted)
         fb_add_finding(all, "GPUs", health->inventory && !hidden ? FB_PROBLEM : FB_DOUBTFUL,
                        "Check nvidia-smi and dmesg.", "%zu of %zu could be tested%s%s", test->gpus,
@@ -126,8 +136,11 @@ void fb_judge_health(fb_health *health)
         else if (fb_attributes[fact->attribute].topic)
             judge_fact(health, fact, fb_judge_fact(&judge, fact));
     judge_absent_devices(health);
-    fb_check_locked_memory(&health->findings,
-                           health->test.ports && access("/sys/class/infiniband_verbs", F_OK) == 0);
+    /* Jobs inherit the limit from slurmd. Root's elsewhere, as under cron, says nothing of theirs.
+     */
+    bool is_like_a_job = geteuid() != 0 || getenv("SLURMD_NODENAME");
+    fb_check_locked_memory(&health->findings, is_like_a_job && health->test.ports &&
+                                                  access("/sys/class/infiniband_verbs", F_OK) == 0);
     if (health->rules->count && !health->inventory)
         fb_add_finding(&health->findings, "rules", FB_DOUBTFUL,
                        "'fabricbench baseline --per-node' and 'health --write-rules' write one.",

@@ -33,12 +33,17 @@ char *fb_health_line(const fb_health *health)
             (!shown || reasons.length + strlen(own) < LONGEST_REASONS) && ++shown)
             fb_text_join(&reasons, "; ", "%.*s", LONGEST_REASONS, own);
     }
-    if (fb_is_healthy(health))
-        fb_text_add(&line, "healthy: RDMA ports tested: %zu, GPUs tested: %zu%s",
+    if (fb_is_healthy(health)) {
+        fb_text_add(&line, "%s: RDMA ports tested: %zu, GPUs tested: %zu",
+                    fb_is_checked(health) ? "healthy" : "unchecked",
                     health->test.ports ? count_tested(health, FB_LOOPBACK_SPEED) : 0,
-                    count_tested(health, FB_COPY_SPEED), count ? "; warning: " : "");
-    else
+                    count_tested(health, FB_COPY_SPEED));
+        if (count_tested(health, FB_IN_USE))
+            fb_text_add(&line, ", in use: %zu", count_tested(health, FB_IN_USE));
+        fb_text_add(&line, "%s", count ? "; warning: " : "");
+    } else {
         fb_text_add(&line, "fabricbench: ");
+    }
     for (const char *at = fb_text_get(&reasons); *at; at++)
         if (!strchr("\"'`\\$", *at))
             fb_text_add(&line, "%c", *at >= ' ' && *at <= '~' ? *at : '?');
@@ -51,7 +56,7 @@ void fb_write_health(const fb_health *health, fb_document *doc)
 {
     FB_AUTO_FREE char *line = fb_health_line(health);
     FB_AUTO(fb_map) remedies = {0};
-    fb_doc_verdict(doc, fb_is_healthy(health), "%s", line);
+    fb_doc_verdict(doc, fb_is_healthy(health) && fb_is_checked(health), "%s", line);
     fb_doc_table(doc, "level|check|detail");
     FB_FOR_FINDINGS (finding, &health->findings) {
         fb_doc_cell(doc, "%s", fb_severity_name(finding->severity).text);
@@ -67,8 +72,9 @@ void fb_write_health(const fb_health *health, fb_document *doc)
 json_t *fb_health_json(const fb_health *health)
 {
     FB_AUTO_FREE char *line = fb_health_line(health);
-    return json_pack("{so,sb,ss,so,sO*,sO*}", "host", fb_json_string(health->host), "healthy",
-                     fb_is_healthy(health), "reason", line, "findings",
+    return json_pack("{so,sb,sb,ss,so,sO*,sO*}", "host", fb_json_string(health->host), "healthy",
+                     fb_is_healthy(health) && fb_is_checked(health), "checked",
+                     fb_is_checked(health) || !fb_is_healthy(health), "reason", line, "findings",
                      fb_findings_json(&health->findings), "ports", health->test.port_records,
                      "gpus", health->test.gpu_records);
 }
@@ -100,9 +106,11 @@ static void add_device(fb_metrics *metrics, const fb_facts *facts, const fb_subj
     if (rate)
         fb_add_metric(metrics, "port_active", "1 if the port is ACTIVE.", label_of(device),
                       rate->value >= 0);
-    fb_add_metric(metrics, "health_transfer_validated", "1 if data went through the device intact.",
-                  label_of(device),
-                  fb_find_fact(facts, device, rate ? FB_LOOPBACK_SPEED : FB_COPY_SPEED) != NULL);
+    if (!fb_find_fact(facts, device, FB_IN_USE) && !fb_find_fact(facts, device, FB_NOT_TESTED))
+        fb_add_metric(metrics, "health_transfer_validated",
+                      "1 if data went through the device intact.", label_of(device),
+                      fb_find_fact(facts, device, rate ? FB_LOOPBACK_SPEED : FB_COPY_SPEED) !=
+                          NULL);
     FB_FOR_FACTS (fact, facts)
         if (fact->subject == device && fb_attributes[fact->attribute].metric)
             add_fact(metrics, fact);
@@ -127,7 +135,8 @@ void fb_write_unchecked_metrics(FB_UNUSED const fb_health *health, fb_text *out)
 void fb_write_health_metrics(const fb_health *health, fb_text *out)
 {
     fb_metrics metrics = {0};
-    add_summary(&metrics, true, fb_is_healthy(health));
+    add_summary(&metrics, fb_is_checked(health) || !fb_is_healthy(health),
+                fb_is_checked(health) && fb_is_healthy(health));
     FB_FOR_FINDINGS (finding, &health->findings)
         fb_add_metric(&metrics, "health_check_level", "0 for ok, 1 for a warning, 2 for a problem.",
                       json_pack("{so}", "check", fb_json_string(finding->check)),

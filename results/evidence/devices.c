@@ -1,6 +1,7 @@
 #include "results/evidence/devices.h"
 
 #include "catalog/port_counters.h"
+#include "records/line_rate.h"
 
 #include <string.h>
 
@@ -28,6 +29,10 @@ void fb_read_port_rate(fb_facts *facts, fb_fact like, const json_t *port)
         strcmp(state, "ACTIVE") ? FB_PORT_DOWN : fmax(0, fb_json_get_real(port, "rate_gbps"));
     double transfers = fb_json_get_real(port, "pcie_gts"),
            lanes = fb_json_get_real(port, "pcie_lanes");
+    if (fb_is_management_port(port)) {
+        fb_add_fact(facts, like, FB_FOR_MANAGEMENT, 0, "");
+        return;
+    }
     fb_add_fact(facts, like, FB_PORT_RATE, rate, state);
     add_trouble(facts, like, FB_PORT_GUID, fb_json_get(port, "guid"));
     add_trouble(facts, like, FB_PORT_FIRMWARE, fb_json_get(port, "firmware"));
@@ -117,26 +122,45 @@ void fb_read_gpu(fb_facts *facts, fb_fact like, const json_t *gpu)
     add_trouble(facts, like, FB_GPU_MODEL, model);
 }
 
-static const char *failure_of(const json_t *outcome, const char *in_time, const char *crashed)
+static const char *failure_of(const json_t *outcome)
 {
-    if (!strcmp(fb_json_get(outcome, "status"), "timeout"))
-        return in_time;
-    return *fb_json_get(outcome, "error") ? fb_json_get(outcome, "error") : crashed;
+    const char *status = fb_json_get(outcome, "status");
+    return !strcmp(status, "timeout")      ? "it hung"
+           : !strcmp(status, "unfinished") ? "time ran out"
+           : !strcmp(status, "crash")      ? "it crashed"
+                                           : fb_json_get(outcome, "error");
 }
 
-static void read_transfer(fb_facts *facts, fb_fact like, fb_attribute speed, const json_t *transfer,
-                          bool simulated)
+/* A device that cannot be used may be of a kind that the library lacks, unless a sibling works. */
+static void read_transfer(fb_facts *facts, fb_fact like, fb_attribute speed, const json_t *device,
+                          const json_t *transfer, bool sibling_works)
 {
     const char *status = fb_json_get(transfer, "status");
-    if (!strcmp(status, "ok"))
+    if (!strcmp(status, "in_use") || (!strcmp(status, "ok") && fb_json_get_flag(device, "in_use")))
+        fb_add_fact(facts, like, FB_IN_USE, 0, "");
+    else if (!strcmp(status, "ok"))
         fb_add_fact(facts, like, speed, fb_json_get_real(transfer, "bandwidth"),
-                    simulated ? "simulated" : "");
+                    fb_json_get_flag(device, "simulated") ? "simulated" : "");
+    else if (!strcmp(status, "unfinished") || (!strcmp(status, "unavailable") && !sibling_works))
+        add_trouble(facts, like, FB_NOT_TESTED, failure_of(transfer));
     else
         add_trouble(facts, like,
                     !strcmp(status, "timeout")   ? FB_HUNG_TRANSFER
                     : !strcmp(status, "corrupt") ? FB_WRONG_DATA
                                                  : FB_FAILED_TRANSFER,
-                    failure_of(transfer, "did not end in time", "crashed"));
+                    failure_of(transfer));
+}
+
+static bool works_on_its_like(const json_t *ports, const json_t *port)
+{
+    bool works = false;
+    json_t *other;
+    size_t index;
+    json_array_foreach (ports, index, other)
+        works |= !strcmp(fb_json_get(json_object_get(other, "transfer"), "status"), "ok") &&
+                 !strcmp(fb_json_get(other, "model"), fb_json_get(port, "model")) &&
+                 !strcmp(fb_json_get(other, "link_layer"), fb_json_get(port, "link_layer"));
+    return works;
 }
 
 static void read_totals(fb_facts *facts, fb_fact like, fb_attribute counter, const json_t *device)
@@ -164,7 +188,7 @@ static char *rises_since(const json_t *earlier, const json_t *port)
 }
 
 /* Its siblings are the active ports of the same model and link layer. */
-static void read_tested_port(fb_facts *facts, fb_fact like, const json_t *port,
+static void read_tested_port(fb_facts *facts, fb_fact like, const json_t *port, const json_t *all,
                              const json_t *earlier)
 {
     FB_AUTO_FREE char *kind =
@@ -174,6 +198,8 @@ static void read_tested_port(fb_facts *facts, fb_fact like, const json_t *port,
                       *old = show_counts(json_object_get(port, "errors"));
     like.kind = kind;
     fb_read_port_rate(facts, like, port);
+    if (fb_is_management_port(port))
+        return;
     fb_add_fact(facts, like, FB_LINK_LAYER, 0, fb_json_get(port, "link_layer"));
     read_fields(facts, like, port);
     read_totals(facts, like, FB_PORT_COUNTER, port);
@@ -186,7 +212,8 @@ static void read_tested_port(fb_facts *facts, fb_fact like, const json_t *port,
                 *risen   ? ""
                 : *since ? since
                          : old);
-    read_transfer(facts, like, FB_LOOPBACK_SPEED, json_object_get(port, "transfer"), false);
+    read_transfer(facts, like, FB_LOOPBACK_SPEED, port, json_object_get(port, "transfer"),
+                  works_on_its_like(all, port));
 }
 
 static fb_fact about(fb_self_test *test, fb_subject_kind kind, const char *device)
@@ -202,23 +229,27 @@ bool fb_read_self_test(fb_self_test *test, const char *host, const char *output,
            *driver = json_object_get(record, "gpu_driver"), *item;
     size_t index;
     test->node = fb_subject_at(&facts->subjects, FB_NODE, NULL, host);
-    test->ports = json_array_size(test->port_records = json_object_get(record, "ports"));
+    test->port_records = json_object_get(record, "ports");
+    json_array_foreach (test->port_records, index, item)
+        test->ports += !fb_is_management_port(item);
     test->gpus = json_array_size(test->gpu_records = json_object_get(record, "gpus"));
-    test->broken_driver = fb_json_get_flag(driver, "broken");
-    test->why_no_gpu = failure_of(driver, "the driver did not start in time", "the driver crashed");
+    test->broken_driver = fb_json_get_flag(driver, "broken") ||
+                          fb_list_has("timeout,crash", fb_json_get(driver, "status"));
+    test->gpus_uncounted = !strcmp(fb_json_get(driver, "status"), "unfinished");
+    test->why_no_gpu = failure_of(driver);
     fb_add_fact(facts, (fb_fact){.subject = test->node}, FB_GPU_COUNT, (double)test->gpus, "");
     json_array_foreach (test->port_records, index, item)
-        read_tested_port(facts, about(test, FB_PORT, fb_json_get(item, "device")), item, earlier);
+        read_tested_port(facts, about(test, FB_PORT, fb_json_get(item, "device")), item,
+                         test->port_records, earlier);
     if (!test->ports)
-        read_transfer(facts, about(test, FB_PORT, "shared memory"), FB_LOOPBACK_SPEED,
+        read_transfer(facts, about(test, FB_PORT, "shared memory"), FB_LOOPBACK_SPEED, NULL,
                       json_object_get(record, "shared_memory"), false);
     json_array_foreach (test->gpu_records, index, item) {
         fb_fact gpu = about(test, FB_GPU, fb_json_get(item, "device"));
         gpu.kind = fb_json_get(item, "model");
         fb_read_gpu(facts, gpu, item);
         read_totals(facts, gpu, FB_GPU_COUNTER, item);
-        read_transfer(facts, gpu, FB_COPY_SPEED, json_object_get(item, "transfer"),
-                      fb_json_get_flag(item, "simulated"));
+        read_transfer(facts, gpu, FB_COPY_SPEED, item, json_object_get(item, "transfer"), false);
     }
     return record != NULL;
 }

@@ -14,8 +14,8 @@ void fb_read_gpu(fb_facts *facts, fb_fact like, const json_t *gpu);
 typedef struct fb_self_test {
     fb_facts facts;
     fb_subject *node;
-    size_t ports, gpus;
-    bool broken_driver;
+    size_t ports, gpus; /* those for management are not counted */
+    bool broken_driver, gpus_uncounted;
     const char *why_no_gpu;
     json_t *port_records, *gpu_records; /* to be written out as they are */
 } fb_self_test;

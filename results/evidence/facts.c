@@ -40,7 +40,8 @@ const fb_fact *fb_find_fact(const fb_facts *facts, const fb_subject *subject,
 void fb_expect_port(fb_facts *facts, fb_subject *node, const char *device)
 {
     fb_fact port = {fb_subject_at(&facts->subjects, FB_PORT, node, device), .kind = device};
-    if (!fb_find_fact(facts, port.subject, FB_PORT_RATE))
+    if (!fb_find_fact(facts, port.subject, FB_PORT_RATE) &&
+        !fb_find_fact(facts, port.subject, FB_FOR_MANAGEMENT))
         fb_add_fact(facts, port, FB_PORT_RATE, FB_PORT_MISSING, "missing");
 }
 

@@ -5,10 +5,11 @@
 
 typedef struct fb_installation {
     const char *mpi, *mpi_path, *ucx, *ucx_path, *ucx_error;
-    bool mpi_has_ucx, mpi_has_cuda;
+    bool mpi_has_ucx, mpi_has_libfabric, mpi_has_cuda;
     int gpus;
     fb_strings lanes; /* "rc_mlx5/mlx5_0:1" */
     fb_fields ports;  /* each with "ACTIVE, 200 Gb/s, InfiniBand" */
+    fb_strings management_ports;
 } fb_installation;
 
 /* Takes over the record. The store owns what is returned. */

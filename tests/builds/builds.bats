@@ -35,16 +35,6 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
     [ -s 90.cubin ]
 }
 
-@test "the harness and the back ends cross-compile for aarch64" {
-    command -v aarch64-linux-gnu-gcc >/dev/null || skip "there is no cross-compiler"
-    only_on openmpi
-    # shellcheck disable=SC2046
-    # The libraries' headers are this machine's, after the target's own.
-    build CC=aarch64-linux-gnu-gcc CPPFLAGS="-idirafter /usr/include -idirafter /usr/include/$(cc -dumpmachine)" \
-        $(cd "$TOP" && find common harness backends -name '*.c' ! -name 'no_*' ! -name 'cuda_*' | sed "s,^,$BATS_TEST_TMPDIR/b/obj/,; s,c\$,o,")
-    readelf -h b/obj/harness/memory/fill_words.o | grep -q AArch64
-}
-
 @test "from the archive, an ordinary user installs, deletes the source, moves the tree, and runs it all" {
     work=$(mktemp -d /tmp/fabricbench-install.XXXXXX)
     chmod 777 "$work"

@@ -24,6 +24,7 @@ static void check_error(size_t i, const char *name, int field, int counter)
 
 int main(void)
 {
+    SAME(INSUFFICIENT_SIZE, NVML_ERROR_INSUFFICIENT_SIZE);
     SAME(GPU_IS_LOST, NVML_ERROR_GPU_IS_LOST);
     SAME(P2P_NVLINK, NVML_P2P_CAPS_INDEX_NVLINK);
     SAME(P2P_OK, NVML_P2P_STATUS_OK);

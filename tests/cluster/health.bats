@@ -46,10 +46,28 @@ problems() { json "[.findings[] | select(.level == \"problem\" and (.detail | te
     printf 'clean_counters: true\ninventory: {ports: {eth0: 0.2 Gb/s}}\n' >rules.yaml
     health 1 "RAILS=1 COUNTER=65535" --rules rules.yaml
     has "stuck at its maximum"
-    run -1 on_node RAILS=1 "sh -c 'mkdir /sys/class/infiniband_verbs; ulimit -l 64; $FB health --timeout 20'"
+    run -1 on_node RAILS=1 "sh -c 'mkdir /sys/class/infiniband_verbs; ulimit -l 64; $FB health --timeout 20 && SLURMD_NODENAME=n $FB health --timeout 20'"
+    matches '^healthy'
     has "locked memory: 64K"
     run -1 on_node RAILS=1 "sh -c 'cp -r /sys/class/infiniband/eth0 /sys/class/infiniband/mlx5_9; $FB health --timeout 20'"
     has "mlx5_9:1 transfer: ucp_init failed"
+}
+
+@test "management ports drain no node and hide no fault, and nor does a port that UCX cannot drive" {
+    health 0 "RAILS=2 ETHERNET=2 NVSWITCH=1 SMI=1 DOWN=node0:1"
+    [ "$output" = "healthy: RDMA ports tested: 1, GPUs tested: 0" ]
+    health 1 "RAILS=2 ETHERNET=2 NVSWITCH=1 DOWN=node0:2"
+    [ "$output" = "fabricbench: eth0:2: port is DOWN" ]
+    run -3 on_node RAILS=1 "sh -c 'mv /sys/class/infiniband/eth0 /sys/class/infiniband/hfi1_0; $FB health --timeout 20 --metrics-file m.prom'"
+    has "unchecked: RDMA ports tested: 0, GPUs tested: 0; warning: hfi1_0:1 transfer: not tested: ucp_init failed"
+    grep -qx 'fabricbench_health_checked 0' m.prom
+}
+
+@test "a port that a job is using is not held against its siblings" {
+    printf 'inventory: {ports: {"eth0:1": 1 Mb/s}, loopback: 900 GB/s}\n' >rules.yaml
+    health 1 "RAILS=1 RATE=0.001" --rules rules.yaml
+    run -0 on_node "RAILS=1 RATE=0.001" "sh -c 'ln -s /sys/devices/virtual/net/lo/statistics/tx_bytes /sys/class/infiniband/eth0/ports/1/counters/port_xmit_data; $FB health --timeout 20 --rules rules.yaml'"
+    has "in use: 1"
 }
 
 @test "an inventory finds what siblings cannot, and excuses a port that has no cable" {
@@ -81,6 +99,22 @@ problems() { json "[.findings[] | select(.level == \"problem\" and (.detail | te
     run -1 on_node "RAILS=2 DOWN=node0:1" "bash nhc"
     [ "$output" = "died 1 fabricbench: eth0:1: port is DOWN" ]
     run -0 on_node RAILS=1 "bash nhc"
+}
+
+@test "neither the NHC check nor the prolog drains a node that could not be checked" {
+    printf '#!/bin/sh\necho "${0##*/} $*"\n' | tee logger >scontrol
+    printf '#!/bin/sh\n[ $CODE != 137 ] || kill -KILL $$\nexit $CODE\n' >fabricbench
+    chmod +x logger scontrol fabricbench
+    cp "$TOP/examples/slurm-prolog.sh" .
+    echo "PATH=$PWD:$PATH" >fabricbench.conf
+    for code in 2 3 127 137; do
+        CODE=$code run -0 ./slurm-prolog.sh
+        has "health exited with $code"
+        lacks drain
+        CODE=$code PATH=$PWD:$PATH run -0 bash -c 'die() { echo died; }; . "$0"; check_fabricbench' "$TOP/examples/fabricbench.nhc"
+        has "health exited with $code"
+        lacks died
+    done
 }
 
 @test "under Slurm, the prolog drains the node whose port is down, and no other" {

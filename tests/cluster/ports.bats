@@ -78,6 +78,19 @@ verdict() { run "-$1" "$FB" accept --rules rules.yaml out "${@:2}"; }
     holds out/*links.jsonl '(points | all(.devices == "eth0:2")) and (ends[0].ports | map(.device) == ["eth0:2", "eth0:2", "eth0:2"])'
 }
 
+@test "management ports are not measured, chosen as nearest or judged" {
+    export RAILS=2 ETHERNET=2 NVSWITCH=1 SMI=1
+    sweep --device nearest
+    holds out/*links.jsonl 'points | all(.devices == "eth0:2")'
+    DOWN=node1:1 sweep --device each
+    holds <(cat out/*.jsonl) '(runs | length == 1) and (kind("ports")[0].ports | map(.role) == ["management", null, "management"])'
+    rules "ports: each" 'inventory: {ports: {"eth0:1": 0.4 Gb/s, "eth0:2": 0.4 Gb/s, "smi0:1": 0.4 Gb/s}}'
+    verdict 0
+    has "3 of 3 active RDMA ports"
+    run -3 sweep --device eth0:1
+    has "eth0:1 is a management port"
+}
+
 @test "--device takes an adapter without a port" {
     # The adapter's name must not also be that of a tcp device.
     ADAPTER=mlx5_0 RAILS=2 sweep --device mlx5_0

@@ -18,6 +18,7 @@ enum {
     SUCCESS = 0,
     INVALID_ARGUMENT = 2,
     NOT_SUPPORTED = 3,
+    INSUFFICIENT_SIZE = 7,
     DRIVER_NOT_LOADED = 9,
     GPU_IS_LOST = 15
 };
@@ -87,6 +88,11 @@ int nvmlDeviceGetNvLinkRemotePciInfo_v2(uintptr_t device, unsigned link, struct 
 {
     *p = (struct pci){.bus = 0xf0};
     return SUCCESS;
+}
+int nvmlDeviceGetComputeRunningProcesses_v3(uintptr_t device, unsigned *count, void *processes)
+{
+    *count = has_fault("CUDOUBLE_IN_USE", gpu_of(device));
+    return *count ? INSUFFICIENT_SIZE : SUCCESS;
 }
 int nvmlDeviceGetGpuFabricInfoV(uintptr_t device, void *info)
 {

@@ -16,7 +16,7 @@ case $("$MPIRUN" --version 2>&1) in
 esac
 
 # Whatever the site has set, and whatever job this runs in, stays out of the tests.
-unset "${!UCX_@}" "${!SLURM_@}" "${!OMPI_MCA_@}"
+unset "${!UCX_@}" "${!SLURM_@}" "${!OMPI_MCA_@}" "${!PBS_@}" "${!LSB_@}" "${!FLUX_@}" "${!FI_@}"
 export UCX_NET_DEVICES=lo OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mtl=^ofi
 case $MPI in
 openmpi4) export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0 ;;

@@ -165,9 +165,49 @@ load helpers
     run -1 "$FB" health --timeout 60 --rules rules.yaml --format table
     has "99"
     [[ -n ${ON_DOUBLE:-} ]] || return 0
-    for fault in CUDOUBLE_CORRUPT=2 CUDOUBLE_FAIL=cuMemAlloc_v2:1:2 CUDOUBLE_FAIL=cuMemAlloc_v2:1:-1; do
-        run -1 env "$fault" "$FB" health --timeout 2
-        matches 'gpu\d transfer'
+    for fault in CUDOUBLE_CORRUPT=2 CUDOUBLE_FAIL=cuDevicePrimaryCtxRetain:1:214 CUDOUBLE_FAIL=cuStreamSynchronize:4:-1; do
+        run -1 env "$fault" "$FB" health --timeout 3
+        matches 'gpu@0000:e\d:00.0 transfer'
+    done
+    has "it hung"
+}
+
+@test "health drains no node for a GPU that is in use, full or slow to start" {
+    on_double
+    for busy in CUDOUBLE_IN_USE=1 CUDOUBLE_EXCLUSIVE=1; do
+        run -0 --separate-stderr env "$busy" "$FB" health --timeout 60
+        has "GPUs tested: 1, in use: 1"
+    done
+    run -1 env CUDOUBLE_IN_USE=1 CUDOUBLE_ECC=1 "$FB" health --timeout 60
+    has "gpu@0000:e1:00.0 counters"
+    run -3 env CUDOUBLE_FAIL=cuMemAlloc_v2:1:2 "$FB" health --timeout 60
+    has "not tested: there is no free memory"
+    printf 'inventory: {ports: {}, gpus: 2}\n' >rules.yaml
+    for slow in cuInit cuMemAlloc_v2; do
+        run -3 env "CUDOUBLE_FAIL=$slow:1:-1" "$FB" health --timeout 1 --rules rules.yaml
+        matches '^unchecked: .*time ran out'
+    done
+}
+
+@test "health starts eight GPUs at once, and names one by its address" {
+    on_double
+    # One after another, their contexts alone would take longer than this.
+    run --separate-stderr env CUDOUBLE_DEVICES=8 CUDOUBLE_CONTEXT_MS=2000 "$FB" health --timeout 15 --format json
+    json '.gpus | length == 8 and all(.transfer.status == "ok")'
+    run -1 env CUDOUBLE_DEVICES=8 CUDOUBLE_NARROW=5 CUDA_VISIBLE_DEVICES=5 "$FB" health --timeout 60 --metrics-file m.prom
+    has "gpu@0000:e5:00.0 PCIe"
+    grep -qx 'fabricbench_gpu_pcie_lanes{device="gpu@0000:e5:00.0"} 8' m.prom
+}
+
+@test "each rank has its own GPU under PALS, under Flux, and under a launcher that tells nothing" {
+    on_double
+    need_aware
+    for variable in PALS_LOCAL_RANKID PMI_LOCAL_RANK FLUX_TASK_LOCAL_ID NOTHING; do
+        # Reversed, so that the MPI's own order is not taken for the launcher's.
+        SLURM_LOCALID=0 timeout 60 "$MPIRUN" -n 2 bash -c 'export $0=$((1 - OMPI_COMM_WORLD_LOCAL_RANK)); unset "${!OMPI_COMM_WORLD_@}"; exec "$@"' $variable \
+            "$BIN/fb_latency" -d cuda --transport cuda_ipc --sizes 1M -i 2 -x 1 --output $variable
+        all_valid $variable 1
+        holds $variable "runs[0].gpus | map(.ordinal) == if \"$variable\" == \"NOTHING\" then [0, 1] else [1, 0] end"
     done
 }
 

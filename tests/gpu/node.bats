@@ -215,17 +215,17 @@ figures() {
         json '[.findings[] | select(.level == "problem" and (.check | test("^gpu.* (NVML|PCIe|NVLink|counters)"))).check] == '"$2"
     }
     sick CUDOUBLE_NVLINKS=18 '[]' --rules node.yaml
-    sick CUDOUBLE_NARROW=1 '["gpu1 PCIe"]'
-    sick CUDOUBLE_NVLINK_DOWN=2 '["gpu2 NVLink"]'
-    sick CUDOUBLE_ERRORS=3 '["gpu3 counters"]'
-    sick CUDOUBLE_ECC=0 '["gpu0 counters"]'
-    sick CUDOUBLE_LOST=2 '["gpu2 NVML"]'
+    sick CUDOUBLE_NARROW=1 '["gpu@0000:e1:00.0 PCIe"]'
+    sick CUDOUBLE_NVLINK_DOWN=2 '["gpu@0000:e2:00.0 NVLink"]'
+    sick CUDOUBLE_ERRORS=3 '["gpu@0000:e3:00.0 counters"]'
+    sick CUDOUBLE_ECC=0 '["gpu@0000:e0:00.0 counters"]'
+    sick CUDOUBLE_LOST=2 '["gpu@0000:e2:00.0 NVML"]'
     sick CUDOUBLE_NO_NVML=1 '[]'
     sick CUDOUBLE_ODD_MODEL=3 '[]'
-    json '[.findings[] | select(.check | test("model")) | [.check, .level]] == [["gpu3 model", "warning"]]'
-    sick CUDOUBLE_NVLINKS=12 '["gpu0 NVLink", "gpu1 NVLink", "gpu2 NVLink", "gpu3 NVLink"]' --rules node.yaml
+    json '[.findings[] | select(.check | test("model")) | [.check, .level]] == [["gpu@0000:e3:00.0 model", "warning"]]'
+    sick CUDOUBLE_NVLINKS=12 '["gpu@0000:e0:00.0 NVLink", "gpu@0000:e1:00.0 NVLink", "gpu@0000:e2:00.0 NVLink", "gpu@0000:e3:00.0 NVLink"]' --rules node.yaml
     run env CUDOUBLE_NARROW=1 "$FB" health --timeout 60 --format prometheus
-    has 'fabricbench_gpu_pcie_lanes{device="gpu1"} 8'
+    has 'fabricbench_gpu_pcie_lanes{device="gpu@0000:e1:00.0"} 8'
 }
 
 # fleet FILE...: prints the first run of each file, as that of n1, n2 and so on.
@@ -432,7 +432,7 @@ IN_PAIRS='if (.src[3:] | tonumber / 2 | floor) == (.dst[3:] | tonumber / 2 | flo
     # The two validated copies, and the three of the first timing.
     slow 1:5 '[]' --write-rules node.yaml
     grep -qE 'gpu_copy: [0-9.]+ MB/s' node.yaml
-    slow 1:1000 '["gpu1 transfer"]'
+    slow 1:1000 '["gpu@0000:e1:00.0 transfer"]'
 }
 
 # On a real node this shows the verdict. It fails only if the plan does not run.

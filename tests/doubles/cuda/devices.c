@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { STACK_DEPTH = 16 };
 
@@ -18,6 +19,8 @@ CUcontext current(void)
 
 int physical(CUdevice d)
 {
+    if (getenv("CUDA_VISIBLE_DEVICES"))
+        return setting("CUDA_VISIBLE_DEVICES", 0);
     return setting("CUDOUBLE_ONE_PER_TASK", 0) ? setting("OMPI_COMM_WORLD_LOCAL_RANK", 0) : d;
 }
 
@@ -27,7 +30,9 @@ CUresult cuInit(unsigned flags)
     int n = setting("CUDOUBLE_DEVICES", 2);
     REQUIRE(!flags, INVALID_VALUE);
     REQUIRE(n > 0 && n <= MAX_DEVICES, NO_DEVICE);
-    devices = setting("CUDOUBLE_ONE_PER_TASK", 0) ? 1 : n;
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    REQUIRE(!visible || (*visible >= '0' && *visible <= '9' && physical(0) < n), NO_DEVICE);
+    devices = visible || setting("CUDOUBLE_ONE_PER_TASK", 0) ? 1 : n;
     return OK;
 }
 
@@ -141,6 +146,10 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *c, CUdevice d)
 {
     ENTER(INIT);
     VALID(d);
+    REQUIRE(!has_fault("CUDOUBLE_EXCLUSIVE", physical(d)), DEVICE_UNAVAILABLE);
+    REQUIRE(!has_fault("CUDOUBLE_IN_USE", physical(d)), UNKNOWN);
+    if (!primary[d].refs)
+        usleep(1000 * setting("CUDOUBLE_CONTEXT_MS", 0));
     primary[d].device = d;
     primary[d].refs++;
     *c = &primary[d];

@@ -1,6 +1,10 @@
 /* The made-up node that the doubles of the driver and of NVML share. g is a GPU's number.
  *
  * CUDOUBLE_DEVICES=n        number of GPUs (2); 0 makes cuInit fail
+ * CUDA_VISIBLE_DEVICES=g    only that one is seen, as GPU 0; of a list, the first counts
+ * CUDOUBLE_IN_USE=g         NVML shows a process on it, and any further context is an error
+ * CUDOUBLE_EXCLUSIVE=g      it refuses a context, as in exclusive mode
+ * CUDOUBLE_CONTEXT_MS=t     a context takes that long, and a process makes one at a time
  * CUDOUBLE_NVLINKS=n        of each GPU (18); 0 models PCIe
  * CUDOUBLE_NO_PEER=1        different GPUs cannot reach each other
  * CUDOUBLE_BRIDGED=1        NVLink joins only GPUs 0 and 1, 2 and 3, and so on
