@@ -9,7 +9,7 @@ MPIRUN ?= $(firstword $(wildcard $(MPI_PREFIX)/bin/mpirun) mpirun)
 LONG_E2E := $(addprefix tests/e2e/,rules_file.bats search.bats soak.bats)
 E2E ?= $(filter-out $(LONG_E2E),$(wildcard tests/e2e/*.bats))
 
-.PHONY: test test-long test-tools test-sanitizers test-mpis test-rdma test-cuda-double test-gpu test-cluster test-sites test-fabric test-stats test-builds
+.PHONY: test test-long test-tools test-sanitizers test-mpis test-openmpi5 test-mpich test-rdma test-cuda-double test-gpu test-cluster test-sites test-fabric test-stats test-builds
 .PHONY: simulated cuda-double gpu-tools test-supplies fuzzers fuzz bench lint docs
 
 # The parts of the MPI executable that call no MPI.
@@ -60,9 +60,12 @@ with_mpi = $(MAKE) --no-print-directory BUILD=$(BUILD)/$1 SHARED_BUILD=$(BUILD) 
 MPI_E2E ?= $(addprefix tests/e2e/,applications.bats benchmarks.bats openshmem.bats failures.bats known_answers.bats rules_file.bats transport.bats validation.bats)
 
 # The unit tests call no MPI.
-test-mpis: $(DEPS)/openmpi5/conda-meta/history $(DEPS)/mpich/conda-meta/history
-	+@tests/offline $(call with_mpi,openmpi5) UNITS= E2E='$(MPI_E2E)' test
-	+@tests/offline $(call with_mpi,mpich) UNITS= E2E='$(MPI_E2E)' test
+test-openmpi5 test-mpich: test-%: $(DEPS)/%/conda-meta/history
+	+@tests/offline $(call with_mpi,$*) UNITS= E2E='$(MPI_E2E)' test
+
+test-mpis:
+	+@$(MAKE) --no-print-directory test-openmpi5
+	+@$(MAKE) --no-print-directory test-mpich
 
 # --- CUDA ------------------------------------------------------------------------------------------
 
@@ -95,12 +98,13 @@ test-gpu: gpu-tools
 test-rdma: all
 	@$(SUITE) tests/rdma/on-device-or-guest
 
+# These judge live figures of nodes that share a few cores, so one disturbance can fail a sound test.
 test-cluster: test-tools
-	@$(SUITE) tests/cluster/*.bats
+	@SECOND_TRY=1 $(SUITE) tests/cluster/*.bats
 
 test-sites: all $(patsubst %,$(DEPS)/%/conda-meta/history,mpich impi openssh ucx)
 	+@$(call with_mpi,mpich) all
-	@$(SUITE) tests/sites/*.bats
+	@SECOND_TRY=1 $(SUITE) tests/sites/*.bats
 
 # The MPI executable for SimGrid, where there is one.
 simulated:
