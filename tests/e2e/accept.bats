@@ -123,3 +123,14 @@ rules() { { echo "rules:"; printf '  - {%s}\n' "$@"; } >rules.yaml; }
     remedy put_latency 'sync: lock, window_kind: dynamic' '-o MORE -- --win-options=dynamic --sync-option=lock'
     remedy latency 'api: ucp, messages: am, ucx: new' '--api ucp -o MORE -- --messages=am # add the same --ucx, --build, --env and labels'
 }
+
+@test "a rule's transport allows a collective's part within each node, and nothing else off UCX" {
+    for case in 'allreduce ["not-ucx","rc_mlx5"] 0' 'allreduce ["not-ucx","tcp"] 1' 'allreduce ["not-ucx"] 1' 'multi_lat ["not-ucx","rc_mlx5"] 1'; do
+        read -r benchmark used code <<<"$case"
+        jq -nc --arg name "$benchmark" --argjson used "$used" '{type: "run", format: 1, run: "r", benchmark: $name, ranks: 4, hosts: ["a", "b"], params: {nodes: 2}, transport: {used: $used}},
+            {type: "point", run: "r", size: 8, metric: "latency", unit: "us", mean: 1, validated: true, transport: $used}, {type: "end", run: "r", status: "ok"}' >r.jsonl
+        echo "rules: [{benchmark: $benchmark, transport: rc, limit: latency <= 2 us}]" >rules.yaml
+        run "-$code" "$FB" accept --rules rules.yaml r.jsonl
+        ((code == 0)) || has "is not proven to be on the required transport"
+    done
+}

@@ -88,3 +88,10 @@ END
     json '.nodes | length == 1 and (map(tojson | length)[0] > 1024)'
     [ "$(<asked)" = n1,n2,n3 ]
 }
+
+@test "start-up and the sweep use no call that goes from rank to rank, or between all pairs" {
+    # The harness calls PMPI_, and the benchmarks MPI_.
+    run -0 nm -D --undefined-only "$BIN/fabricbench-mpi"
+    has PMPI_Allreduce
+    [ "$(count ' PMPI_I?(Scan|Exscan|Alltoall)')" = 0 ]
+}
