@@ -99,16 +99,18 @@ static fb_status publish(const request *r, const fb_health *health, fb_error *er
     else
         puts(line);
     fb_print_document(&doc);
-    if (r->write_rules && (!fb_is_healthy(health) || !fb_is_checked(health)))
+    if (r->write_rules && health->unchecked)
+        fb_warn("%s is not written, since it would lack what was not tested", r->write_rules);
+    else if (r->write_rules && !fb_is_healthy(health))
         fb_warn(
             "%s takes this node as it is now, so see that what is wrong with it is as it should be",
             r->write_rules);
-    fb_status status = write_output(r->write_rules, fb_write_health_baseline, health, error);
+    fb_status status = write_output(health->unchecked ? NULL : r->write_rules,
+                                    fb_write_health_baseline, health, error);
     status = status ? status : write_output(r->metrics, fb_write_health_metrics, health, error);
-    if (fb_is_healthy(health) && !status && !fb_is_checked(health))
-        return fb_fail(
-            error, FB_UNAVAILABLE,
-            "no fault was found, but not every device could be tested; --format table says why");
+    if (fb_is_healthy(health) && !status && health->unchecked)
+        return fb_fail(error, FB_UNAVAILABLE,
+                       "no fault was found, but not all could be tested; --format table says why");
     if (fb_is_healthy(health))
         return status;
     /* A full disk must not keep a faulty node in service. */

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/utc.h"
+#include "launch/check_placement.h"
 #include "launch/launch_file.h"
 #include "records/record.h"
 
@@ -145,20 +146,6 @@ static fb_status prepare(fb_runner *runner, fb_launch_order order, pending_launc
     return FB_OK;
 }
 
-/* A launcher may follow its site's configuration, and not its flags. */
-static void check_placement(fb_launch_result *result)
-{
-    json_auto_t *run = fb_first_record(result->path, "run");
-    int nodes = (int)fb_json_get_count(json_object_get(run, "params"), "nodes");
-    if (!nodes || !result->layout.nodes || nodes == result->layout.nodes)
-        return;
-    result->outcome = FB_LAUNCH_UNAVAILABLE;
-    snprintf(result->diagnosis.own_error, sizeof result->diagnosis.own_error,
-             "the launcher was told to use %d nodes, but the ranks ran on %d; see that the hosts "
-             "are different machines, or give a --launcher that places the ranks",
-             result->layout.nodes, nodes);
-}
-
 static void conclude(fb_runner *runner, const fb_cell *cell, const pending_launch *pending,
                      fb_ending *ending, fb_launch_result *result)
 {
@@ -176,8 +163,14 @@ static void conclude(fb_runner *runner, const fb_cell *cell, const pending_launc
     fb_diagnose(&runner->signatures, result->log_path, &result->diagnosis, &unreadable);
     result->outcome = classify(cell, ending, &result->diagnosis,
                                lseek(pending->out, 0, SEEK_END) > pending->start);
-    if (result->outcome == FB_LAUNCH_OK && cell->benchmark && !cell->build->as_typed)
-        check_placement(result);
+    json_auto_t *run = result->outcome == FB_LAUNCH_OK && cell->benchmark && !cell->build->as_typed
+                           ? fb_first_record(result->path, "run")
+                           : NULL;
+    fb_error misplaced;
+    if (run && fb_check_placement(run, &result->layout, &runner->plan->hosts, &misplaced)) {
+        result->outcome = FB_LAUNCH_UNAVAILABLE;
+        FB_SET_TEXT(result->diagnosis.own_error, misplaced.text);
+    }
     fb_choice outcome = fb_outcome_name(result->outcome);
     result->record = json_incref(pending->record);
     json_object_update_new(result->record,

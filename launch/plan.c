@@ -279,7 +279,11 @@ fb_status fb_plan_find_hosts(fb_plan *plan, fb_error *error)
     if (!plan->hosts.count && plan->host_list &&
         fb_expand_hosts(plan->host_list, &plan->hosts, error))
         return fb_error_at(error, "--hosts");
-    if (!plan->hosts.count && !plan->host_list && !fb_launcher_is_as_typed(plan))
+    /* The user's own launcher finds the job's nodes itself, but these need to know them. */
+    bool needs_hosts = plan->purpose == FB_FOR_QUALIFY || plan->each_node || plan->each_switch ||
+                       plan->find_slow ||
+                       (plan->ppn.count && !plan->nodes.count && !plan->ranks.count);
+    if (!plan->hosts.count && !plan->host_list && (needs_hosts || !fb_launcher_is_as_typed(plan)))
         FB_TRY(fb_allocated_hosts(&plan->hosts, error));
     FB_AUTO(fb_map) seen = {0};
     for (size_t i = 0; i < plan->hosts.count; i++)

@@ -18,7 +18,7 @@ static fb_status read_host_file(const char *path, fb_strings *hosts, fb_error *e
     FB_TRY(fb_lines_open(&lines, path, error));
     for (char *line; !status && (line = fb_lines_next(&lines));) {
         line = fb_trim(line);
-        line[strcspn(line, " \t#")] = '\0';
+        line[strcspn(line, " \t#:")] = '\0';
         if (!hosts->count || strcmp(hosts->items[hosts->count - 1], line) != 0)
             status = fb_expand_hosts(line, hosts, error);
     }

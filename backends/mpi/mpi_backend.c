@@ -49,6 +49,11 @@ static fb_status put_on_libfabric(const fb_settings *settings, fb_selected *sele
 #else
     fb_impose(selected, "MPIR_CVAR_CH4_NETMOD", "ofi");
 #endif
+    if (fb_libfabric_offers_nothing(settings->timeout))
+        return fb_fail(error, FB_UNAVAILABLE,
+                       "libfabric finds no such provider as '%s' with a device on this node; "
+                       "'fi_info' lists them",
+                       settings->transport.text);
     return FB_OK;
 }
 

@@ -52,9 +52,11 @@ fb_status fb_test_loopback(const char *port, fb_transfer_progress *progress, fb_
     setenv("UCX_NET_DEVICES", port ? port : "all", 1);
     /* Or UCX would start every GPU first. */
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
-    FB_TRY(fb_ucp_open(&l.session,
-                       &(fb_ucp_needs){.features = UCP_FEATURE_TAG, .workers = 2, .yields = true},
-                       error));
+    /* Settings and limits are likelier causes than the port. */
+    if (fb_ucp_open(&l.session,
+                    &(fb_ucp_needs){.features = UCP_FEATURE_TAG, .workers = 2, .yields = true},
+                    error))
+        return error->status = FB_UNAVAILABLE;
     FB_TRY(check(&l, "ucp_worker_get_address",
                  l.session.ucx.ucp_worker_get_address(l.session.workers[1],
                                                       (ucp_address_t **)&params.address, &length),

@@ -45,6 +45,12 @@ static fb_status refuse(const fb_ucx_offer *offer, const char *kind, const char 
     return FB_UNAVAILABLE;
 }
 
+static bool is_for_management(const char *device)
+{
+    json_auto_t *port = fb_port_describe(FB_PORTS_ROOT, device);
+    return fb_is_management_port(port);
+}
+
 /* UCX's names for the devices in `list`. An adapter without a port stands for all its ports. */
 static fb_status find_devices(const fb_ucx_offer *offer, const char *list, fb_strings *found,
                               fb_error *error)
@@ -56,7 +62,12 @@ static fb_status find_devices(const fb_ucx_offer *offer, const char *list, fb_st
         for (size_t i = 0; i < offer->lanes.count; i++)
             if (fb_names_port(devices.items[d], strchr(offer->lanes.items[i], '/') + 1))
                 fb_strings_add_once(&ports, strchr(offer->lanes.items[i], '/') + 1);
-        if (offer->skipped || fb_strings_find(&ports, devices.items[d]) >= 0)
+        if (is_for_management(devices.items[d]))
+            status = fb_fail(error, FB_UNAVAILABLE,
+                             "%s is a management port, which carries no data between nodes; "
+                             "'fabricbench doctor' lists the others",
+                             devices.items[d]);
+        else if (offer->skipped || fb_strings_find(&ports, devices.items[d]) >= 0)
             fb_strings_add(found, "%s", devices.items[d]);
         else if (ports.count)
             fb_strings_add_all(found, &ports);
@@ -66,25 +77,10 @@ static fb_status find_devices(const fb_ucx_offer *offer, const char *list, fb_st
     return status;
 }
 
-static bool is_for_management(const char *device)
-{
-    json_auto_t *port = fb_port_describe(FB_PORTS_ROOT, device);
-    return fb_is_management_port(port);
-}
-
 /* UCX takes the ports that manage NVSwitches for ordinary ones. */
-static fb_status keep_off_management(const fb_ucx_offer *offer, fb_strings *devices,
-                                     fb_error *error)
+static void keep_off_management(const fb_ucx_offer *offer, fb_strings *devices)
 {
     FB_AUTO(fb_strings) offered = {0}, others = {0};
-    for (size_t i = 0; i < devices->count; i++)
-        if (is_for_management(devices->items[i]))
-            return fb_fail(error, FB_UNAVAILABLE,
-                           "%s is a management port, which carries no data between nodes; "
-                           "'fabricbench doctor' lists the others",
-                           devices->items[i]);
-    if (devices->count || getenv("UCX_NET_DEVICES"))
-        return FB_OK;
     for (size_t i = 0; i < offer->lanes.count; i++)
         if (fb_is_network(transport_of(offer->lanes.items[i]).text))
             fb_strings_add_once(&offered, strchr(offer->lanes.items[i], '/') + 1);
@@ -93,7 +89,6 @@ static fb_status keep_off_management(const fb_ucx_offer *offer, fb_strings *devi
             fb_strings_add(&others, "%s", offered.items[i]);
     if (others.count < offered.count)
         fb_strings_add_all(devices, &others);
-    return FB_OK;
 }
 
 static bool is_on_devices(const char *lane, const char *devices)
@@ -212,7 +207,8 @@ fb_status fb_select_transport(const fb_settings *settings, const fb_launcher *la
         fb_impose(selected, "MPI_UCX_NET_DEVICES", NULL);
         FB_TRY(find_devices(&offer, asked, &found, error));
     }
-    FB_TRY(keep_off_management(&offer, &found, error));
+    if (!asked && !getenv("UCX_NET_DEVICES"))
+        keep_off_management(&offer, &found);
     FB_AUTO_FREE char *devices = found.count ? fb_strings_join(&found, ",") : NULL;
     if (*settings->transport.text)
         FB_TRY(select_transport(settings, launcher, &offer, devices, selected, error));

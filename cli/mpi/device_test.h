@@ -19,6 +19,7 @@ typedef struct fb_device_test {
     fb_gpu_driver_state driver;
     fb_gpu_identity gpu;
     int gpu_count;
+    bool lost_gpu;
     char health[1024]; /* of a GPU, as JSON */
 } fb_device_test;
 

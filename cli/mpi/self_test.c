@@ -27,6 +27,13 @@ static fb_status copy_to_gpu(fb_transfer *transfer, FB_UNUSED fb_error *error)
     return FB_OK;
 }
 
+static void keep_health(fb_device_test *test, json_t *health)
+{
+    size_t length = json_dumpb(health, test->health, sizeof test->health - 1, JSON_COMPACT);
+    test->health[FB_MIN(length, sizeof test->health - 1)] = '\0';
+    json_decref(health);
+}
+
 /* The process sees one GPU alone. A driver starts all that it sees, one after another. */
 static fb_status test_gpu(fb_device_test *test, const char *visible, fb_error *error)
 {
@@ -36,6 +43,8 @@ static fb_status test_gpu(fb_device_test *test, const char *visible, fb_error *e
     fb_nvml nvml = fb_nvml_open();
     fb_gpu *gpu = NULL;
     json_auto_t *before = fb_nvml_errors(&nvml, test->gpu.pci);
+    /* First, so that a fault shows even if the rest never ends. */
+    keep_health(test, fb_read_busy_gpu(&nvml, &test->gpu, before));
     test->in_use = fb_nvml_is_in_use(&nvml, test->gpu.pci) || fb_gpu_is_taken(0);
     if (!test->in_use)
         FB_TRY(fb_gpu_open(0, &gpu, error));
@@ -43,10 +52,9 @@ static fb_status test_gpu(fb_device_test *test, const char *visible, fb_error *e
                             {.bytes = GPU_BYTES, .kind = FB_CUDA_MALLOC, .gpu = gpu},
                             .move = copy_to_gpu};
     fb_status status = gpu ? fb_test_transfer(&transfer, &test->progress, error) : FB_OK;
-    json_auto_t *health = gpu && status != FB_UNAVAILABLE
-                              ? fb_read_gpu_health(&nvml, gpu, before)
-                              : fb_read_busy_gpu(&nvml, &test->gpu, before);
-    json_dumpb(health, test->health, sizeof test->health - 1, JSON_COMPACT);
+    keep_health(test, gpu && status != FB_UNAVAILABLE
+                          ? fb_read_gpu_health(&nvml, gpu, before)
+                          : fb_read_busy_gpu(&nvml, &test->gpu, before));
     return status;
 }
 
@@ -54,6 +62,7 @@ static fb_status test_gpu(fb_device_test *test, const char *visible, fb_error *e
 static fb_status count_gpus(fb_device_test *test, fb_error *error)
 {
     fb_nvml nvml = fb_nvml_open();
+    test->lost_gpu = fb_nvml_has_lost_gpu(&nvml);
     if ((test->gpu_count = fb_nvml_count(&nvml)) > 0)
         return FB_OK;
     test->driver = fb_try_gpu_driver();
@@ -144,6 +153,7 @@ static void put_gpus(json_t *record, const fb_device_test *count, const fb_devic
     }
     json_t *start = fb_describe_test(driver);
     fb_json_put_flag(start, "broken", driver->driver == FB_DRIVER_FAILS);
+    fb_json_put_flag(start, "lost", count->lost_gpu);
     json_object_set_new(record, "gpu_driver", start);
     json_object_set_new(record, "gpus", gpus);
 }

@@ -4,6 +4,7 @@
 #include "base/hosts.h"
 #include "base/units.h"
 #include "judge/accept/accept.h"
+#include "launch/launch_file.h"
 #include "launch/runner.h"
 
 #include <string.h>
@@ -56,6 +57,19 @@ static fb_status judge_link(fb_health *health, const char *check, const fb_rules
     return FB_OK;
 }
 
+/* Ranks that never met say nothing of this node: the launcher or the peer may be at fault. */
+static void judge_failure(fb_health *health, const char *check, const fb_launch_result *launch)
+{
+    json_auto_t *run = fb_first_record(launch->path, "run");
+    bool is_evidence =
+        run && !fb_json_get_flag(run, "stand_in") && launch->outcome != FB_LAUNCH_UNAVAILABLE;
+    health->unchecked |= !is_evidence;
+    fb_add_finding(&health->findings, check, is_evidence ? FB_PROBLEM : FB_DOUBTFUL,
+                   is_evidence ? REMEDY
+                               : "See what 'fabricbench doctor --hosts' says of the two nodes.",
+                   "%s%s", is_evidence ? "" : "not tested: ", fb_launch_failure(launch));
+}
+
 static fb_status test_links(fb_health *health, fb_plan *plan, const fb_rules *rules,
                             fb_error *error)
 {
@@ -74,8 +88,7 @@ static fb_status test_links(fb_health *health, fb_plan *plan, const fb_rules *ru
         if (result->outcome == FB_LAUNCH_OK)
             FB_TRY(judge_link(health, check, rules, result->path, error));
         else
-            fb_add_finding(&health->findings, check, FB_PROBLEM, REMEDY, "%s: %s",
-                           fb_json_get(result->record, "outcome"), fb_launch_failure(result));
+            judge_failure(health, check, result);
     }
     return FB_OK;
 }
@@ -85,13 +98,20 @@ fb_status fb_test_peer(fb_health *health, const char *peer, const char *launcher
     FB_AUTO(fb_plan) plan = {.purpose = FB_FOR_RUN, .timeout = TIMEOUT, .launcher = launcher};
     FB_AUTO(fb_strings) sizes = {0};
     FB_AUTO(fb_scratch) scratch = {0};
-    fb_strings_add(&plan.hosts, "%s", health->host);
+    FB_AUTO_FREE char *bin = fb_installed_path("bin");
+    json_auto_t *stack = fb_ask_stack(bin, false, error);
+    if (!stack)
+        return error->status;
+    bool has_ucx = fb_json_get_flag(stack, "mpi_has_ucx");
+    const char *slurm_name = getenv("SLURMD_NODENAME");
+    fb_strings_add(&plan.hosts, "%s",
+                   slurm_name && launcher && strstr(launcher, "srun") ? slurm_name : health->host);
     if (fb_expand_hosts(peer, &plan.hosts, error) || plan.hosts.count != 2 ||
-        fb_same_host(peer, health->host))
+        fb_same_host(peer, health->host) || fb_same_host(peer, plan.hosts.items[0]))
         return fb_fail(error, FB_USAGE, "--peer takes one host other than this one, not '%s'",
                        peer);
     FB_FOR_FACTS (port, &health->test.facts)
-        if (port->attribute == FB_LOOPBACK_SPEED && health->test.ports &&
+        if (port->attribute == FB_LOOPBACK_SPEED && health->test.ports && has_ucx &&
             fb_port_is_needed(health, port->subject))
             fb_strings_add(&plan.devices, "%s", port->subject->own_name);
     fb_rules rules = rules_for_one_link(health, plan.devices.count > 0, &sizes);
@@ -100,7 +120,7 @@ fb_status fb_test_peer(fb_health *health, const char *peer, const char *launcher
     fb_strings_add(&plan.benchmarks, "%s --sizes %s", items->benchmark, *list ? list : "1M");
     if (*items->transport.members)
         fb_strings_add(&plan.transports, "%s", items->transport.text);
-    else if (!plan.devices.count)
+    else if (!plan.devices.count && has_ucx)
         fb_strings_add(&plan.transports, "tcp");
     FB_TRY(fb_scratch_open(&scratch, error));
     plan.folder = scratch.path;

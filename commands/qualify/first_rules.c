@@ -30,35 +30,51 @@ static double best_bandwidth(const fb_acceptance *seen)
     return best;
 }
 
+/* Only UCX always tells which port it used. */
+static const char *libfabric_without_port(const fb_evidence *evidence)
+{
+    const fb_run_evidence *sweep = evidence->first_sweep;
+    return sweep && fb_is_libfabric(sweep->setup->transport.used) && !sweep->used_rdma.count
+               ? sweep->setup->transport.used
+               : NULL;
+}
+
 void fb_write_first_rules(const fb_plan *plan, const fb_qualification *planned,
                           const fb_acceptance *seen, fb_text *yaml)
 {
     FB_AUTO(fb_strings) hosts = {0};
     fb_strings_add_all(&hosts, &plan->hosts);
     FB_AUTO_FREE char *list = fb_compress_hosts(&hosts);
-    bool has_peers = hosts.count >= FB_FEWEST_PEERS;
+    const char *carrier = libfabric_without_port(&seen->evidence);
+    bool has_peers = hosts.count >= FB_FEWEST_PEERS, on_ports = planned->over_rdma && !carrier;
     fb_text_add(yaml,
                 "# Written by fabricbench qualify. Put the contract's figures in, and give the "
                 "same command again.\n"
                 "hosts: \"%s\"\nnodes: %zu\n%s%s",
                 list, hosts.count, planned->all_pairs ? "coverage: 100%\n" : "",
                 planned->all_cables ? "cables: 100%\n" : "");
-    if (planned->over_rdma)
+    if (planned->over_rdma && carrier && !plan->transports.count &&
+        fb_list_has(":tcp,:sockets,:udp,:net", carrier + strlen(FB_LIBFABRIC)))
+        fb_text_add(yaml,
+                    "# The nodes have RDMA ports, but the MPI took %s. Set FI_PROVIDER, or take "
+                    "this out.\ntransport: " FB_LIBFABRIC ":verbs\n",
+                    carrier);
+    if (on_ports)
         fb_text_add(yaml, "%sclean_counters: true\n", plan->ports ? "ports: each\n" : "");
     if (seen->oversubscription && !seen->evidence.wiring->has_cables)
         fb_text_add(yaml, "# As measured. Put in what was ordered.\noversubscription: %g\n",
                     seen->oversubscription);
     fb_text_add(yaml, "rules:\n");
-    if (planned->over_rdma)
+    if (on_ports)
         fb_text_add(yaml, "  - {benchmark: links, limit: bandwidth >= %.0f%% of line rate}\n",
                     floor(100 * OF_THE_CEILING * lowest_ceiling(&seen->evidence)));
     if (has_peers)
         fb_text_add(yaml, "  - {benchmark: links, limit: bandwidth within %d%% of fleet median}\n",
-                    planned->over_rdma ? 15 : 50);
-    else if (!planned->over_rdma)
+                    on_ports ? 15 : 50);
+    else if (!on_ports)
         fb_text_add(yaml, "  - {benchmark: links, limit: bandwidth within 50%% of %.0f MB/s}\n",
                     best_bandwidth(seen));
-    if (planned->over_rdma)
+    if (on_ports)
         fb_text_add(yaml, "  # - {benchmark: bisection, limit: bandwidth >= 80%% of line rate}\n");
     fb_text_add(yaml, "  # - {benchmark: links, limit: latency <= 2 us}\n"
                       "  # - {benchmark: allreduce, size: 8, limit: latency <= 30 us}\n"

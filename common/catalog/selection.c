@@ -155,3 +155,13 @@ bool fb_selections_overlap(const fb_selection *a, const fb_selection *b)
         found |= strcmp(members.items[i], "self") != 0 && fb_selection_has(b, members.items[i]);
     return found;
 }
+
+bool fb_is_off_ucx(const char *used)
+{
+    FB_AUTO(fb_strings) names = fb_split(used, ",");
+    fb_strings_remove(&names, "none");
+    bool off = names.count > 0;
+    for (size_t i = 0; i < names.count; i++)
+        off &= !strcmp(names.items[i], "not-ucx") || fb_is_libfabric(names.items[i]);
+    return off;
+}

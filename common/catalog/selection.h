@@ -31,3 +31,5 @@ bool fb_selections_overlap(const fb_selection *a, const fb_selection *b);
 #define FB_LIBFABRIC "libfabric"
 bool fb_is_libfabric(const char *transport);
 bool fb_selection_has_libfabric(const fb_selection *selection);
+/* Whether UCX carried nothing, going by a list of the transports that were used. */
+bool fb_is_off_ucx(const char *used);

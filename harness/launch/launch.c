@@ -249,6 +249,8 @@ fb_status fb_launch_tasks(const fb_backend *backend, fb_task *tasks, size_t coun
     int stream = reserve_standard_output();
     if (fb_turns_meet(&launch.turns, settings->turns, launcher.rank, settings->timeout, &error) ||
         prepare(&launch, tasks, count, &launcher, &error)) {
+        if (settings->count_records && launcher.local_rank == 0)
+            fb_output_count(&(fb_output){.stream = stream}, error.status, &(fb_error){0});
         free_launch(&launch);
         return fb_fail_before_mpi(&error);
     }

@@ -85,15 +85,28 @@ static fb_status retain(fb_gpu *gpu, fb_error *error)
     return FB_OK;
 }
 
+static fb_status check_room(const fb_gpu *gpu, const char *call, CUresult result, fb_error *error)
+{
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        return fb_fail(
+            error, FB_UNAVAILABLE,
+            "cannot use GPU %d: %s finds no free memory; see what else runs on this node",
+            gpu->identity.ordinal, call);
+    fb_cuda_check(&gpu->cuda, call, result);
+    return FB_OK;
+}
+
 fb_status fb_gpu_open(int ordinal, fb_gpu **opened, fb_error *error)
 {
     fb_gpu gpu = {.identity.ordinal = ordinal};
     FB_TRY(retain(&gpu, error));
     fb_gpu_make_current(&gpu);
     identify(&gpu);
-    FB_CUDA(&gpu, cuStreamCreate, &gpu.stream, CU_STREAM_NON_BLOCKING);
-    fb_cuda_check(&gpu.cuda, "cuMemHostAlloc",
-                  fb_cuda_pin(&gpu, &gpu.staging, FB_VIEW_BYTES + FB_PAGE));
+    FB_TRY(check_room(&gpu, "cuStreamCreate",
+                      FB_CUDA_TRY(&gpu, cuStreamCreate, &gpu.stream, CU_STREAM_NON_BLOCKING),
+                      error));
+    FB_TRY(check_room(&gpu, "cuMemHostAlloc",
+                      fb_cuda_pin(&gpu, &gpu.staging, FB_VIEW_BYTES + FB_PAGE), error));
     gpu.gate = (uint32_t *)((char *)gpu.staging + FB_VIEW_BYTES);
     gpu.wrong_word = (uint64_t *)gpu.gate + 1;
     *opened = fb_alloc(1, sizeof gpu);

@@ -173,11 +173,8 @@ static void check_other_mpi(const fb_settings *settings, fb_strings *found)
 void fb_find_idle_settings(const fb_settings *settings, const fb_strings *transports,
                            FB_UNUSED const fb_strings *components, fb_strings *found)
 {
-    bool bypassed = transports->count > 0;
-    for (size_t i = 0; i < transports->count; i++)
-        bypassed &=
-            !strcmp(transports->items[i], "not-ucx") || fb_is_libfabric(transports->items[i]);
-    check_ucx(settings, bypassed, found);
+    FB_AUTO_FREE char *used = fb_strings_join(transports, ",");
+    check_ucx(settings, fb_is_off_ucx(used), found);
     check_preloads(found);
     check_other_mpi(settings, found);
 #ifdef OPEN_MPI

@@ -4,10 +4,13 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <libgen.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define INTELS_LINE "libfabric provider: "
@@ -89,4 +92,32 @@ void fb_settle_provider(MPI_Comm all)
 const char *fb_libfabric_provider(void)
 {
     return provider.text;
+}
+
+/* The MPI's own copy: one that it links, Open MPI's component's, or that beside Intel's library. */
+static void *find_getinfo(void)
+{
+    FB_AUTO_FREE char *module = fb_open_mpi_module("mtl_ofi"), *mpi = fb_copy(fb_mpi_path()),
+                      *beside = fb_format("%s/libfabric.so.1", dirname(mpi));
+    void *linked = dlsym(RTLD_DEFAULT, "fi_getinfo"),
+         *library = linked ? NULL : dlopen(module ? module : beside, RTLD_LAZY);
+    return library ? dlsym(library, "fi_getinfo") : linked;
+}
+
+/* In a child, since libfabric reads its settings only once, and the MPI adds to them. */
+bool fb_libfabric_offers_nothing(double timeout)
+{
+    enum { API_VERSION = 1 << 16 | 9 };
+    int status = 0;
+    pid_t child = fork();
+    if (child == 0) {
+        alarm((unsigned)ceil(timeout));
+        int (*getinfo)(uint32_t, const char *, const char *, uint64_t, const void *, void **) =
+            find_getinfo();
+        _exit(getinfo && getinfo(API_VERSION, NULL, NULL, 0, NULL, &(void *){0}) == -ENODATA
+                  ? ENODATA
+                  : 0);
+    }
+    return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) &&
+           WEXITSTATUS(status) == ENODATA;
 }

@@ -4,6 +4,8 @@
 
 #include "harness/stack/mpi_stack.h"
 
+/* True only where it is certain that FI_PROVIDER leaves none, which is fatal in MPI_Init. */
+bool fb_libfabric_offers_nothing(double timeout);
 /* Before MPI_Init. */
 void fb_watch_libfabric(void);
 /* Collective, after it. */

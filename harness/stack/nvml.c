@@ -62,6 +62,16 @@ int fb_nvml_count(const fb_nvml *nvml)
     return CALL(nvml, "nvmlDeviceGetCount_v2", (unsigned *), &count) ? -1 : (int)count;
 }
 
+bool fb_nvml_has_lost_gpu(const fb_nvml *nvml)
+{
+    device gpu = NULL;
+    for (int i = fb_nvml_count(nvml); i-- > 0;)
+        if (CALL(nvml, "nvmlDeviceGetHandleByIndex_v2", (unsigned, device *), (unsigned)i, &gpu) ==
+            GPU_IS_LOST)
+            return true;
+    return false;
+}
+
 /* Asked for a list with no room, it complains unless that is empty. */
 bool fb_nvml_is_in_use(const fb_nvml *nvml, const char *pci)
 {

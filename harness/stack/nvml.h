@@ -14,6 +14,8 @@ void fb_nvml_close(fb_nvml *nvml);
 
 /* -1 if it cannot tell. */
 int fb_nvml_count(const fb_nvml *nvml);
+/* Whether one of them has left the bus. */
+bool fb_nvml_has_lost_gpu(const fb_nvml *nvml);
 
 /* GPUs are named by their PCI address. What NVML cannot tell is left out. */
 

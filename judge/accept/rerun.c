@@ -93,7 +93,11 @@ static size_t add_hosts(command *c)
     bool each_node = rerun->each_node || node || fb_find_field(c->setup->labels, "node"),
          as_before = !rerun->hosts && !rerun->everywhere && !each_node;
     const fb_nodes *hosts = as_before && like ? &like->nodes : rerun->hosts;
-    size_t before = like ? like->scale : (size_t)FB_CLAMP(c->setup->nodes, 0, 1 << 24),
+    /* A launch that died before it could name its nodes still knows how many it was given. */
+    int64_t given = !like                                        ? c->setup->nodes
+                    : like->setup->stand_in && like->run->launch ? like->run->launch->nodes
+                                                                 : 0;
+    size_t before = like && !given ? like->scale : (size_t)FB_CLAMP(given, 0, 1 << 24),
            wanted = as_before && before ? before : rerun->nodes,
            named = hosts ? hosts->count : cluster->host_count;
     FB_AUTO_FREE char *own = hosts ? fb_node_list(cluster, hosts) : NULL;
@@ -254,8 +258,11 @@ char *fb_rerun_command(fb_acceptance *acceptance, fb_rerun rerun, const char *fo
     fb_strings_add(&c.words, "%s", c.benchmark->name);
     size_t nodes = add_hosts(&c);
     add_option(&c.words, "--transport", "%s", c.setup->transport.requested);
-    add_option(&c.words, "--device", "%s",
-               rerun.device ? rerun.device : fb_field_value(c.setup->params, "device"));
+    if (rerun.device && rerun.like && strstr(c.setup->transport.used, FB_LIBFABRIC))
+        fb_text_add(&c.comment, " # on libfabric, choose the port with the provider's own setting");
+    else
+        add_option(&c.words, "--device", "%s",
+                   rerun.device ? rerun.device : fb_field_value(c.setup->params, "device"));
     add_ranks(&c, nodes);
     if (fb_choice_index(FB_APIS, c.setup->api) > 0 && !c.benchmark->api)
         add_option(&c.words, "--api", "%s", c.setup->api);

@@ -12,6 +12,7 @@ typedef struct fb_health {
     fb_findings findings;
     const fb_rules *rules;
     const fb_inventory *inventory; /* or NULL */
+    bool unchecked; /* something could not be tested, which is no evidence against it */
 } fb_health;
 
 /* Adds the findings about ports, GPUs and locked memory. */
@@ -21,8 +22,6 @@ void fb_health_free(fb_health *health);
 /* Without an inventory, Ethernet beside InfiniBand is taken to be for storage or logins. */
 bool fb_port_is_needed(const fb_health *health, const fb_subject *port);
 
-/* False if some device could not be tested, which is no evidence against it. */
-bool fb_is_checked(const fb_health *health);
 /* Whether no fault was found. */
 bool fb_is_healthy(const fb_health *health);
 /* One line of plain ASCII, with no quotes, that fits a node's reason in Slurm. The caller frees it.

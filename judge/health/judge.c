@@ -21,14 +21,6 @@ bool fb_port_is_needed(const fb_health *health, const fb_subject *port)
     return true;
 }
 
-bool fb_is_checked(const fb_health *health)
-{
-    FB_FOR_FACTS (fact, &health->test.facts)
-        if (fact->attribute == FB_NOT_TESTED && fb_port_is_needed(health, fact->subject))
-            return false;
-    return !health->test.gpus_uncounted;
-}
-
 /* Here a port that is down is a fault even if its siblings are down too. */
 static void judge_idle_port(fb_health *health, const fb_fact *port)
 {
@@ -59,6 +51,12 @@ static void judge_fact(fb_health *health, const fb_fact *fact, fb_ruling ruling)
                       *remedy = fb_format("%s.", ruling.remedy);
     if (fact->attribute != FB_WRONG_DATA && !fb_port_is_needed(health, fact->subject))
         finding.severity = FB_MIN(finding.severity, FB_DOUBTFUL);
+    /* What could not be read or tested is no evidence, even where the rules ask for it. */
+    if ((fb_attributes[fact->attribute].blames_nobody && finding.severity == FB_PROBLEM) ||
+        (fact->attribute == FB_NOT_TESTED && fb_port_is_needed(health, fact->subject))) {
+        health->unchecked = true;
+        finding.severity = FB_DOUBTFUL;
+    }
     const fb_finding *last = all->count ? &all->items[all->count - 1] : NULL;
     bool follows = last && !strcmp(last->check, check);
     if (!*own || (follows && last->severity > finding.severity))
@@ -109,14 +107,18 @@ static void judge_absent_devices(fb_health *health)
         fb_add_finding(all, "RDMA", FB_DOUBTFUL,
                        "If this node should have one, give --rules with an inventory.",
                        "there is no port to test");
+    health->unchecked |= test->gpus_uncounted;
     if (test->broken_driver)
         fb_add_finding(all, "GPU driver", FB_PROBLEM, "Check nvidia-smi and dmesg.", "%s",
-                       test->why_no_gpu);
+                       *test->why_no_gpu ? test->why_no_gpu : "it does not start");
     else if (test->gpus_uncounted)
         fb_add_finding(all, "GPUs", FB_DOUBTFUL, "Raise --timeout.", "not tested: time ran out");
+    else if (test->lost_gpu)
+        fb_add_finding(all, "GPUs", FB_PROBLEM, "Check nvidia-smi and dmesg.",
+                       "one has left the PCI bus");
     else if (test->gpus < wanted)
         fb_add_finding(all, "GPUs", health->inventory && !hidden ? FB_PROBLEM : FB_DOUBTFUL,
-                       "Check nvidia-smi and dmesg.", "%zu of %zu could be tested%s%s", test->gpus,
+                       "Check nvidia-smi and dmesg.", "only %zu of %zu are there%s%s", test->gpus,
                        wanted, hidden || !test->gpus ? ": " : "",
                        hidden       ? "CUDA_VISIBLE_DEVICES is set"
                        : test->gpus ? ""

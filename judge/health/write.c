@@ -31,11 +31,12 @@ char *fb_health_line(const fb_health *health)
         FB_AUTO_FREE char *own = fb_format("%s: %s", finding->check, finding->detail);
         if (finding->severity == severity &&
             (!shown || reasons.length + strlen(own) < LONGEST_REASONS) && ++shown)
-            fb_text_join(&reasons, "; ", "%.*s", LONGEST_REASONS, own);
+            fb_text_join(&reasons, "; ", "%.*s%s", LONGEST_REASONS, own,
+                         strlen(own) > LONGEST_REASONS ? "..." : "");
     }
     if (fb_is_healthy(health)) {
         fb_text_add(&line, "%s: RDMA ports tested: %zu, GPUs tested: %zu",
-                    fb_is_checked(health) ? "healthy" : "unchecked",
+                    health->unchecked ? "unchecked" : "healthy",
                     health->test.ports ? count_tested(health, FB_LOOPBACK_SPEED) : 0,
                     count_tested(health, FB_COPY_SPEED));
         if (count_tested(health, FB_IN_USE))
@@ -56,7 +57,7 @@ void fb_write_health(const fb_health *health, fb_document *doc)
 {
     FB_AUTO_FREE char *line = fb_health_line(health);
     FB_AUTO(fb_map) remedies = {0};
-    fb_doc_verdict(doc, fb_is_healthy(health) && fb_is_checked(health), "%s", line);
+    fb_doc_verdict(doc, fb_is_healthy(health) && !health->unchecked, "%s", line);
     fb_doc_table(doc, "level|check|detail");
     FB_FOR_FINDINGS (finding, &health->findings) {
         fb_doc_cell(doc, "%s", fb_severity_name(finding->severity).text);
@@ -73,8 +74,8 @@ json_t *fb_health_json(const fb_health *health)
 {
     FB_AUTO_FREE char *line = fb_health_line(health);
     return json_pack("{so,sb,sb,ss,so,sO*,sO*}", "host", fb_json_string(health->host), "healthy",
-                     fb_is_healthy(health) && fb_is_checked(health), "checked",
-                     fb_is_checked(health) || !fb_is_healthy(health), "reason", line, "findings",
+                     fb_is_healthy(health) && !health->unchecked, "checked",
+                     !health->unchecked || !fb_is_healthy(health), "reason", line, "findings",
                      fb_findings_json(&health->findings), "ports", health->test.port_records,
                      "gpus", health->test.gpu_records);
 }
@@ -135,8 +136,8 @@ void fb_write_unchecked_metrics(FB_UNUSED const fb_health *health, fb_text *out)
 void fb_write_health_metrics(const fb_health *health, fb_text *out)
 {
     fb_metrics metrics = {0};
-    add_summary(&metrics, fb_is_checked(health) || !fb_is_healthy(health),
-                fb_is_checked(health) && fb_is_healthy(health));
+    add_summary(&metrics, !health->unchecked || !fb_is_healthy(health),
+                !health->unchecked && fb_is_healthy(health));
     FB_FOR_FINDINGS (finding, &health->findings)
         fb_add_metric(&metrics, "health_check_level", "0 for ok, 1 for a warning, 2 for a problem.",
                       json_pack("{so}", "check", fb_json_string(finding->check)),

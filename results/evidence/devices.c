@@ -236,6 +236,7 @@ bool fb_read_self_test(fb_self_test *test, const char *host, const char *output,
     test->broken_driver = fb_json_get_flag(driver, "broken") ||
                           fb_list_has("timeout,crash", fb_json_get(driver, "status"));
     test->gpus_uncounted = !strcmp(fb_json_get(driver, "status"), "unfinished");
+    test->lost_gpu = fb_json_get_flag(driver, "lost");
     test->why_no_gpu = failure_of(driver);
     fb_add_fact(facts, (fb_fact){.subject = test->node}, FB_GPU_COUNT, (double)test->gpus, "");
     json_array_foreach (test->port_records, index, item)
@@ -247,6 +248,7 @@ bool fb_read_self_test(fb_self_test *test, const char *host, const char *output,
     json_array_foreach (test->gpu_records, index, item) {
         fb_fact gpu = about(test, FB_GPU, fb_json_get(item, "device"));
         gpu.kind = fb_json_get(item, "model");
+        test->lost_gpu &= !fb_json_get_flag(item, "lost");
         fb_read_gpu(facts, gpu, item);
         read_totals(facts, gpu, FB_GPU_COUNTER, item);
         read_transfer(facts, gpu, FB_COPY_SPEED, item, json_object_get(item, "transfer"), false);

@@ -16,6 +16,7 @@ typedef struct fb_self_test {
     fb_subject *node;
     size_t ports, gpus; /* those for management are not counted */
     bool broken_driver, gpus_uncounted;
+    bool lost_gpu; /* which is none of those that were tested */
     const char *why_no_gpu;
     json_t *port_records, *gpu_records; /* to be written out as they are */
 } fb_self_test;

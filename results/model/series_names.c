@@ -1,4 +1,5 @@
 /* The fields of keys as people name them, and names for series. */
+#include "catalog/selection.h"
 #include "results/model/series_key.h"
 
 #include "base/alloc.h"
@@ -126,7 +127,7 @@ fb_strings fb_idle_settings(const fb_series *series)
 {
     fb_strings lines = {0};
     fb_strings_add_all(&lines, &series->setup->idle_settings);
-    if (fb_key_has(series, "labels.ucx") && !strcmp(fb_key_value(series, "transport"), "not-ucx"))
+    if (fb_key_has(series, "labels.ucx") && fb_is_off_ucx(series->setup->transport.used))
         fb_strings_add(&lines, "--ucx did nothing: the MPI did not use UCX; name a --transport");
     return lines;
 }

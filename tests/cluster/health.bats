@@ -61,6 +61,8 @@ problems() { json "[.findings[] | select(.level == \"problem\" and (.detail | te
     run -3 on_node RAILS=1 "sh -c 'mv /sys/class/infiniband/eth0 /sys/class/infiniband/hfi1_0; $FB health --timeout 20 --metrics-file m.prom'"
     has "unchecked: RDMA ports tested: 0, GPUs tested: 0; warning: hfi1_0:1 transfer: not tested: ucp_init failed"
     grep -qx 'fabricbench_health_checked 0' m.prom
+    health 3 "UCX_RNDV_THRESH=junk" --write-rules partial.yaml
+    [ ! -e partial.yaml ]
 }
 
 @test "a port that a job is using is not held against its siblings" {
@@ -92,6 +94,8 @@ problems() { json "[.findings[] | select(.level == \"problem\" and (.detail | te
     matches 'ok +link to node1 +\S+ Mb/s meets'
     run -1 peer 80mbit
     matches '^fabricbench: link to node1: \S+ Mb/s fails'
+    run -3 "$TOP/scripts/fake-cluster" 2 --dead 1 -- /run/agent node0 "$FB health --timeout 20 --peer node1"
+    matches '^unchecked: .*link to node1: not tested|^unchecked: .*and 1 more'
 }
 
 @test "the NHC check passes the reason on" {

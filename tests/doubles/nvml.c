@@ -77,7 +77,7 @@ int nvmlDeviceGetCount_v2(unsigned *n)
 int nvmlDeviceGetHandleByIndex_v2(unsigned i, uintptr_t *device)
 {
     *device = i + 1;
-    return SUCCESS;
+    return has_fault("CUDOUBLE_LOST", (int)i) ? GPU_IS_LOST : SUCCESS;
 }
 int nvmlDeviceGetPciInfo_v3(uintptr_t device, struct pci *p)
 {

@@ -21,6 +21,23 @@ plan() { run -0 "$FB" run "$@" --launches 1 --dry-run; }
     lacks --turns
 }
 
+@test "the user's own launcher is given the job's nodes only where they must be known" {
+    export SLURM_JOB_NODELIST='n[1-3]'
+    plan allreduce --launcher 'srun --mpi=pmix'
+    has "srun --mpi=pmix $BIN/"
+    plan allreduce --launcher 'srun --mpi=pmix' --ppn 2
+    has "srun --mpi=pmix -n 6 -N 3 --ntasks-per-node=2 -w n1,n2,n3 $BIN/"
+    run -0 "$FB" qualify --launcher 'srun --mpi=pmix' --dry-run
+    has "Nodes: 3."
+}
+
+@test "the remedy for a launch that never began keeps its number of nodes" {
+    printf '#!/bin/sh\nexit 1\n' >srun && chmod +x srun
+    run ! "$FB" run links --launcher ./srun --hosts n1,n2 -o out
+    run -1 "$FB" accept out
+    has "fabricbench run links --nodes 2 "
+}
+
 @test "a job whose nodes cannot be read is refused, and not run on this node alone" {
     : >empty
     PBS_NODEFILE=$PWD/empty run -2 "$FB" run links --dry-run

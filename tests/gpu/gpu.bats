@@ -180,8 +180,16 @@ load helpers
     done
     run -1 env CUDOUBLE_IN_USE=1 CUDOUBLE_ECC=1 "$FB" health --timeout 60
     has "gpu@0000:e1:00.0 counters"
-    run -3 env CUDOUBLE_FAIL=cuMemAlloc_v2:1:2 "$FB" health --timeout 60
-    has "not tested: there is no free memory"
+    for full in cuMemAlloc_v2 cuMemHostAlloc cuStreamCreate; do
+        run -3 env CUDOUBLE_FAIL=$full:1:2 "$FB" health --timeout 60
+        matches "not tested: .*no free memory"
+    done
+    run -1 env CUDOUBLE_CONTEXT_MS=60000 CUDOUBLE_ECC=1 "$FB" health --timeout 2
+    has "gpu@0000:e1:00.0 counters"
+    run -1 env CUDOUBLE_FAIL=cuInit:1:-1 CUDOUBLE_LOST=1 "$FB" health --timeout 2
+    has "one has left the PCI bus"
+    printf 'inventory: {ports: {}, nvlinks: 18}\n' >rules.yaml
+    run -3 env CUDOUBLE_NO_NVML=1 "$FB" health --timeout 60 --rules rules.yaml
     printf 'inventory: {ports: {}, gpus: 2}\n' >rules.yaml
     for slow in cuInit cuMemAlloc_v2; do
         run -3 env "CUDOUBLE_FAIL=$slow:1:-1" "$FB" health --timeout 1 --rules rules.yaml

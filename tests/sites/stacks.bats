@@ -47,6 +47,12 @@ names_libfabric() {
     has "--transport tcp is for UCX, but the MPI sent"
     run -3 cluster 2 -- "$FB" run latency --hosts 'node[0-1]' --device eth0 --launches 1 -o device
     has "--device eth0 is for UCX"
+    run -3 cluster 2 -- "$FB" run latency --hosts 'node[0-1]' --transport libfabric:cxi --launches 1 -o absent
+    has "libfabric finds no such provider"
+    run -3 cluster 2 -- "$FB" gate latency --hosts 'node[0-1]' --ucx "a=$DEPS/ucx/1.22.0" --ucx "b=$DEPS/mpich" -o gate -- -m 8:8 "${QUICK[@]}"
+    has "--ucx did nothing"
+    run -0 cluster 2 -- /run/agent node0 "HYDRA_IFACE=eth0 I_MPI_HYDRA_IFACE=eth0 $FB health --timeout 20 --peer node1 --format table"
+    matches 'ok +link to node1'
     run -0 cluster 2 -- env -u UCX_NET_DEVICES "$FB" doctor --hosts 'node[0-1]'
     has "on libfabric and not on UCX"
     matches 'ok +launch .* over libfabric:tcp.*libfabric, provider tcp'
@@ -74,6 +80,16 @@ names_libfabric() {
     matches 'libfabric:(tcp|sockets)'
     FI_TCP_IFACE=lo run -3 cluster 1 -- "$FB" run latency --hosts node0 --ppn 2 --transport libfabric --launches 1 -o within
     has "it takes an MPI with libfabric, and ranks on different nodes"
+}
+
+@test "qualify does not accept libfabric's tcp on nodes that have RDMA ports" {
+    use_mpich_on_libfabric
+    printf '#!/bin/sh\nwhile [ "${1#-}" != "$1" ]; do shift; done\nnode=$1\nshift\nexec /run/agent $node %s "$@"\n' "$TOP/scripts/fake-ports" >agent && chmod +x agent
+    run -1 cluster 2 --wire 800mbit -- env "HYDRA_LAUNCHER_EXEC=$PWD/agent" "$FB" qualify --hosts 'node[0-1]' --ppn 1 --within 1s -o q
+    matches 'FAIL .*over libfabric:verbs.* is not proven to be on the required transport'
+    lacks "--device each -o"
+    sed -i '/^transport:/d; s/within 50% of .* MB/>= 1 MB/' q/rules.yaml
+    run -0 "$FB" accept --rules q/rules.yaml q/results
 }
 
 @test "under PBS, Intel MPI takes the job's nodes, and places ranks as it is told and not as they were allotted" {
@@ -123,8 +139,13 @@ use_mock() {
 @test "a mock of Flux" {
     only_on openmpi4
     use_mock flux
-    FLUX_URI=local:///none MOCK_HOSTS='node[0-1]' cluster 2 -- env PATH="$PWD/mock:$PATH" "$FB" run --transport tcp "${THREE[@]}"
+    export FLUX_URI=local:///none MOCK_HOSTS='node[0-1]' PATH=$PWD/mock:$PATH
+    cluster 2 -- "$FB" run --transport tcp "${THREE[@]}"
     ran_on_two_nodes tcp
+    MOCK_IGNORES_HOSTS=node1,node2 run -3 cluster 3 -- "$FB" run latency --transport tcp --launches 1 -o moved -- -m 8:8 "${QUICK[@]}"
+    has "ranks ran on node2, which the launcher was not told to use"
+    MOCK_IGNORES_HOSTS=node0 run -3 cluster 2 -- "$FB" run latency --each-node --launches 1 -o each -- -m 8:8 "${QUICK[@]}"
+    has "node=node1: ranks ran on node0"
 }
 
 @test "Open MPI and both Hydras read the file that a long list of hosts goes in" {
