@@ -88,7 +88,7 @@ const fb_launcher_row fb_launchers[] = {
      .session = "OMPI_MCA_orte_top_session_dir"},
     {"Open MPI 5", .version = "Open MPI|PRRTE", OPEN_MPI_ROW},
     /* Under a scheduler it would place the ranks as the job was allotted, whatever it is told. */
-    {"Intel MPI", .version = "Intel", .flags = intel, .listed = "{host}", HYDRA_ROW,
+    {"Intel MPI", .version = "Intel\\(R\\) MPI", .flags = intel, .listed = "{host}", HYDRA_ROW,
      .files_if = FB_UNEVEN, .setting = "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT=0"},
     {"MPICH", .version = "HYDRA", .flags = mpich, .listed = "{host}:{slots}", HYDRA_ROW},
     {"PALS", .version = "(mpiexec|mpirun) version [0-9]", .flags = pals, .listed = "{host}",

@@ -3,33 +3,33 @@
 load ../e2e/helpers
 
 ROOT=$DEPS/aarch64
-BUILT=$BUILD/aarch64
+CROSS=$BUILD/aarch64
 
 setup_file() {
     command -v aarch64-linux-gnu-gcc >/dev/null || skip "there is no cross-compiler"
     command -v qemu-aarch64 >/dev/null || skip "qemu-user is not installed"
     command -v apt-get >/dev/null || skip "it takes its libraries from Debian"
     (cd "$TOP" && tests/get-deps "$DEPS" aarch64)
-    mkdir -p "$BUILT"
+    mkdir -p "$CROSS"
     local libraries=$ROOT/usr/lib/aarch64-linux-gnu
     printf '#!/bin/sh\nexec aarch64-linux-gnu-gcc -isystem %s -isystem %s -L%s -Wl,-rpath-link,%s:%s "$@"\n' "$ROOT/usr/include" "$ROOT/usr/include/aarch64-linux-gnu" \
-        "$libraries" "$libraries" "$ROOT/lib/aarch64-linux-gnu" >"$BUILT/cc"
-    printf '#!/bin/sh\nexec %s -isystem %s "$@" -lmpich\n' "$BUILT/cc" "$ROOT/usr/include/aarch64-linux-gnu/mpich" >"$BUILT/mpicc"
-    chmod +x "$BUILT"/{,mpi}cc
+        "$libraries" "$libraries" "$ROOT/lib/aarch64-linux-gnu" >"$CROSS/cc"
+    printf '#!/bin/sh\nexec %s -isystem %s "$@" -lmpich\n' "$CROSS/cc" "$ROOT/usr/include/aarch64-linux-gnu/mpich" >"$CROSS/mpicc"
+    chmod +x "$CROSS"/{,mpi}cc
     # shellcheck disable=SC2046
-    MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$BUILT" CC="$BUILT/cc" MPICC="$BUILT/mpicc" UCX_HOME="$ROOT/usr" CUDA_HOME= PKG_CONFIG=false WERROR=-Werror CFLAGS=-O1 \
-        "$BUILT"/bin/fabricbench{,-mpi} $(cd "$TOP/tests/unit" && printf '%s\n' *.c | sed "s,^,$BUILT/tests/,; s,\.c\$,,")
+    MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$CROSS" CC="$CROSS/cc" MPICC="$CROSS/mpicc" UCX_HOME="$ROOT/usr" CUDA_HOME= PKG_CONFIG=false WERROR=-Werror CFLAGS=-O1 \
+        "$CROSS"/bin/fabricbench{,-mpi} $(cd "$TOP/tests/unit" && printf '%s\n' *.c | sed "s,^,$CROSS/tests/,; s,\.c\$,,")
 }
 
 @test "the unit tests pass" {
     cd "$TOP"
-    readelf -h "$BUILT/tests/test_payload" | grep -q AArch64
-    printf '%s\n' "$BUILT"/tests/test_* | xargs -n 1 -P "$(nproc)" qemu-aarch64 -L "$ROOT"
+    readelf -h "$CROSS/tests/test_payload" | grep -q AArch64
+    printf '%s\n' "$CROSS"/tests/test_* | xargs -n 1 -P "$(nproc)" qemu-aarch64 -L "$ROOT"
 }
 
 @test "two ranks measure, validate and prove, through the MPI and through UCP" {
     for api in mpi ucp; do
-        HYDRA_IFACE=lo timeout 120 "$DEPS/mpich/bin/mpirun" -n 2 qemu-aarch64 -L "$ROOT" -0 fb_latency "$BUILT/bin/fabricbench-mpi" --api $api --transport tcp --sizes 8,64K "${QUICK[@]}" --output $api
+        HYDRA_IFACE=lo timeout 120 "$DEPS/mpich/bin/mpirun" -n 2 qemu-aarch64 -L "$ROOT" -0 fb_latency "$CROSS/bin/fabricbench-mpi" --api $api --transport tcp --sizes 8,64K "${QUICK[@]}" --output $api
         all_valid $api 1
         holds $api '(runs[0].stack.mpi_path | test("aarch64")) and (points | all(.transport == ["tcp"]))'
     done

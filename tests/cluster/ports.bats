@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Made-up RDMA ports on namespace nodes, from the launch to the verdict.
+# shellcheck disable=SC2030,SC2031
 load ../e2e/helpers
 
 unset OMPI_MCA_oob_tcp_if_include HYDRA_IFACE

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Other MPIs and launchers on namespace nodes. $BUILD/mpich runs on Intel MPI too, which has MPICH's ABI.
-# shellcheck disable=SC2016,SC2030,SC2031
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034
 load ../e2e/helpers
 
 unset OMPI_MCA_oob_tcp_if_include HYDRA_IFACE
