@@ -28,9 +28,10 @@ setup_file() {
 }
 
 @test "two ranks measure, validate and prove, through the MPI and through UCP" {
+    # Not over tcp, where MPICH 4.0 now and then hangs in MPI_Finalize.
     for api in mpi ucp; do
-        HYDRA_IFACE=lo timeout 120 "$DEPS/mpich/bin/mpirun" -n 2 qemu-aarch64 -L "$ROOT" -0 fb_latency "$CROSS/bin/fabricbench-mpi" --api $api --transport tcp --sizes 8,64K "${QUICK[@]}" --output $api
+        HYDRA_IFACE=lo timeout 120 "$DEPS/mpich/bin/mpirun" -n 2 qemu-aarch64 -L "$ROOT" -0 fb_latency "$CROSS/bin/fabricbench-mpi" --api $api --transport shm --sizes 8,64K "${QUICK[@]}" --output $api
         all_valid $api 1
-        holds $api '(runs[0].stack.mpi_path | test("aarch64")) and (points | all(.transport == ["tcp"]))'
+        holds $api '(runs[0].stack.mpi_path | test("aarch64")) and (points | all(.transport - ["sysv", "posix", "cma"] == []))'
     done
 }

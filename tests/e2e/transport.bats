@@ -68,7 +68,7 @@ load helpers
     for choice in "--transport shm" "--device lo"; do
         # shellcheck disable=SC2086
         run -3 launch 2 MPIR_CVAR_CH4_NETMOD=ofi FI_PROVIDER=tcp FI_TCP_IFACE=lo fb_latency $choice -m 8:8 "${QUICK[@]}"
-        has "$choice was asked for, but what carries the data cannot be shown"
+        matches "$choice was asked for, but .*(ch4:ofi|not-ucx)"
         [ "$(count '^\d')" -eq 0 ]
     done
     run -0 launch 2 MPIR_CVAR_CH4_NETMOD=ofi FI_PROVIDER=tcp FI_TCP_IFACE=lo fb_latency --transport shm --no-probe -m 8:8 "${QUICK[@]}"
