@@ -100,7 +100,7 @@ static void narrow(search *s, size_t size, size_t first)
         least = fmin(least, all.costs[i]);
     for (size_t i = 0; i < all.count; i++) {
         const fb_strings *group = &all.groups[i];
-        bool bad = is_bad(s, all.costs[i], least);
+        bool bad = isinf(all.costs[i]) || is_bad(s, all.costs[i], least);
         for (size_t k = 0; !bad && k < group->count; k++)
             fb_map_add(&cleared, group->items[k]);
         if (bad && size == 1 && i < s->suspects.count)

@@ -112,3 +112,12 @@ END
     has PMPI_Allreduce
     [ "$(count ' PMPI_I?(Scan|Exscan|Alltoall)')" = 0 ]
 }
+
+@test "a search for slow nodes whose every launch failed is no pass" {
+    only_on openmpi
+    # It starts three ranks here, and fails for the search's smaller groups.
+    printf '#!/bin/sh\n[ "$2" = 3 ] || exit 1\nwhile [ "${1#*fb_}" = "$1" ]; do shift; done\nexec timeout 60 "$MPIRUN" --oversubscribe -n 3 "$@"\n' >srun && chmod +x srun
+    "$FB" run allreduce --hosts 'n[1-3]' --find-slow --launcher ./srun --launches 1 -o out -- -m 8:8 "${QUICK[@]}"
+    run -1 "$FB" accept out
+    matches 'FAIL +no node slows a collective +no data: every launch of the search failed'
+}
