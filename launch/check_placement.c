@@ -1,21 +1,15 @@
 #include "launch/check_placement.h"
 
+#include "base/hosts.h"
 #include "base/map.h"
 
 #include <string.h>
-
-static char *without_domain(const char *host)
-{
-    char *name = fb_format("%.*s", (int)strcspn(host, "."), host);
-    fb_lower_case(name);
-    return name;
-}
 
 static fb_map set_of(char *const *hosts, size_t count)
 {
     fb_map set = {0};
     for (size_t i = 0; hosts && i < count; i++) {
-        FB_AUTO_FREE char *name = without_domain(hosts[i]);
+        FB_AUTO_FREE char *name = fb_host_key(hosts[i]);
         fb_map_add(&set, name);
     }
     return set;
@@ -38,17 +32,19 @@ static const char *find_stranger(const json_t *hosts, const fb_rank_layout *layo
                     known = set_of(all->items, all->count);
     const char *unknown = NULL;
     bool names_agree = false;
-    for (size_t i = 0; told.count && json_is_string(json_array_get(hosts, i)); i++) {
+    if (!told.count || !has_only_names(&told))
+        return NULL;
+    for (size_t i = 0; json_is_string(json_array_get(hosts, i)); i++) {
         const char *host = json_string_value(json_array_get(hosts, i));
-        FB_AUTO_FREE char *name = without_domain(host);
+        FB_AUTO_FREE char *name = fb_host_key(host);
         if (fb_map_find(&told, name))
             names_agree = true;
-        else if (fb_map_find(&known, name) && has_only_names(&told))
+        else if (fb_map_find(&known, name))
             return host;
         else
             unknown = host;
     }
-    return names_agree && has_only_names(&told) ? unknown : NULL;
+    return names_agree ? unknown : NULL;
 }
 
 fb_status fb_check_placement(const json_t *run, const fb_rank_layout *layout, const fb_strings *all,

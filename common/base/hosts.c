@@ -62,6 +62,13 @@ bool fb_same_host(const char *a, const char *b)
     return !strncasecmp(a, b, shorter) && strchr(".", a[shorter]) && strchr(".", b[shorter]);
 }
 
+char *fb_host_key(const char *host)
+{
+    char *name = fb_format("%.*s", (int)strcspn(host, "."), host);
+    fb_lower_case(name);
+    return name;
+}
+
 /* Where a name's trailing number starts. */
 static size_t stem_length(const char *name)
 {

@@ -1,5 +1,7 @@
 #include "network/wiring.h"
 
+#include "base/hosts.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -43,13 +45,6 @@ int fb_lane_with_guid(const fb_wiring *wiring, uint64_t guid)
     return entry ? (int)entry->number : FB_NO_LANE;
 }
 
-static char *short_name(const char *host)
-{
-    char *name = fb_format("%.*s", (int)strcspn(host, "."), host);
-    fb_lower_case(name);
-    return name;
-}
-
 /* NVIDIA's managed switches call themselves "MF0;NAME:MODEL/U1", and a chassis has "/L01/U1". */
 static char *name_in(const char *description)
 {
@@ -89,7 +84,7 @@ static void list_terminals(fb_wiring *wiring)
         if (lane->terminal < 0)
             continue;
         const char *host = wiring->devices[lane->device].name;
-        FB_AUTO_FREE char *brief = short_name(host), *guid = fb_format("%" PRIx64, lane->guid);
+        FB_AUTO_FREE char *brief = fb_host_key(host), *guid = fb_format("%" PRIx64, lane->guid);
         FB_GROUP(&wiring->hosts, host, int, (int)i);
         fb_entry *namesake = fb_map_at(&wiring->short_names, brief),
                  *own = fb_map_at(&wiring->hosts, host);
@@ -134,7 +129,7 @@ static bool is_named(const fb_wiring *wiring, int lane, const char *device)
 
 static const fb_entry *find_host(const fb_wiring *wiring, const char *host)
 {
-    FB_AUTO_FREE char *brief = short_name(host);
+    FB_AUTO_FREE char *brief = fb_host_key(host);
     const fb_entry *own = fb_map_find(&wiring->hosts, host),
                    *namesake = fb_map_find(&wiring->short_names, brief);
     return own ? own : namesake && namesake->number == 1 ? namesake->pointer : NULL;

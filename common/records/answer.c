@@ -28,15 +28,6 @@ void fb_print_answer(const json_t *record)
                 (int)FB_MIN(length - at, PIECE_BYTES), line + at, END);
 }
 
-static void free_parts(fb_map *parts)
-{
-    FB_FOR_ENTRIES (entry, parts) {
-        fb_text_free(entry->pointer);
-        free(entry->pointer);
-    }
-    fb_map_free(parts);
-}
-
 /* A sender's pieces keep their order. One that is damaged leaves its answer unfinished. */
 static void add_piece(fb_map *parts, char *piece, fb_text *joined)
 {
@@ -46,8 +37,7 @@ static void add_piece(fb_map *parts, char *piece, fb_text *joined)
     *bytes++ = '\0';
     size_t at = strtoul(bytes, &bytes, 10), length = strtoul(bytes, &bytes, 10),
            count = FB_MIN(length - at, PIECE_BYTES);
-    fb_entry *entry = fb_map_at(parts, piece);
-    fb_text *own = entry->pointer ? entry->pointer : (entry->pointer = fb_alloc(1, sizeof *own));
+    fb_text *own = fb_map_block(parts, piece, sizeof *own);
     if (at != own->length || at >= length || strlen(bytes) < count + 2 || bytes[count + 1] != END)
         return;
     fb_text_add_bytes(own, bytes + 1, count);
@@ -67,6 +57,8 @@ char *fb_join_answers(const char *output)
         else
             fb_text_add(&joined, "%s\n", lines.items[i]);
     }
-    free_parts(&parts);
+    FB_FOR_ENTRIES (sender, &parts)
+        fb_text_free(sender->pointer);
+    fb_free_groups(&parts);
     return fb_text_take(&joined);
 }

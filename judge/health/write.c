@@ -13,6 +13,17 @@ bool fb_is_healthy(const fb_health *health)
     return !fb_count_findings(&health->findings, FB_PROBLEM);
 }
 
+static bool passes(const fb_health *health)
+{
+    return fb_is_healthy(health) && !health->unchecked;
+}
+
+/* A fault is an answer, whatever else was not tested. */
+static bool has_answer(const fb_health *health)
+{
+    return !health->unchecked || !fb_is_healthy(health);
+}
+
 static size_t count_tested(const fb_health *health, fb_attribute speed)
 {
     size_t count = 0;
@@ -57,7 +68,7 @@ void fb_write_health(const fb_health *health, fb_document *doc)
 {
     FB_AUTO_FREE char *line = fb_health_line(health);
     FB_AUTO(fb_map) remedies = {0};
-    fb_doc_verdict(doc, fb_is_healthy(health) && !health->unchecked, "%s", line);
+    fb_doc_verdict(doc, passes(health), "%s", line);
     fb_doc_table(doc, "level|check|detail");
     FB_FOR_FINDINGS (finding, &health->findings) {
         fb_doc_cell(doc, "%s", fb_severity_name(finding->severity).text);
@@ -74,8 +85,7 @@ json_t *fb_health_json(const fb_health *health)
 {
     FB_AUTO_FREE char *line = fb_health_line(health);
     return json_pack("{so,sb,sb,ss,so,sO*,sO*}", "host", fb_json_string(health->host), "healthy",
-                     fb_is_healthy(health) && !health->unchecked, "checked",
-                     !health->unchecked || !fb_is_healthy(health), "reason", line, "findings",
+                     passes(health), "checked", has_answer(health), "reason", line, "findings",
                      fb_findings_json(&health->findings), "ports", health->test.port_records,
                      "gpus", health->test.gpu_records);
 }
@@ -136,8 +146,7 @@ void fb_write_unchecked_metrics(FB_UNUSED const fb_health *health, fb_text *out)
 void fb_write_health_metrics(const fb_health *health, fb_text *out)
 {
     fb_metrics metrics = {0};
-    add_summary(&metrics, !health->unchecked || !fb_is_healthy(health),
-                !health->unchecked && fb_is_healthy(health));
+    add_summary(&metrics, has_answer(health), passes(health));
     FB_FOR_FINDINGS (finding, &health->findings)
         fb_add_metric(&metrics, "health_check_level", "0 for ok, 1 for a warning, 2 for a problem.",
                       json_pack("{so}", "check", fb_json_string(finding->check)),

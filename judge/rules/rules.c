@@ -412,13 +412,6 @@ typedef struct listed_host {
     const fb_inventory *inventory;
 } listed_host;
 
-static char *without_domain(const char *host)
-{
-    char *name = fb_format("%.*s", (int)strcspn(host, "."), host);
-    fb_lower_case(name);
-    return name;
-}
-
 READER(read_inventories)
 {
     fb_rules *rules = field;
@@ -433,7 +426,7 @@ READER(read_inventories)
         FB_TRY(read_inventory(list->kind == FB_YAML_MAP ? list : &list->items[i], own, error));
         rules->general = own->hosts.count ? rules->general : own;
         for (size_t k = 0; k < own->hosts.count; k++) {
-            FB_AUTO_FREE char *name = without_domain(own->hosts.items[k]);
+            FB_AUTO_FREE char *name = fb_host_key(own->hosts.items[k]);
             FB_GROUP(&rules->listed, name, listed_host, (listed_host){own->hosts.items[k], own});
         }
     }
@@ -442,7 +435,7 @@ READER(read_inventories)
 
 const fb_inventory *fb_inventory_of(const fb_rules *rules, const char *host)
 {
-    FB_AUTO_FREE char *name = without_domain(host);
+    FB_AUTO_FREE char *name = fb_host_key(host);
     const fb_entry *entry = fb_map_find(&rules->listed, name);
     for (size_t i = entry ? entry->number : 0; i-- > 0;) {
         const listed_host *listed = (const listed_host *)entry->pointer + i;

@@ -1,8 +1,8 @@
 /* The fields of keys as people name them, and names for series. */
-#include "catalog/selection.h"
 #include "results/model/series_key.h"
 
 #include "base/alloc.h"
+#include "catalog/selection.h"
 
 #include <stdlib.h>
 #include <string.h>
