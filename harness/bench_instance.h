@@ -4,6 +4,7 @@
 #include "harness/benchmark_ops.h"
 #include "harness/timing/floor.h"
 #include "harness/timing/start.h"
+#include "harness/timing/timing.h"
 
 enum { FB_GUARD = 64 };
 
@@ -26,7 +27,8 @@ typedef struct fb_bench_instance {
     } rings[2]; /* send, receive */
     bool opened;
     bool connected; /* some size has been proven */
-    bool warm;      /* some size has been timed */
+    fb_warmth warmth; /* of the next size */
+    double allotted;  /* to the next size by a gate, in seconds; or 0 */
 } fb_bench_instance;
 
 /* Collective. `ops`, `backend` and `variant` are set already. Close it even after a failure. */

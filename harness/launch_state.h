@@ -18,6 +18,7 @@ struct fb_launch {
     fb_gpu *gpu;
     fb_output output; /* on rank 0 */
     fb_strings warnings;
+    bool has_swept; /* so its processors are up to speed */
 
     char id[32]; /* on rank 0 */
     int runs;

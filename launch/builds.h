@@ -22,6 +22,11 @@ static inline bool fb_build_counts_records(const fb_build *build)
 {
     return fb_json_get_flag(build->stack, "counts_records");
 }
+/* The same for --allot. */
+static inline bool fb_build_takes_allotments(const fb_build *build)
+{
+    return fb_json_get_flag(build->stack, "takes_allotments");
+}
 /* Runs `fabricbench-mpi --stack` in `bin`. NULL after a failure. */
 json_t *fb_ask_stack(const char *bin, bool with_devices, fb_error *error);
 

@@ -46,6 +46,7 @@ void fb_print_stack(bool with_devices)
     fb_json_put(stack, "mpi", fb_mpi_name().text);
     fb_json_put(stack, "mpi_path", fb_mpi_path());
     fb_json_put_flag(stack, "counts_records", true);
+    fb_json_put_flag(stack, "takes_allotments", true);
     if (with_devices)
         put_devices(stack);
     if (!fb_ucp_symbol("ucp_init_version"))

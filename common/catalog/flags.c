@@ -376,7 +376,7 @@ const fb_option fb_benchmark_options[] = {
     /* The runner's own. */
     {"turns", 0, "KEY:PLACE:SIDES", NULL, read_turns, AT(turns)},
     {"count-records", 0, NULL, NULL, fb_read_switch, AT(count_records)},
-    {"skip-row", 0, "BENCHMARK:SIZE", NULL, fb_read_list, AT(skipped)},
+    {"allot", 0, "ROWS=SECONDS", NULL, fb_read_pair, AT(allotted)},
     {"help", 'h', NULL, "Show this help.", fb_read_switch, AT(help)},
     {"version", 'v', NULL, "Show the version.", fb_read_switch, AT(version)},
     {0},

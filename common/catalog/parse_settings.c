@@ -192,7 +192,7 @@ void fb_settings_free(fb_settings *settings)
 {
     fb_strings_free(&settings->warnings);
     fb_strings_free(&settings->companions);
-    fb_strings_free(&settings->skipped);
+    fb_strings_free(&settings->allotted);
     fb_strings_free(&settings->labels);
     fb_strings_free(&settings->focus);
     fb_strings_free(&settings->expected_environment);

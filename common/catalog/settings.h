@@ -80,7 +80,7 @@ struct fb_settings {
 
     fb_turn_order turns;
     bool count_records;
-    fb_strings skipped; /* BENCHMARK:SIZE of the rows that are proven but not measured */
+    fb_strings allotted; /* by a gate; see allotment.h */
 
     fb_size_request sizes;
     uint64_t memory_limit;

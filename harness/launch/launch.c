@@ -1,5 +1,6 @@
 #include "harness/launch/launch.h"
 
+#include "catalog/allotment.h"
 #include "catalog/cases.h"
 #include "catalog/parse_settings.h"
 #include "harness/job/crash.h"
@@ -183,6 +184,8 @@ static fb_status run_tasks(fb_launch *launch, fb_task *tasks, size_t count, fb_e
         threads = FB_MAX(threads, fb_thread_count(&tasks[i].settings, launch->job.rank == 0));
     fb_find_placement(&launch->job, threads, &launch->placement);
     for (size_t i = 0; i < count; i++) {
+        if (fb_is_left_out(&tasks[i].settings))
+            continue;
         FB_TRY(fb_settle_memory(launch, &tasks[i].settings, error));
         if (tasks[i].ops->settle)
             tasks[i].ops->settle(&launch->job, &tasks[i].settings);

@@ -1,6 +1,7 @@
 #include "harness/launch/sweep.h"
 
 #include "base/alloc.h"
+#include "catalog/allotment.h"
 #include "catalog/sizes.h"
 #include "harness/job/rank_state.h"
 #include "harness/launch/devices.h"
@@ -10,7 +11,9 @@
 #include "harness/output/run_writer.h"
 #include "harness/stack/idle_settings.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static fb_status refuse_all_staged(const fb_settings *settings, const fb_point *last,
                                    fb_error *error)
@@ -59,6 +62,14 @@ static void note_idle_settings(fb_run_writer *writer)
         json_object_set_new(writer->run, "idle_settings", fb_json_strings(&idle));
 }
 
+/* Whether the size before it has settled, and is proven to go the same way. */
+static bool is_sequel(const fb_job *job, const fb_point *before, const fb_point *point)
+{
+    return !fb_job_any(job, before->unsteady || !*point->method ||
+                                !fb_is_sent_alike(before, point) ||
+                                strcmp(before->transport, point->transport) != 0);
+}
+
 static fb_status measure_all(fb_bench_instance *instance, fb_run_writer *writer, fb_point *points,
                              size_t count, fb_error *error)
 {
@@ -72,11 +83,15 @@ static fb_status measure_all(fb_bench_instance *instance, fb_run_writer *writer,
     if (instance->args.job->rank == 0)
         note_idle_settings(writer);
     FB_TRY(fb_writer_begin(writer, error));
+    const fb_point *before = NULL;
     for (size_t i = 0; i < count; i++) {
-        FB_AUTO_FREE char *row =
-            fb_format("%s:%lld", settings->benchmark->name, (long long)points[i].size);
-        if (fb_strings_find(&settings->skipped, row) >= 0)
+        double allotted = fb_time_allotted(settings, points[i].size);
+        if (allotted == 0)
             continue;
+        instance->allotted = fmax(allotted, 0);
+        if (before && is_sequel(instance->args.job, before, &points[i]))
+            instance->warmth = FB_SAME_PROTOCOL;
+        before = &points[i];
         fb_error later;
         fb_status status = fb_measure(instance, &points[i], error);
         fb_enter_phase("output", points[i].size);
@@ -94,6 +109,7 @@ fb_status fb_sweep(fb_launch *launch, const fb_settings *settings, const fb_benc
     fb_bench_instance instance = {.ops = ops,
                                   .backend = launch->backend,
                                   .variant = variant,
+                                  .warmth = launch->has_swept ? FB_BUSY : FB_IDLE,
                                   .turns = launch->turns.order.sides ? &launch->turns : NULL};
     fb_writer_open(&writer, launch, settings, variant);
     fb_status status = fb_plan_sizes(settings, variant.element, launch->job.ranks, &sizes,
@@ -111,6 +127,7 @@ fb_status fb_sweep(fb_launch *launch, const fb_settings *settings, const fb_benc
     if (!status)
         status = measure_all(&instance, &writer, points, sizes.count, error);
     free(points);
+    launch->has_swept = instance.warmth != FB_IDLE;
     /* A failure is reported before clean-up, which may not survive it. A success waits for it. */
     if (status) {
         fb_writer_close(&writer, status, error);

@@ -15,6 +15,8 @@
 #define SHORTEST_WARMUP 0.002
 #define FULL_WARMUP \
     0.025 /* for a processor's clock to rise, and large buffers to settle in cache */
+#define SHORTEST_SEQUEL 0.001 /* the last two, after a size that went the same way */
+#define FULL_SEQUEL 0.005
 #define USUAL_TIMING 0.006
 #define TIME_LIMIT 0.5        /* of a size that will not settle */
 #define PAGE_FAULT 5e-6       /* on a virtual machine; less elsewhere */
@@ -32,6 +34,7 @@
 #define ERROR_OF_MEAN 0.05
 enum {
     WARMUP_ITERATIONS = 600, /* over two laps of UCX's shared-memory queue */
+    SEQUEL_ITERATIONS = 16,
     FEWEST_STAGES = 4,
     GROUPS_PER_STAGE = 4,
     FEWEST_BATCHES = 6,
@@ -39,6 +42,8 @@ enum {
     FIXED_BATCHES = 20,
     FEWEST_SLICES = 6,
     MOST_SLICES = 12, /* more launches help more than more slices */
+    FEWEST_ALLOTTED_SLICES = 2,
+    MOST_ALLOTTED_SLICES = 64,
     KEPT_BATCHES = 1024,
     FLOOR_SAMPLES = 15,
     USUAL_SAMPLES = 1000,
@@ -126,18 +131,28 @@ static bool has_fallen(stage before, stage now, size_t batches)
            (batches >= FEWEST_BATCHES && now.high < (1 - CLEARLY_FALLING) * before.low);
 }
 
+/* A plateau is flat, so no agreement counts before `full` has passed, or both of the others. */
+static const struct {
+    double full, seconds;
+    uint64_t iterations;
+} least_warm_up[] = {
+    [FB_IDLE] = {FULL_WARMUP, INFINITY, 0},
+    [FB_BUSY] = {FULL_WARMUP, SHORTEST_WARMUP, WARMUP_ITERATIONS},
+    [FB_SAME_PROTOCOL] = {FULL_SEQUEL, SHORTEST_SEQUEL, SEQUEL_ITERATIONS},
+};
+
 /* Runs stages that grow with the time spent, so that a slow fall shows too. Returns false if the
  * limit came while the times were still falling. */
-static bool warm_up(timer *t, bool cold)
+static bool warm_up(timer *t, fb_warmth warmth)
 {
-    double full = fmin(FULL_WARMUP, t->limit / 4);
+    double full = fmin(least_warm_up[warmth].full, t->limit / 4);
     stage previous = {.median = INFINITY};
     for (uint64_t stages = 1, length = 1, batches = 1;; stages++) {
         stage now = run_stage(t, batches, length);
         double elapsed = t->group.elapsed;
-        /* A plateau is flat, so no agreement counts before these have passed. */
-        bool long_enough = elapsed >= full || (!cold && elapsed >= SHORTEST_WARMUP &&
-                                               t->timing.warmup >= WARMUP_ITERATIONS);
+        bool long_enough =
+            elapsed >= full || (elapsed >= least_warm_up[warmth].seconds &&
+                                t->timing.warmup >= least_warm_up[warmth].iterations);
         bool falling = has_fallen(previous, now, batches);
         if (long_enough && !now.faulting && !falling && 2 * length >= batch_length(t))
             return true;
@@ -286,12 +301,12 @@ static bool later_times_disagree(timer *t)
 }
 
 /* Returns false if the times were still falling. */
-static bool warm_up_as_asked(timer *t, bool cold)
+static bool warm_up_as_asked(timer *t, fb_warmth warmth)
 {
     /* The rest of start-up is not taken out of the first size's budget. */
-    t->limit = has_budget(t) ? t->settings->budget * (cold ? 2 : 1) : TIME_LIMIT;
+    t->limit = has_budget(t) ? t->settings->budget * (warmth == FB_IDLE ? 2 : 1) : TIME_LIMIT;
     if (t->settings->warmup == FB_UNSET)
-        return warm_up(t, cold);
+        return warm_up(t, warmth);
     warm_up_exactly(t, (uint64_t)t->settings->warmup);
     return true;
 }
@@ -312,14 +327,14 @@ static fb_timing finish(timer *t, bool settled)
     return *timing;
 }
 
-fb_timing fb_time(const fb_settings *settings, bool cold, fb_group_runner *run, void *context)
+fb_timing fb_time(const fb_settings *settings, fb_warmth warmth, fb_group_runner *run, void *context)
 {
     timer t = {.settings = settings, .run = run, .context = context};
     fb_timing *timing = &t.timing;
-    bool settled = warm_up_as_asked(&t, cold);
+    bool settled = warm_up_as_asked(&t, warmth);
     if (!has_budget(&t))
         t.limit = t.group.elapsed + TIME_LIMIT;
-    else if (cold)
+    else if (warmth == FB_IDLE)
         t.limit = t.group.elapsed + settings->budget;
     for (;; start_again(&t)) {
         if (settings->iterations == FB_UNSET)
@@ -350,7 +365,7 @@ static void rewarm(timer *t)
 }
 
 /* Returns the share of its timing that this side has done. */
-static double time_slice(timer *t)
+static double time_slice(timer *t, double allotted)
 {
     fb_timing *timing = &t->timing;
     uint64_t wanted = (uint64_t)t->settings->iterations, slices = FB_MIN(wanted, MOST_SLICES);
@@ -368,18 +383,22 @@ static double time_slice(timer *t)
         return (double)timing->slices / (double)slices;
     double spent = t->group.cost * (double)timing->iterations,
            limit = has_budget(t) ? t->settings->budget : TIMING_IN_TURNS;
+    if (allotted > 0)
+        return timing->slices < FEWEST_ALLOTTED_SLICES ? 0 : spent / allotted;
     /* Iterations that last very long get as few slices as still have a median. */
     size_t fewest = spent > TIME_LIMIT ? FEWEST_SLICES / 2 : FEWEST_SLICES;
     return timing->slices < fewest ? 0 : spent / limit;
 }
 
-fb_timing fb_time_in_turns(const fb_settings *settings, bool cold, fb_group_runner *run,
-                           fb_turn_passer *pass, void *context)
+fb_timing fb_time_in_turns(const fb_settings *settings, fb_warmth warmth, double allotted,
+                           fb_group_runner *run, fb_turn_passer *pass, void *context)
 {
     timer t = {.settings = settings, .run = run, .context = context};
-    bool settled = warm_up_as_asked(&t, cold);
-    for (double done = pass(context, 0); done < 1 && t.timing.slices < MOST_SLICES;)
-        done = pass(context, time_slice(&t));
+    bool settled = warm_up_as_asked(&t, warmth);
+    allotted = has_budget(&t) ? 0 : allotted;
+    size_t most = allotted > 0 ? MOST_ALLOTTED_SLICES : MOST_SLICES;
+    for (double done = pass(context, 0); done < 1 && t.timing.slices < most;)
+        done = pass(context, time_slice(&t, allotted));
     rewarm(&t);
     sample_iterations(&t);
     /* A machine that changes meanwhile changes for all sides, so later times are no check here. */

@@ -51,11 +51,19 @@ typedef struct fb_timing {
     size_t slices; /* turns in which it was timed */
 } fb_timing;
 
-/* `cold`: the ranks have only just started, or have been idle. */
-fb_timing fb_time(const fb_settings *settings, bool cold, fb_group_runner *run, void *context);
+/* What came before a size, which decides the least that it must warm up. */
+typedef enum fb_warmth {
+    FB_IDLE,         /* the ranks have only just started, or have been waiting */
+    FB_BUSY,         /* they have just timed something else */
+    FB_SAME_PROTOCOL /* a size that was sent in the same way has just settled */
+} fb_warmth;
+
+fb_timing fb_time(const fb_settings *settings, fb_warmth warmth, fb_group_runner *run,
+                  void *context);
 
 /* Lets the other sides have a turn. Returns the largest `value` that any side gave for this one. */
 typedef double fb_turn_passer(void *context, double value);
-/* The same in slices, one for each turn. Every side makes the same number of them. */
-fb_timing fb_time_in_turns(const fb_settings *settings, bool cold, fb_group_runner *run,
-                           fb_turn_passer *pass, void *context);
+/* The same in slices, one for each turn. Every side makes the same number of them. `allotted` is
+ * the time that a gate gives them in all, or 0. */
+fb_timing fb_time_in_turns(const fb_settings *settings, fb_warmth warmth, double allotted,
+                           fb_group_runner *run, fb_turn_passer *pass, void *context);

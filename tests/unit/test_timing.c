@@ -38,17 +38,17 @@ static void run_group(void *context, fb_group *group)
 static const fb_settings usual = {
     .iterations = FB_UNSET, .warmup = FB_UNSET, .budget = FB_UNSET, .precision = 0.02};
 
-static fb_timing time_on(machine *m, fb_settings settings, bool cold)
+static fb_timing time_on(machine *m, fb_settings settings, fb_warmth warmth)
 {
-    fb_timing timing = fb_time(&settings, cold, run_group, m);
+    fb_timing timing = fb_time(&settings, warmth, run_group, m);
     free(timing.samples);
     return timing;
 }
 
-static void assert_settles_at(double (*seconds)(machine *), bool cold, double expected,
+static void assert_settles_at(double (*seconds)(machine *), fb_warmth warmth, double expected,
                               double within)
 {
-    fb_timing timing = time_on(&(machine){.seconds = seconds}, usual, cold);
+    fb_timing timing = time_on(&(machine){.seconds = seconds}, usual, warmth);
     assert_true(fabs(timing.mean / expected - 1) <= within);
     assert_false(timing.unsteady || timing.disturbed || timing.discarded_count);
 }
@@ -107,20 +107,20 @@ MACHINE(every_tenth_is_slow)
 
 TEST(warm_up_outlasts_every_kind_of_start)
 {
-    assert_settles_at(silent_plateau, false, 2e-6, 1e-6);
-    assert_settles_at(long_faulting_plateau, false, 2e-6, 1e-6);
-    assert_settles_at(queue_used_in_quarters, false, 1e-6, 1e-6);
-    assert_settles_at(clock_ramp, true, 1e-6, 1e-6);
-    assert_settles_at(slow_fall, false, 100e-6, 0.03);
-    assert_settles_at(linear_fall, true, 20e-6, 1e-6);
-    assert_settles_at(first_call_connects, true, 0.3, 1e-6);
-    assert_settles_at(every_tenth_is_slow, false, 2e-6, 0.01);
+    assert_settles_at(silent_plateau, FB_BUSY, 2e-6, 1e-6);
+    assert_settles_at(long_faulting_plateau, FB_BUSY, 2e-6, 1e-6);
+    assert_settles_at(queue_used_in_quarters, FB_BUSY, 1e-6, 1e-6);
+    assert_settles_at(clock_ramp, FB_IDLE, 1e-6, 1e-6);
+    assert_settles_at(slow_fall, FB_BUSY, 100e-6, 0.03);
+    assert_settles_at(linear_fall, FB_IDLE, 20e-6, 1e-6);
+    assert_settles_at(first_call_connects, FB_IDLE, 0.3, 1e-6);
+    assert_settles_at(every_tenth_is_slow, FB_BUSY, 2e-6, 0.01);
 }
 
 TEST(a_steady_size_takes_a_few_milliseconds)
 {
     machine m = {.seconds = steady};
-    fb_timing timing = time_on(&m, usual, false);
+    fb_timing timing = time_on(&m, usual, FB_BUSY);
     assert_true(timing.converged && m.now < 0.008);
     assert_int_equal(timing.iterations, m.timed);
     assert_int_equal(timing.sample_count, timing.iterations / 4);
@@ -150,18 +150,18 @@ MACHINE(long_iterations_get_quicker)
 
 TEST(later_times_that_disagree_bring_a_new_attempt_and_then_a_mark)
 {
-    fb_timing timing = time_on(&(machine){.seconds = quick_after_first_timing}, usual, false);
+    fb_timing timing = time_on(&(machine){.seconds = quick_after_first_timing}, usual, FB_BUSY);
     assert_near(timing.mean, 0.7e-6);
     assert_true(timing.discarded_count == 1 && !timing.unsteady);
     assert_near(timing.discarded[0], 7e-6);
-    timing = time_on(&(machine){.seconds = samples_always_quick}, usual, false);
+    timing = time_on(&(machine){.seconds = samples_always_quick}, usual, FB_BUSY);
     assert_true(timing.discarded_count == FB_MOST_REPEATS && timing.unsteady);
-    assert_true(time_on(&(machine){.seconds = samples_always_slow}, usual, false).unsteady);
+    assert_true(time_on(&(machine){.seconds = samples_always_slow}, usual, FB_BUSY).unsteady);
     fb_settings counted = usual;
     counted.warmup = 8;
     counted.iterations = 9;
     assert_true(
-        time_on(&(machine){.seconds = long_iterations_get_quicker}, counted, false).unsteady);
+        time_on(&(machine){.seconds = long_iterations_get_quicker}, counted, FB_BUSY).unsteady);
 }
 
 MACHINE(never_settles)
@@ -172,7 +172,7 @@ MACHINE(never_settles)
 TEST(a_size_that_never_settles_ends_and_is_marked)
 {
     machine m = {.seconds = never_settles};
-    assert_true(time_on(&m, usual, true).unsteady);
+    assert_true(time_on(&m, usual, FB_IDLE).unsteady);
     assert_true(m.now < 1.1);
 }
 
@@ -190,7 +190,7 @@ TEST(a_disturbed_mean_is_timed_for_longer_and_stays_a_true_mean)
     int prolonged = 0;
     for (uint64_t seed = 0; seed < 200; seed++) {
         machine m = {.seconds = busy, .random = seed, .next_burst = (double)seed * 150e-6};
-        fb_timing timing = time_on(&m, usual, false);
+        fb_timing timing = time_on(&m, usual, FB_BUSY);
         assert_true(timing.mean < 1.2e-6 && !timing.disturbed && !timing.unsteady);
         assert_near(timing.mean, m.timed_seconds / (double)m.timed);
         prolonged += m.timed_seconds > 0.025;
@@ -202,7 +202,7 @@ TEST(a_long_fixed_count_has_short_batches_so_that_stalls_leave_the_median)
 {
     fb_settings settings = usual;
     settings.iterations = 1000000;
-    fb_timing timing = time_on(&(machine){.seconds = busy}, settings, false);
+    fb_timing timing = time_on(&(machine){.seconds = busy}, settings, FB_BUSY);
     assert_near(timing.median, 1e-6);
     assert_true(timing.iterations == 1000000 && timing.mean > 1.09e-6);
 }
@@ -212,20 +212,20 @@ TEST(explicit_counts_and_budgets_win)
     fb_settings settings = usual;
     machine m = {.seconds = busy, .next_burst = 0.003};
     settings.budget = 0.006;
-    fb_timing timing = time_on(&m, settings, false);
+    fb_timing timing = time_on(&m, settings, FB_BUSY);
     assert_true(timing.disturbed && m.now < 0.009);
 
     m = (machine){.seconds = long_faulting_plateau};
-    assert_true(time_on(&m, settings, false).unsteady && m.now < 0.009);
+    assert_true(time_on(&m, settings, FB_BUSY).unsteady && m.now < 0.009);
 
     settings = usual;
     settings.iterations = 1001;
     m = (machine){.seconds = busy, .next_burst = 0.0035};
-    timing = time_on(&m, settings, false);
+    timing = time_on(&m, settings, FB_BUSY);
     assert_true(timing.iterations == 1001 && m.timed == 1001 && timing.disturbed);
 
     settings.warmup = 77;
-    timing = time_on(&(machine){.seconds = long_faulting_plateau}, settings, true);
+    timing = time_on(&(machine){.seconds = long_faulting_plateau}, settings, FB_IDLE);
     assert_true(timing.warmup == 77 && timing.iterations == 1001 && timing.unsteady);
     assert_near(timing.mean, 20e-6);
 }
