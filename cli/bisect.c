@@ -115,7 +115,7 @@ static json_t *step_json(const fb_step *step)
                   fb_json_string(step->sides[1]->name), "against",
                   fb_json_string(step->sides[0]->name), "verdict", fb_step_verdict(step), "folder",
                   fb_json_string(step->folder), "launches", (json_int_t)step->launches[1]);
-    if (step->gate.side_count)
+    if (step->gate.rounds)
         fb_json_put_real(one, "slowdown", step->slowdown);
     else
         fb_json_put_count(one, "failed", (int64_t)step->failed[1]);

@@ -7,9 +7,9 @@
 
 static const char *fate(const fb_tuning *t, const fb_candidate *candidate)
 {
-    return candidate->dropped         ? candidate->dropped
-           : candidate == t->finalist ? "confirmed"
-                                      : "gains";
+    return candidate->dropped                              ? candidate->dropped
+           : t->winner && candidate == t->winner->finalist ? "confirmed"
+                                                           : "gains";
 }
 
 static void write_candidates(const fb_tuning *t, fb_document *doc)
@@ -32,21 +32,38 @@ static void write_candidates(const fb_tuning *t, fb_document *doc)
     fb_doc_end_table(doc);
 }
 
+/* What the settings cost comes before them. */
+static void write_winner(const fb_tuning *t, fb_document *doc)
+{
+    const fb_trial *trial = t->winner;
+    const fb_gate *gate = fb_gain_gate(trial);
+    const fb_comparison *held = &trial->hold.comparison;
+    fb_doc_verdict(
+        doc, !trial->costs.count,
+        "TUNED%s: %zu of %zu rows faster by %g%% and %zu slower, in %zu fresh pairs of launches. "
+        "Of the %zu rows of the plan %s, %zu are slower and %zu undecided.",
+        trial->costs.count ? ", AT A COST" : "", gate->comparison.verdicts[FB_FASTER],
+        gate->comparison.rows, 100 * held->threshold, gate->comparison.verdicts[FB_SLOWER],
+        gate->rounds, held->rows, t->runner.plan->hold, held->verdicts[FB_SLOWER],
+        trial->hold.open_rows);
+    for (size_t i = 0; i < trial->costs.count; i++)
+        fb_doc_line(doc, "Cost: %s", trial->costs.items[i]);
+    for (size_t i = 0; i < trial->doubts.count; i++)
+        fb_doc_line(doc, "Undecided: %s", trial->doubts.items[i]);
+    fb_doc_line(doc, "%s has:", t->script_path);
+}
+
 static void write_verdict(const void *subject, fb_document *doc)
 {
     const fb_tuning *t = subject;
-    /* A sweep that was cut short may have decided nothing. */
-    const fb_gate *gate = t->sweep.sides[1].answer == FB_GATE_FOUND ? &t->sweep : &t->proof;
+    const fb_trial *trial = fb_shown_trial(t);
+    const fb_gate *gate = fb_gain_gate(trial);
     const fb_comparison *comparison = &gate->comparison;
     double threshold = 100 * t->runner.plan->threshold;
     if (doc->markup == FB_AS_TEXT)
         write_candidates(t, doc);
-    if (t->wins)
-        fb_doc_verdict(doc, true,
-                       "TUNED: %zu of %zu rows faster by %g%% and %zu slower, in %zu fresh pairs "
-                       "of launches. %s has:",
-                       comparison->verdicts[FB_FASTER], comparison->rows, threshold,
-                       comparison->verdicts[FB_SLOWER], gate->rounds, t->script_path);
+    if (t->winner)
+        write_winner(t, doc);
     else
         fb_doc_verdict(doc, true,
                        "Nothing was shown to be %g%% faster on the whole: keep the defaults",
@@ -58,13 +75,13 @@ static void write_verdict(const void *subject, fb_document *doc)
             fb_doc_line(doc, "Dropped %s: %s", t->candidates[i]->name, t->candidates[i]->dropped);
     for (size_t i = 0; i < t->notes.count; i++)
         fb_doc_line(doc, "%s", t->notes.items[i]);
-    if (t->wins && gate != fb_widest_gate(t))
+    if (t->winner && gate != fb_widest_gate(trial))
         fb_doc_line(doc, "Those are the rows where it gains most. The table of all sizes has "
                          "estimates for the others, which may be losses.");
     if (t->out_of_time)
         fb_doc_line(
             doc, "The time ran short. The same command with a larger --within goes on from here.");
-    if (t->wins)
+    if (t->winner)
         fb_write_findings(comparison, doc);
     if (doc->markup == FB_AS_MARKDOWN)
         write_candidates(t, doc);
@@ -84,14 +101,19 @@ static json_t *tuning_json(const fb_tuning *t)
         json_array_append_new(candidates, one);
     }
     json_t *all = json_pack(
-        "{ss,so,so,sf,sb,so,so}", "verdict", t->wins ? "tuned" : "keep the defaults", "settings",
+        "{ss,so,so,sf,sb,so,so}", "verdict", t->winner ? "tuned" : "keep the defaults", "settings",
         settings, "script", fb_json_string(t->script_path), "seconds", t->seconds, "out_of_time",
         t->out_of_time, "notes", fb_json_strings(&t->notes), "candidates", candidates);
     fb_json_put(all, "rules", t->rules_path);
-    if (t->finalist) {
-        json_object_update_new(all, fb_comparison_json(&fb_widest_gate(t)->comparison));
-        json_object_set_new(all, "proof", fb_comparison_json(&t->proof.comparison));
+    const fb_trial *trial = fb_shown_trial(t);
+    if (trial->finalist) {
+        json_object_update_new(all, fb_comparison_json(&fb_widest_gate(trial)->comparison));
+        json_object_set_new(all, "proof", fb_comparison_json(&trial->proof.comparison));
     }
+    if (t->winner)
+        json_object_update_new(all, json_pack("{so,so,so}", "costs", fb_json_strings(&trial->costs),
+                                              "doubts", fb_json_strings(&trial->doubts), "held",
+                                              fb_comparison_json(&trial->hold.comparison)));
     return all;
 }
 
@@ -113,8 +135,8 @@ static fb_status tune(int argc, char **argv, fb_error *error)
     if (plan.format == FB_AS_JSON)
         fb_print_json(tuning_json(&t));
     else
-        fb_print_comparison(&fb_widest_gate(&t)->comparison, (fb_markup)plan.format, write_verdict,
-                            &t);
+        fb_print_comparison(&fb_widest_gate(fb_shown_trial(&t))->comparison, (fb_markup)plan.format,
+                            write_verdict, &t);
     for (size_t i = 0; i < t.candidate_count; i++)
         if (!t.candidates[i]->failed)
             return FB_OK;

@@ -16,6 +16,7 @@ void fb_cell_free(fb_cell *cell)
     fb_strings_free(&cell->arguments);
     fb_strings_free(&cell->settings);
     fb_strings_free(&cell->labels);
+    fb_strings_free(&cell->options);
     fb_strings_free(&cell->companions);
     fb_strings_free(&cell->needed_hosts);
 }
@@ -30,8 +31,8 @@ void fb_cell_add_setting(fb_cell *cell, const char *name, const char *value)
 fb_cell fb_cell_variant(const fb_cell *cell, const char *axis, const char *value)
 {
     fb_cell copy = *cell;
-    fb_strings *lists[] = {&copy.arguments, &copy.settings, &copy.labels, &copy.companions,
-                           &copy.needed_hosts};
+    fb_strings *lists[] = {&copy.arguments,  &copy.settings,     &copy.labels,
+                           &copy.companions, &copy.needed_hosts, &copy.options};
     for (size_t i = 0; i < FB_COUNT(lists); i++) {
         fb_strings shared = *lists[i];
         *lists[i] = (fb_strings){0};
@@ -51,6 +52,7 @@ fb_status fb_cell_set_benchmark(fb_cell *cell, const fb_plan *plan, const char *
     FB_TRY(fb_split_command(text, &words, error));
     fb_strings_add_all(&cell->arguments, &plan->flags);
     fb_strings_add_all(&cell->arguments, &(fb_strings){words.items + 1, words.count - 1});
+    cell->own_flags = cell->arguments.count;
     return fb_find_benchmark(words.items[0], &cell->benchmark, error);
 }
 
@@ -210,6 +212,26 @@ bool fb_cell_takes(const fb_cell *cell, const char *option)
         if (!strcmp(row->name, option) && fb_option_applies(row, cell->benchmark->options))
             return true;
     return false;
+}
+
+void fb_add_cell_options(fb_strings *words, const fb_plan *plan, const fb_cell *cell, bool for_tune,
+                         const char *except)
+{
+    FB_AUTO(fb_strings) all = {0};
+    FB_AUTO_FREE char *hosts = fb_strings_join(&plan->hosts, ",");
+    fb_strings_add_all(&all, &cell->options);
+    if (plan->host_list || fb_yaml_get(&plan->yaml, "hosts"))
+        fb_strings_add(&all, "--hosts=%s", plan->host_list ? plan->host_list : hosts);
+    if (plan->launcher)
+        fb_strings_add(&all, "--launcher=%s", plan->launcher);
+    for (size_t i = 0; i < all.count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(all.items[i] + strlen("--")),
+                          *word =
+                              fb_format("--%s=%s", for_tune && !strcmp(name, "env") ? "keep" : name,
+                                        fb_pair_value(all.items[i]));
+        if (!fb_list_has(except, name))
+            fb_strings_add_once(words, word);
+    }
 }
 
 char *fb_cell_name(const fb_cell *cell)

@@ -10,8 +10,10 @@ typedef struct fb_cell {
     char *name;
     json_t *axes;         /* its value on each, by name */
     fb_strings arguments; /* of the benchmark; or the whole --command */
+    size_t own_flags;     /* the first of them, which the user typed for the benchmark */
     fb_strings settings;  /* NAME=VALUE for the ranks */
     fb_strings labels;
+    fb_strings options; /* of a runner, which choose this cell: --transport=shm */
     fb_strings companions;
     fb_strings needed_hosts;            /* if any, it is not launched without one of them */
     size_t launches;                    /* or 0 for the plan's number */
@@ -54,6 +56,10 @@ fb_status fb_cell_check(fb_cell *cell, const fb_plan *plan, fb_error *error);
 bool fb_cell_uses_network(const fb_cell *cell);
 /* Whether its benchmark has this long option. */
 bool fb_cell_takes(const fb_cell *cell, const char *option);
+/* Adds the options, each once, that make a runner launch where and as this cell does. Its settings
+ * come as --keep, if they are `for_tune`. Those named in `except` (a,b) are left out. */
+void fb_add_cell_options(fb_strings *words, const fb_plan *plan, const fb_cell *cell, bool for_tune,
+                         const char *except);
 char *fb_cell_name(const fb_cell *cell);
 /* Adds `other` to the launch of `cell`, if they can share one. */
 bool fb_cell_merge(fb_cell *cell, const fb_cell *other, const fb_plan *plan);

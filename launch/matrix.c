@@ -21,7 +21,8 @@ enum { MAX_CELLS = 100000 };
     X(BUILDS, "build") \
     X(UCX, "ucx") \
     X(EACH_NODE, "node") \
-    X(EACH_SWITCH, "switch")
+    X(EACH_SWITCH, "switch") \
+    X(SIDES, "side")
 typedef enum axis_kind { FB_ENUM(AXES) SETTING } axis_kind;
 
 typedef struct axis {
@@ -57,7 +58,8 @@ static fb_status add_value(fb_matrix *matrix, axis_list *axes, axis_kind kind, c
         return fb_fail(error, FB_USAGE, "--env %s has the name of another axis; use another name",
                        name);
     }
-    FB_AUTO_FREE char *shown = kind == BUILDS || kind == UCX ? fb_pair_name(value) : fb_copy(value);
+    FB_AUTO_FREE char *shown =
+        kind == BUILDS || kind == UCX || kind == SIDES ? fb_pair_name(value) : fb_copy(value);
     json_array_append_new(json_object_get(matrix->axes, name), fb_json_string(shown));
     fb_strings_add(&axes->items[a].values, "%s", value);
     return FB_OK;
@@ -66,8 +68,8 @@ static fb_status add_value(fb_matrix *matrix, axis_list *axes, axis_kind kind, c
 /* The ports of --device each are there to be measured, not compared. */
 static bool makes_sides(axis_kind kind, const fb_plan *plan)
 {
-    return kind == TRANSPORTS || kind == APIS || kind == BUILDS || kind == UCX || kind == SETTING ||
-           (kind == DEVICES && !plan->ports);
+    return (kind == TRANSPORTS && !plan->finds_transports) || kind == SIDES || kind == APIS ||
+           kind == BUILDS || kind == UCX || kind == SETTING || (kind == DEVICES && !plan->ports);
 }
 
 static fb_status list_axes(fb_matrix *matrix, const fb_plan *plan, axis_list *axes, fb_error *error)
@@ -83,7 +85,7 @@ static fb_status list_axes(fb_matrix *matrix, const fb_plan *plan, axis_list *ax
         &plan->ranks,      &plan->nodes,
         &plan->ppn,        &plan->builds,
         &plan->ucx,        plan->each_node ? &plan->hosts : &(fb_strings){0},
-        &switches};
+        &switches,         &plan->sides};
     for (axis_kind kind = 0; kind < SETTING; kind++)
         for (size_t i = 0; i < values[kind]->count; i++)
             FB_TRY(add_value(matrix, axes, kind, fb_choice_name(FB_CHOICES(AXES), (int)kind).text,
@@ -127,32 +129,75 @@ static void pass_on(fb_cell *cell, const char *flag, const char *setting, const 
         fb_strings_add(&cell->settings, "%s=%s", setting, value);
 }
 
+/* The rest of a --ucx comes last, in make_cell. A transport or an API must outlive the cell. */
+static void take_option(fb_cell *cell, axis_kind kind, const char *value)
+{
+    fb_choice flag =
+        kind == SETTING ? (fb_choice){"env"} : fb_choice_name(FB_CHOICES(AXES), (int)kind);
+    fb_strings_add(&cell->options, "--%s=%s", flag.text, value);
+    if (kind == TRANSPORTS)
+        pass_on(cell, flag.text, "UCX_TLS", cell->transport = value);
+    if (kind == APIS)
+        pass_on(cell, flag.text, "", cell->api = value);
+    if (kind == DEVICES)
+        pass_on(cell, flag.text, "UCX_NET_DEVICES", value);
+    if (kind == SETTING) {
+        FB_AUTO_FREE char *name = fb_pair_name(value);
+        fb_cell_add_setting(cell, name, fb_pair_value(value));
+    }
+    if (is_count(kind)) {
+        int *counts[] = {&cell->ranks, &cell->nodes, &cell->ppn};
+        *counts[kind - RANKS] = (int)strtol(value, NULL, 10);
+    }
+}
+
+/* The builds of the sides follow the plan's own. */
+static void take_side(fb_cell *cell, const fb_matrix *matrix, const fb_plan *plan, size_t index)
+{
+    const fb_plan *side = &plan->side_plans[index];
+    const fb_strings *values[] = {
+        [TRANSPORTS] = &side->transports, [APIS] = &side->apis, [DEVICES] = &side->devices,
+        [BUILDS] = &side->builds,         [UCX] = &side->ucx,   [SETTING] = &side->environment};
+    for (axis_kind kind = 0; kind <= SETTING; kind++)
+        for (size_t i = 0; values[kind] && i < values[kind]->count; i++)
+            if (kind != DEVICES || fb_cell_uses_network(cell))
+                take_option(cell, kind, values[kind]->items[i]);
+    /* They are labelled as if they were axes. A retest finds that among the arguments. */
+    for (axis_kind kind = BUILDS; kind <= UCX; kind++) {
+        FB_AUTO_FREE char *label =
+            fb_format("%s=%s", fb_choice_name(FB_CHOICES(AXES), (int)kind).text,
+                      fb_json_get(cell->axes, "side"));
+        if (values[kind]->count) {
+            fb_strings_add(&cell->labels, "%s", label);
+            fb_strings_add(&cell->arguments, "--label=%s", label);
+        }
+    }
+    size_t build = FB_MAX(plan->builds.count, 1);
+    for (size_t s = 0; s < index; s++)
+        build += plan->side_plans[s].builds.count;
+    if (side->builds.count)
+        cell->build = &matrix->builds[build];
+}
+
 static fb_status set_value(fb_cell *cell, const fb_matrix *matrix, const fb_plan *plan,
                            const axis *a, size_t index, fb_error *error)
 {
     const char *name = a->name, *value = a->values.items[index];
     json_object_set(cell->axes, name, json_array_get(json_object_get(matrix->axes, name), index));
     const char *shown = fb_json_get(cell->axes, name);
+    FB_AUTO_FREE char *setting = fb_format("%s=%s", name, value);
     if (a->kind >= PPN)
         fb_strings_add(&cell->labels, "%s=%s", name, shown);
     if (a->kind == BENCHMARKS)
         return fb_cell_set_benchmark(cell, plan, value, error);
-    if (a->kind == TRANSPORTS)
-        pass_on(cell, name, "UCX_TLS", cell->transport = shown);
-    if (a->kind == APIS)
-        pass_on(cell, name, "", cell->api = shown);
-    if (a->kind == DEVICES)
-        pass_on(cell, name, "UCX_NET_DEVICES", value);
+    if (a->kind <= UCX || a->kind == SETTING)
+        take_option(cell, a->kind, a->kind == SETTING ? setting : a->kind <= APIS ? shown : value);
     if (a->kind == BUILDS)
         cell->build = &matrix->builds[index];
     if (a->kind == EACH_NODE)
         cell->node = shown;
-    if (a->kind == SETTING)
-        fb_cell_add_setting(cell, name, value);
-    if (is_count(a->kind)) {
-        int *counts[] = {&cell->ranks, &cell->nodes, &cell->ppn};
-        *counts[a->kind - RANKS] = (int)strtol(value, NULL, 10);
-    }
+    if (a->kind == SIDES)
+        take_side(cell, matrix, plan, index);
     return FB_OK;
 }
 
@@ -179,7 +224,6 @@ static bool counts_are_for_others(const fb_plan *plan)
 static fb_status make_cell(fb_cell *cell, const fb_matrix *matrix, const fb_plan *plan,
                            const axis_list *axes, size_t number, size_t total, fb_error *error)
 {
-    const char *ucx = NULL;
     *cell = (fb_cell){.axes = json_object(), .build = matrix->builds};
     if (plan->command && fb_split_command(plan->command, &cell->arguments, error))
         return fb_error_at(error, "--command");
@@ -190,7 +234,6 @@ static fb_status make_cell(fb_cell *cell, const fb_matrix *matrix, const fb_plan
             continue;
         if (a->kind == DEVICES && !fb_cell_uses_network(cell))
             continue;
-        ucx = a->kind == UCX ? a->values.items[index] : ucx;
         FB_TRY(set_value(cell, matrix, plan, a, index, error));
     }
     /* Among the arguments too, which a resumed run must find unchanged. */
@@ -198,6 +241,7 @@ static fb_status make_cell(fb_cell *cell, const fb_matrix *matrix, const fb_plan
         fb_strings_add(&cell->arguments, "--label=%s", plan->labels.items[i]);
     fb_strings_add_all(&cell->labels, &plan->labels);
     cell->name = fb_cell_name(cell);
+    const char *ucx = fb_pairs_get(&cell->options, "--ucx");
     if (ucx)
         FB_TRY(fb_swap_ucx(cell, fb_pair_value(ucx), error));
     return fb_cell_check(cell, plan, error);
@@ -241,7 +285,7 @@ static fb_status cross(fb_matrix *matrix, const fb_plan *plan, const axis_list *
         if (refused == per_benchmark)
             return error->status;
     }
-    if (refusals.count && fb_plan_gives_verdict(plan))
+    if (refusals.count && fb_plan_gives_verdict(plan) && !plan->finds_transports)
         return fb_fail(error, FB_USAGE, "%s: %s", refusals.entries[0]->key,
                        refusals.entries[0]->text);
     for (size_t i = 0; i < refusals.count; i++)
@@ -249,27 +293,29 @@ static fb_status cross(fb_matrix *matrix, const fb_plan *plan, const axis_list *
     return FB_OK;
 }
 
-static fb_status open_stacks(fb_matrix *matrix, const fb_plan *plan, fb_error *error)
+/* What `own` names, which is the plan or one of its sides. */
+static fb_status open_stacks(fb_matrix *matrix, const fb_plan *plan, const fb_plan *own,
+                             fb_error *error)
 {
-    for (size_t i = 0; i < plan->ucx.count; i++) {
-        FB_AUTO_FREE char *library = NULL, *label = fb_pair_name(plan->ucx.items[i]);
-        FB_TRY(fb_find_ucp(fb_pair_value(plan->ucx.items[i]), &library, error));
+    for (size_t i = 0; i < own->ucx.count; i++) {
+        FB_AUTO_FREE char *library = NULL, *label = fb_pair_name(own->ucx.items[i]);
+        FB_TRY(fb_find_ucp(fb_pair_value(own->ucx.items[i]), &library, error));
         FB_AUTO_FREE char *flags = fb_ucx_configuration(library);
         fb_json_put(matrix->configure, label, flags);
         fb_fingerprint_ucx(matrix->files, dirname(library));
     }
-    for (size_t i = 0; i < plan->environment.count; i++) {
-        const char *setting = plan->environment.items[i];
+    for (size_t i = 0; i < own->environment.count; i++) {
+        const char *setting = own->environment.items[i];
         FB_AUTO(fb_strings) preloaded =
             fb_split(fb_starts_with(setting, "LD_PRELOAD=") ? fb_pair_value(setting) : "", ": ");
         for (size_t p = 0; p < preloaded.count; p++)
             fb_fingerprint_file(matrix->files, preloaded.items[p]);
     }
-    for (size_t i = 0; i < FB_MAX(plan->builds.count, 1); i++) {
+    for (size_t i = 0; i < FB_MAX(own->builds.count, (size_t)(own == plan)); i++) {
         FB_PUSH(matrix->builds, matrix->build_count, (fb_build){0});
-        fb_build *build = &matrix->builds[i];
+        fb_build *build = &matrix->builds[matrix->build_count - 1];
         FB_TRY(fb_build_open(
-            build, plan, plan->builds.count ? fb_pair_value(plan->builds.items[i]) : NULL, error));
+            build, plan, own->builds.count ? fb_pair_value(own->builds.items[i]) : NULL, error));
         FB_AUTO_FREE char *program =
             build->bin ? fb_format("%s/fabricbench-mpi", build->bin) : NULL;
         fb_fingerprint_file(matrix->files, program);
@@ -286,7 +332,9 @@ fb_status fb_matrix_build(fb_matrix *matrix, const fb_plan *plan, fb_error *erro
     *matrix =
         (fb_matrix){.axes = json_object(), .files = json_object(), .configure = json_object()};
     FB_TRY(list_axes(matrix, plan, &axes, error));
-    FB_TRY(open_stacks(matrix, plan, error));
+    FB_TRY(open_stacks(matrix, plan, plan, error));
+    for (size_t s = 0; s < plan->sides.count; s++)
+        FB_TRY(open_stacks(matrix, plan, &plan->side_plans[s], error));
     FB_TRY(cross(matrix, plan, &axes, error));
     for (size_t i = 0; plan->command && i < matrix->cells->arguments.count; i++) {
         const char *word = matrix->cells->arguments.items[i];
@@ -306,26 +354,32 @@ fb_status fb_matrix_add(fb_matrix *matrix, const fb_plan *plan, fb_error *error)
     return cross(matrix, plan, &axes, error);
 }
 
+fb_strings fb_compared_axes(const fb_matrix *matrix)
+{
+    fb_strings axes = {0};
+    for (size_t i = 0; i < matrix->side_axes.count; i++)
+        if (!fb_list_has("transport,device", matrix->side_axes.items[i]))
+            fb_strings_add(&axes, "%s", matrix->side_axes.items[i]);
+    if (!axes.count)
+        fb_strings_add_all(&axes, &matrix->side_axes);
+    return axes;
+}
+
 fb_status fb_group_cells(const fb_matrix *matrix, bool as_sides, fb_cell_group **groups,
                          size_t *count, fb_error *error)
 {
     FB_AUTO(fb_map) keys = {0};
-    FB_AUTO(fb_strings) axes = {0};
     *groups = NULL;
     *count = 0;
     for (size_t i = 0; !as_sides && i < matrix->count; i++)
         FB_PUSH(*groups, *count, (fb_cell_group){{&matrix->cells[i]}, 1});
     if (!as_sides)
         return FB_OK;
-    for (size_t i = 0; i < matrix->side_axes.count; i++)
-        if (!fb_list_has("transport,device", matrix->side_axes.items[i]))
-            fb_strings_add(&axes, "%s", matrix->side_axes.items[i]);
-    if (!axes.count)
-        fb_strings_add_all(&axes, &matrix->side_axes);
+    FB_AUTO(fb_strings) axes = fb_compared_axes(matrix);
     if (!axes.count)
         return fb_fail(error, FB_USAGE,
                        "there are no sides to compare; give two values to --ucx, --build, --api, "
-                       "--transport or one --env name");
+                       "--transport, --side or one --env name");
     for (const fb_cell *cell = matrix->cells; cell < matrix->cells + matrix->count; cell++) {
         json_auto_t *rest = json_copy(cell->axes);
         for (size_t i = 0; i < axes.count; i++)

@@ -29,7 +29,9 @@ typedef struct fb_cell_group {
     size_t count;
 } fb_cell_group;
 
-/* A group for each cell, or `as_sides` for each set of sides, in the matrix's order. Transports and
- * devices are sides only if nothing else is. The caller frees the groups, even after a failure. */
+/* Those that make the sides. Transports and devices do only if nothing else does. */
+fb_strings fb_compared_axes(const fb_matrix *matrix);
+/* A group for each cell, or `as_sides` for each set of sides, in the matrix's order. The caller
+ * frees the groups, even after a failure. */
 fb_status fb_group_cells(const fb_matrix *matrix, bool as_sides, fb_cell_group **groups,
                          size_t *count, fb_error *error);

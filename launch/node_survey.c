@@ -157,9 +157,21 @@ static fb_status expand_each_port(fb_plan *plan, const char *each, fb_error *err
     return FB_OK;
 }
 
+/* Some may still turn out not to work, since only a launch shows that. */
+static fb_status offer_transports(fb_plan *plan, fb_error *error)
+{
+    FB_TRY(fb_survey_nodes(plan, error));
+    bool has_ports = json_object_size(json_object_get(plan->survey, "ports"));
+    if (fb_json_get_flag(plan->survey, "mpi_has_ucx"))
+        fb_add_each_once(&plan->transports, has_ports ? "shm,rc,dc,ud,tcp" : "shm,tcp");
+    return FB_OK;
+}
+
 fb_status fb_expand_by_survey(fb_plan *plan, fb_error *error)
 {
     size_t at = 0;
+    if (plan->finds_transports)
+        FB_TRY(offer_transports(plan, error));
     while (at < plan->devices.count && strcasecmp(plan->devices.items[at], "each") != 0)
         at++;
     if (at < plan->devices.count)

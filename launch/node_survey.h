@@ -8,5 +8,5 @@
  * nodes are taken to be like this one. */
 fb_status fb_survey_nodes(fb_plan *plan, fb_error *error);
 /* Puts the active ports in place of --device each, and the number of cores in place of --ppn all.
- */
+ * Gives the upgrade plan its transports. */
 fb_status fb_expand_by_survey(fb_plan *plan, fb_error *error);

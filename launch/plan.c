@@ -1,5 +1,6 @@
 #include "launch/plan.h"
 
+#include "base/files.h"
 #include "base/hosts.h"
 #include "base/map.h"
 #include "base/process.h"
@@ -8,11 +9,15 @@
 #include "catalog/launchers.h"
 #include "catalog/settings.h"
 #include "formats/document.h"
+#include "launch/env_file.h"
 #include "launch/schedulers.h"
 
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+enum { GATE_SECONDS = 120, UPGRADE_SECONDS = 180 };
 
 static fb_status read_counts(const fb_option *option, const char *value, void *field,
                              fb_error *error)
@@ -66,11 +71,7 @@ static fb_status read_labelled(const fb_option *option, const char *value, void 
 static fb_status read_setting(const fb_option *option, const char *value, void *field,
                               fb_error *error)
 {
-    size_t length =
-        strspn(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
-    if (!length || value[length] != '=')
-        return fb_fail(error, FB_USAGE,
-                       "'%s' is not NAME=VALUE with a name of letters, digits and '_'", value);
+    FB_TRY(fb_check_setting(value, error));
     return fb_read_list(option, value, field, error);
 }
 
@@ -99,6 +100,12 @@ const fb_option fb_plan_options[] = {
     {"env", 0, "NAME=VALUE",
      "A setting for the ranks. Values of one name are an axis; different names are crossed.",
      read_setting, AT(environment)},
+    {"env-file", 0, "FILE", "The same from lines of NAME=VALUE, with or without 'export'.",
+     fb_read_list, AT(env_files)},
+    {"side", 0, "NAME='OPTIONS'",
+     "A side made of several options: --ucx PREFIX, --build DIR, --env, --env-file, --transport, "
+     "--api and --device.",
+     read_labelled, AT(sides), .group = "sides"},
     {"hosts", 0, "LIST", "Nodes to use, such as node[01-16]. By default, those of the batch job.",
      fb_read_string, AT(host_list)},
     {"topology", 0, "FILE",
@@ -142,8 +149,9 @@ const fb_option fb_plan_options[] = {
      fb_read_switch, AT(take_turns), .group = "run"},
     {"threshold", 0, "PERCENT", "The smallest slowdown that fails the gate (5).", fb_read_percent,
      AT(threshold), .group = "gate", .initial = "5"},
-    {"within", 0, "TIME", "Add pairs of launches for at most this long (2m).", fb_read_seconds,
-     AT(within), .group = "gate", .initial = "2m"},
+    {"within", 0, "TIME",
+     "Add pairs of launches for at most this long (2m, or 3m for --plan upgrade).", fb_read_seconds,
+     AT(within), .group = "gate"},
     {"git", 0, "DIR", "Search the commits of this repository of UCX or of an MPI. It is only read.",
      fb_read_string, AT(git), .group = "bisect"},
     {"good", 0, "REV", "A commit from before the change.", fb_read_string, AT(good),
@@ -165,8 +173,11 @@ const fb_option fb_plan_options[] = {
      AT(command), .group = "bisect"},
     {"threshold", 0, "PERCENT", "The smallest gain that is worth a setting (5).", fb_read_percent,
      AT(threshold), .group = "tune", .initial = "5"},
-    {"within", 0, "TIME", "The time for the search and its confirmation together (2m).",
-     fb_read_seconds, AT(within), .group = "tune", .initial = "2m"},
+    {"within", 0, "TIME", "The time for the search and its confirmation together (4m).",
+     fb_read_seconds, AT(within), .group = "tune", .initial = "4m"},
+    {"hold", 0, "FILE|upgrade",
+     "The plan that a winner is held against, to find what it slows (upgrade).", fb_read_string,
+     AT(hold), .group = "tune", .initial = "upgrade"},
     {"with-known", 0, NULL, "Try the settings that are known to matter as well as those of --env.",
      fb_read_switch, AT(with_known), .group = "tune"},
     {"keep", 0, "NAME=VALUE", "A setting that every launch has, and that is not tuned.",
@@ -177,8 +188,10 @@ const fb_option fb_plan_options[] = {
      fb_read_seconds, AT(timeout)},
     {"seed", 0, "N", "Of the random order of launches (1).", fb_read_count, AT(seed), 1,
      (int64_t)1e15},
-    {"plan", 0, "FILE", "Take any of these from a YAML file. Flags win.", fb_read_string, AT(file),
-     .group = "axes"},
+    {"plan", 0, "FILE|upgrade",
+     "Take any of these from a YAML file. Flags win. 'upgrade' is built in: the main benchmarks, "
+     "on each transport that works.",
+     fb_read_string, AT(file), .group = "axes"},
     {"signatures", 0, "FILE", "More signatures of failures.", fb_read_list, AT(signatures)},
     {"format", 0, FB_CHOICES(FB_SUMMARY_FORMATS), "Of the summary.", fb_read_choice, AT(format),
      .group = "soak"},
@@ -190,8 +203,106 @@ const fb_option fb_plan_options[] = {
     {0},
 };
 
+static const fb_option side_options[] = {
+    {"ucx", 0, "PREFIX", "", fb_read_list, AT(ucx)},
+    {"build", 0, "DIR", "", fb_read_list, AT(builds)},
+    {"env", 0, "NAME=VALUE", "", read_setting, AT(environment)},
+    {"env-file", 0, "FILE", "", fb_read_list, AT(env_files)},
+    {"transport", 0, "LIST", "", read_transport, AT(transports)},
+    {"api", 0, FB_APIS, "", read_api, AT(apis)},
+    {"device", 0, "LIST|nearest", "", fb_read_list, AT(devices)},
+    {0},
+};
+
+static fb_strings *list_of(const fb_plan *plan, const fb_option *option)
+{
+    return (fb_strings *)((const char *)plan + option->offset);
+}
+
+static fb_status read_env_files(const fb_strings *paths, fb_strings *settings, fb_error *error)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        FB_TRY(fb_read_env_file(paths->items[i], settings, error));
+    return FB_OK;
+}
+
+/* The side's name is the label of its installation, in place of any that was typed. */
+static void label_with(const char *name, fb_strings *paths)
+{
+    struct stat folder;
+    for (char **path = paths->items; path && *path; path++) {
+        FB_AUTO_FREE char *typed = *path;
+        *path =
+            fb_format("%s=%s", name,
+                      stat(typed, &folder) && strchr(typed, '=') ? fb_pair_value(typed) : typed);
+    }
+}
+
+/* A file gives the usual settings, and --env the exceptions. */
+static fb_status merge_settings(const fb_plan *plan, fb_plan *side, fb_error *error)
+{
+    FB_AUTO(fb_strings) all = {0};
+    FB_AUTO(fb_map) by_name = {0};
+    FB_TRY(read_env_files(&side->env_files, &all, error));
+    fb_strings_add_all(&all, &side->environment);
+    for (size_t i = 0; i < all.count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(all.items[i]);
+        if (fb_pairs_get(&plan->environment, name))
+            return fb_fail(error, FB_USAGE,
+                           "%s is set for all sides too; set it in each --side instead", name);
+        fb_map_set(&by_name, name, "%s", all.items[i]);
+    }
+    fb_strings_free(&side->environment);
+    side->environment = (fb_strings){0};
+    FB_FOR_ENTRIES (entry, &by_name)
+        fb_strings_add(&side->environment, "%s", entry->text);
+    return FB_OK;
+}
+
+static fb_status read_side(const fb_plan *plan, const char *name, const char *options,
+                           fb_plan *side, fb_error *error)
+{
+    FB_AUTO(fb_strings) words = {0}, operands = {0};
+    fb_strings_add(&words, "side");
+    FB_TRY(fb_split_command(options, &words, error));
+    if (fb_options_parse(side_options, NULL, (int)words.count, words.items, side, &operands, NULL,
+                         error))
+        return error->status;
+    if (operands.count)
+        return fb_fail(error, FB_USAGE,
+                       "'%s' is no option; write it as --ucx PREFIX or --env NAME=VALUE",
+                       operands.items[0]);
+    for (const fb_option *option = side_options; option->name; option++) {
+        size_t count = fb_starts_with(option->name, "env") ? 0 : list_of(side, option)->count;
+        if (count > 1 || (count && list_of(plan, option)->count))
+            return fb_fail(error, FB_USAGE,
+                           "a side takes one --%s, given either inside or outside it",
+                           option->name);
+    }
+    label_with(name, &side->ucx);
+    label_with(name, &side->builds);
+    return merge_settings(plan, side, error);
+}
+
+static fb_status read_sides(fb_plan *plan, fb_error *error)
+{
+    if (plan->purpose != FB_FOR_TUNE)
+        FB_TRY(read_env_files(&plan->env_files, &plan->environment, error));
+    if (plan->sides.count && plan->purpose != FB_FOR_RUN && plan->purpose != FB_FOR_GATE)
+        return fb_fail(error, FB_USAGE, "the plan has a 'side', which only run and gate take");
+    plan->side_plans = fb_alloc(plan->sides.count, sizeof *plan->side_plans);
+    for (size_t i = 0; i < plan->sides.count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(plan->sides.items[i]);
+        if (read_side(plan, name, fb_pair_value(plan->sides.items[i]), &plan->side_plans[i], error))
+            return fb_error_at(error, "--side %s", name);
+        plan->finds_transports &= !plan->side_plans[i].transports.count;
+    }
+    return FB_OK;
+}
+
 #define PLAN_KEYS \
-    "benchmarks|flags|ranks|nodes|ppn|transport|api|device|ucx|build|env|hosts|each_node|each_" \
+    "benchmarks|flags|ranks|nodes|ppn|transport|api|device|ucx|build|env|env_file|side|hosts|" \
+    "each_node|each_" \
     "switch|find_slow|" \
     "launches|launcher|share_launch|take_turns|label|timeout|seed|topology|routes"
 
@@ -239,7 +350,14 @@ static fb_status apply_key(fb_plan *plan, const fb_option *option, const fb_yaml
 
 static fb_status read_plan_file(fb_plan *plan, fb_error *error)
 {
-    FB_TRY(fb_yaml_load(plan->file, &plan->yaml, error));
+    struct stat file;
+    plan->is_upgrade =
+        !strcmp(plan->file, "upgrade") && (stat(plan->file, &file) || S_ISDIR(file.st_mode));
+    plan->finds_transports = plan->is_upgrade && !plan->transports.count &&
+                             (plan->purpose == FB_FOR_GATE || plan->purpose == FB_FOR_RUN);
+    plan->path = plan->is_upgrade ? fb_installed_path("share/fabricbench/upgrade.yaml")
+                                  : fb_copy(plan->file);
+    FB_TRY(fb_yaml_load(plan->path, &plan->yaml, error));
     FB_TRY(fb_yaml_expect_keys(&plan->yaml, PLAN_KEYS, error));
     const fb_yaml *flags = fb_yaml_get(&plan->yaml, "flags"),
                   *hosts = fb_yaml_get(&plan->yaml, "hosts");
@@ -305,12 +423,15 @@ static const char *option_groups(unsigned purpose)
 
 fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, fb_error *error)
 {
-    *plan = (fb_plan){.purpose = purpose, .timeout = -1};
+    *plan = (fb_plan){.purpose = purpose, .timeout = -1, .within = -1};
     FB_TRY(fb_options_parse(fb_plan_options, option_groups(purpose), argc, argv, plan,
                             &plan->benchmarks, &plan->flags, error));
 
     if (plan->file)
         FB_TRY(read_plan_file(plan, error));
+    if (plan->within < 0)
+        plan->within = plan->is_upgrade ? UPGRADE_SECONDS : GATE_SECONDS;
+    FB_TRY(read_sides(plan, error));
     FB_TRY(fb_plan_find_hosts(plan, error));
     if (!plan->folder && !plan->dry_run)
         return fb_fail(error, FB_USAGE, "say where the results go, with -o DIR");
@@ -352,7 +473,7 @@ fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, 
     if (gates && (plan->threshold <= 0 || plan->threshold >= 1 || plan->within <= 0))
         return fb_fail(error, FB_USAGE,
                        "--threshold must lie between 0 and 100, and --within above 0");
-    plan->share_launch |= gates;
+    plan->share_launch |= gates || plan->is_upgrade;
     plan->take_turns = gates || (plan->take_turns && purpose == FB_FOR_RUN);
     return FB_OK;
 }
@@ -365,8 +486,7 @@ fb_status fb_plan_refuse_axes(const fb_plan *plan, const char *searched, fb_erro
                                                                          : NULL;
     for (const fb_option *option = fb_plan_options; option->name; option++)
         if (fb_list_has("ranks,nodes,ppn,transport,api,device,ucx,build", option->name) &&
-            !fb_list_has(searched, option->name) &&
-            ((const fb_strings *)((const char *)plan + option->offset))->count > 1)
+            !fb_list_has(searched, option->name) && list_of(plan, option)->count > 1)
             several = option->name;
     const fb_strings *settings = fb_list_has(searched, "env") ? &plan->kept : &plan->environment;
     for (size_t i = 0; i < settings->count; i++) {
@@ -386,7 +506,12 @@ void fb_plan_free(fb_plan *plan)
     fb_strings *lists[] = {&plan->benchmarks,  &plan->ranks,  &plan->nodes,   &plan->ppn,
                            &plan->transports,  &plan->apis,   &plan->devices, &plan->ucx,
                            &plan->environment, &plan->builds, &plan->flags,   &plan->hosts,
-                           &plan->signatures,  &plan->labels, &plan->kept};
+                           &plan->signatures,  &plan->labels, &plan->kept,    &plan->env_files,
+                           &plan->sides};
+    for (size_t i = 0; plan->side_plans && i < plan->sides.count; i++)
+        fb_plan_free(&plan->side_plans[i]);
+    free(plan->side_plans);
+    free(plan->path);
     for (size_t i = 0; i < FB_COUNT(lists); i++)
         fb_strings_free(lists[i]);
     json_decref(plan->ports);

@@ -17,7 +17,10 @@ enum {
 typedef struct fb_plan {
     /* The axes. A benchmark may carry flags of its own: "allreduce -m 8". */
     fb_strings benchmarks, ranks, nodes, ppn, transports, apis, devices, ucx, environment, builds;
-    fb_strings flags, labels; /* for every benchmark */
+    fb_strings flags, labels;   /* for every benchmark */
+    fb_strings env_files;       /* whose settings are in `environment`, but for a tuning */
+    fb_strings sides;           /* NAME=OPTIONS */
+    struct fb_plan *side_plans; /* the options of each */
     fb_strings hosts;
     json_t *ports;    /* with --device each: the ports, and for each the hosts that it leaves out */
     json_t *survey;   /* see node_survey.h; or NULL */
@@ -31,19 +34,23 @@ typedef struct fb_plan {
     double threshold, within;            /* of a gate */
     const char *git, *good, *bad, *make; /* of a bisection */
     fb_strings kept;                     /* settings that every side of a tuning has */
+    const char *hold;                    /* the plan that a tuning's winner must not slow */
     bool soaks, with_known;
+    bool is_upgrade;       /* --plan upgrade */
+    bool finds_transports; /* they are those that the nodes offer, and not the user's */
     bool each_node, each_switch, find_slow, share_launch, take_turns, dry_run;
     int format;
     unsigned purpose;
+    char *path;   /* of the plan's file */
     fb_yaml yaml; /* holds the strings that came from the file */
 } fb_plan;
 
 extern const fb_option fb_plan_options[];
 /* The groups of them that each command takes. */
-#define FB_RUN_OPTIONS "axes,fabric,rounds,run"
+#define FB_RUN_OPTIONS "axes,sides,fabric,rounds,run"
 #define FB_SOAK_OPTIONS "axes,fabric,rounds,soak"
 #define FB_QUALIFY_OPTIONS "fabric,qualify"
-#define FB_GATE_OPTIONS "axes,gate,verdict"
+#define FB_GATE_OPTIONS "axes,sides,gate,verdict"
 #define FB_BISECT_OPTIONS "axes,bisect,verdict"
 #define FB_TUNE_OPTIONS "axes,tune,verdict"
 

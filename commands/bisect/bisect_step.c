@@ -38,7 +38,7 @@ static fb_status gate(fb_runner *runner, fb_step *step, fb_error *error)
     runner->progress = (fb_progress){.start = fb_now(), .duration = request.within};
     FB_TRY(fb_gate_run(runner, &request, &step->gate, error));
     const fb_comparison *comparison = &step->gate.comparison;
-    step->answer = step->gate.sides[1].answer;
+    step->answer = step->gate.answer;
     for (size_t s = 0; s < 2; s++) {
         const fb_gate_side *side = &step->gate.sides[s];
         step->outcomes[s] = side->outcome;
@@ -170,7 +170,7 @@ char *fb_step_evidence(const fb_step *step)
 {
     if (step->answer == FB_GATE_FAILED)
         return fb_copy("-");
-    if (step->gate.side_count)
+    if (step->gate.rounds)
         return fb_format("%.3f times as slow in %zu pair%s", step->slowdown, step->gate.rounds,
                          step->gate.rounds == 1 ? "" : "s");
     if (step->kind == FB_STEP_MIDDLE)

@@ -98,9 +98,9 @@ static char *unused_component(const char *setting, const used *u)
         setting, component, *ran ? " (they used " : "", ran, *ran ? ")" : "", framework, name);
 }
 
-static char *idle_setting(const char *axis, const fb_results *results)
+static char *idle_setting(const char *name, const fb_results *results)
 {
-    FB_AUTO_FREE char *start = fb_format("%s%s did nothing", strcmp(axis, "ucx") ? "" : "--", axis);
+    FB_AUTO_FREE char *start = fb_format("%s did nothing", name);
     for (size_t s = 0; s < results->series_count; s++) {
         FB_AUTO(fb_strings) idle = fb_idle_settings(&results->series[s]);
         for (size_t i = 0; i < idle.count; i++)
@@ -127,20 +127,76 @@ char *fb_why_setting_did_nothing(const char *name, const fb_results *results)
     return why || !results->sample_count ? why : unused_transport(name, &u);
 }
 
-char *fb_why_axis_did_nothing(const char *axis, const fb_results *base, const fb_results *own)
+/* Adds those of a side's options that the other lacks: "--ucx", or the name of a setting. */
+static void add_own_options(fb_strings *names, const fb_cell_group *groups, size_t count,
+                            size_t side)
 {
-    char *why = idle_setting(axis, own);
-    if (why || base == own || !base->sample_count || !own->sample_count)
-        return why;
-    if (!strcmp(axis, "ucx") && *ucp_of(own) && !strcmp(ucp_of(base), ucp_of(own)))
+    for (const fb_cell_group *group = groups; group < groups + count; group++) {
+        const fb_strings *options = &group->cells[side]->options;
+        for (size_t i = 0; i < options->count; i++) {
+            const char *option = options->items[i];
+            FB_AUTO_FREE char *name =
+                fb_pair_name(fb_starts_with(option, "--env=") ? fb_pair_value(option) : option);
+            if (fb_strings_find(&group->cells[!side]->options, option) < 0)
+                fb_strings_add_once(names, name);
+        }
+    }
+}
+
+static bool have_one_build(const fb_cell_group *group)
+{
+    return !strcmp(group->cells[0]->build->bin, group->cells[1]->build->bin);
+}
+
+fb_status fb_check_sides_differ(const fb_cell_group *groups, size_t count, fb_error *error)
+{
+    FB_AUTO(fb_strings) names = {0};
+    for (size_t s = 0; s < 2; s++)
+        add_own_options(&names, groups, count, s);
+    if (!names.count)
+        return fb_fail(
+            error, FB_UNAVAILABLE,
+            "the sides do not differ; give one of them another --ucx, --build or setting");
+    if (names.count == 1 && !strcmp(names.items[0], "--build") && have_one_build(groups))
+        return fb_fail(error, FB_UNAVAILABLE,
+                       "--build would do nothing: both sides are %s; give two builds",
+                       groups->cells[0]->build->bin);
+    return FB_OK;
+}
+
+static char *why_alike(const char *name, const fb_cell_group *group, const used *u,
+                       const fb_results *base, const fb_results *new)
+{
+    if (!strcmp(name, "--ucx") && *ucp_of(new) && !strcmp(ucp_of(base), ucp_of(new)))
         return fb_format("--ucx did nothing: both sides loaded %s; give two installations",
-                         ucp_of(own));
-    FB_AUTO(used) u = {.all_known = true, .all_raw = true};
-    add_used(&u, base);
-    add_used(&u, own);
-    if (u.all_known && !u.devices && !strcmp(axis, "device"))
+                         ucp_of(new));
+    if (!strcmp(name, "--build") && have_one_build(group))
+        return fb_copy("--build did nothing: both sides are one build");
+    if (u->all_known && !u->devices && !strcmp(name, "--device"))
         return fb_copy("--device did nothing: neither side used a network device; name a network "
                        "--transport alone, or two --hosts");
-    why = unused_transport(axis, &u);
-    return why ? why : unused_component(axis, &u);
+    char *why = unused_transport(name, u);
+    return why ? why : unused_component(name, u);
+}
+
+char *fb_why_side_did_nothing(const fb_cell_group *groups, size_t count, size_t side,
+                              const fb_results *base, const fb_results *new)
+{
+    FB_AUTO(fb_strings) names = {0};
+    FB_AUTO(used) u = {.all_known = true, .all_raw = true};
+    char *why = NULL;
+    add_own_options(&names, groups, count, side);
+    for (size_t i = 0; !why && i < names.count; i++)
+        why = idle_setting(names.items[i], side ? new : base);
+    if (why || !side || !base->sample_count || !new->sample_count)
+        return why;
+    add_own_options(&names, groups, count, 0);
+    add_used(&u, base);
+    add_used(&u, new);
+    /* One difference that acted is enough. */
+    for (size_t i = 0; i < names.count && (why || !i); i++) {
+        free(why);
+        why = why_alike(names.items[i], groups, &u, base, new);
+    }
+    return why;
 }

@@ -2,10 +2,14 @@
  */
 #pragma once
 
+#include "launch/matrix.h"
 #include "results/model/results.h"
 
-/* Why the axis that makes the sides did nothing on `own`, or in this pair of sides; or NULL. `base`
- * may be `own`. The caller frees it. */
-char *fb_why_axis_did_nothing(const char *axis, const fb_results *base, const fb_results *own);
+/* As far as that is known before any launch. */
+fb_status fb_check_sides_differ(const fb_cell_group *groups, size_t count, fb_error *error);
+/* Why an option that only this side has did nothing there; or, for the new side, why none that the
+ * two differ in did anything; or NULL. The caller frees it. */
+char *fb_why_side_did_nothing(const fb_cell_group *groups, size_t count, size_t side,
+                              const fb_results *base, const fb_results *new);
 /* The same for a setting, as far as one side shows it. */
 char *fb_why_setting_did_nothing(const char *name, const fb_results *results);

@@ -3,206 +3,264 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "commands/gate/alike_sides.h"
+#include "commands/gate/allot.h"
 
 #include <math.h>
 #include <string.h>
 
+#define AFTER_A_FIND 1.5 /* times the time that it took */
+
 fb_status fb_gate_request_for(const fb_runner *runner, fb_gate_request *request,
                               fb_cell_group **groups, fb_error *error)
 {
-    const fb_matrix *matrix = &runner->matrix;
-    *request = (fb_gate_request){
-        .threshold = runner->plan->threshold, .within = runner->plan->within, .sought = FB_SLOWER};
-    FB_TRY(fb_group_cells(matrix, true, groups, &request->group_count, error));
+    const fb_plan *plan = runner->plan;
+    FB_AUTO(fb_strings) axes = fb_compared_axes(&runner->matrix);
+    *request = (fb_gate_request){.checks_sides = true,
+                                 .threshold = plan->threshold,
+                                 .within = plan->within,
+                                 .sought = FB_SLOWER,
+                                 .every_row = plan->is_upgrade,
+                                 .goes_on = plan->is_upgrade,
+                                 .may_lack_transports = plan->finds_transports};
+    FB_TRY(fb_group_cells(&runner->matrix, true, groups, &request->group_count, error));
     request->groups = *groups;
-    if (matrix->side_axes.count > 1)
+    if (axes.count > 1)
         return fb_fail(error, FB_USAGE,
                        "both %s and %s have several values, but only one axis can make the sides; "
-                       "gate each in turn",
-                       matrix->side_axes.items[0], matrix->side_axes.items[1]);
-    request->axis = matrix->side_axes.items[0];
-    const json_t *values = json_object_get(matrix->axes, request->axis);
+                       "gate each in turn, or put them together with --side",
+                       axes.items[0], axes.items[1]);
+    const json_t *values = json_object_get(runner->matrix.axes, axes.items[0]);
+    if (json_array_size(values) != 2)
+        return fb_fail(error, FB_USAGE,
+                       "%s has %zu values, but a gate has two sides; for more, use 'run "
+                       "--take-turns' and compare",
+                       axes.items[0], json_array_size(values));
+    for (size_t s = 0; s < 2; s++)
+        request->names[s] = json_string_value(json_array_get(values, s));
     for (const fb_cell_group *sides = *groups; sides < *groups + request->group_count; sides++) {
         const fb_cell *first = sides->cells[0];
-        if (sides->count != json_array_size(values))
+        if (sides->count != 2)
             return fb_fail(error, FB_USAGE, "%s cannot run on every side; leave it out",
                            first->name);
         if (first->benchmark->whole_fabric)
             return fb_fail(error, FB_USAGE,
                            "%s measures the whole fabric, and cannot be gated; use run and compare",
                            first->benchmark->name);
-        if (sides->count == 2 && first->build != sides->cells[1]->build &&
-            !strcmp(first->build->bin, sides->cells[1]->build->bin))
-            return fb_fail(error, FB_UNAVAILABLE,
-                           "--build would do nothing: both sides are %s; give two builds",
-                           first->build->bin);
-        for (size_t s = 0; s < sides->count; s++)
-            request->names[s] = json_string_value(json_array_get(values, s));
     }
-    return FB_OK;
+    return fb_check_sides_differ(*groups, request->group_count, error);
 }
 
 void fb_gate_free(fb_gate *gate)
 {
     fb_comparison_free(&gate->comparison);
-    for (size_t s = 0; s < gate->side_count; s++) {
+    for (size_t s = 0; s < 2; s++) {
         free(gate->sides[s].failure);
+        fb_strings_free(&gate->sides[s].losses);
         fb_strings_free(&gate->sides[s].paths);
         fb_results_free(&gate->sides[s].results);
     }
 }
 
-static size_t side_of(const fb_gate *gate, const fb_match *match)
+typedef struct gating {
+    fb_runner *runner;
+    const fb_gate_request *request;
+    fb_gate *gate;
+    fb_strings *dropped;   /* by group: the benchmarks that it goes on without */
+    fb_outcome first_loss; /* of the base */
+    bool only_suspects;    /* in this round */
+    /* Seconds, as the launches' records have them, so that a gate that resumes decides alike. */
+    double spent[2]; /* in rounds of all rows, and of suspects */
+    double resumed, found_after;
+} gating;
+
+static bool has_ended(const fb_gate *gate)
 {
-    return (size_t)(match->side - gate->comparison.sides);
+    return gate->sides[0].failure || gate->sides[1].failure || fb_interrupted();
 }
 
-/* Rows that no side needs any longer are left out of later launches, which makes those quicker. The
- * choice rests only on earlier pairs, so the test stays valid. Adds the benchmarks that are still
- * needed. */
-static fb_strings skip_flags(const fb_gate *gate, fb_strings *needed)
+static bool ended_well(const fb_launch_result *launch)
 {
-    FB_AUTO(fb_map) rows = {0};
-    fb_strings flags = {0};
-    for (size_t m = 0; m < gate->comparison.match_count; m++) {
-        const fb_match *match = &gate->comparison.matches[m];
-        for (size_t i = 0; i < match->count; i++) {
-            FB_AUTO_FREE char *flag =
-                fb_format("--skip-row=%s:%lld", match->base->series->benchmark,
-                          (long long)match->changes[i].size);
-            bool open = !match->changes[i].decided && !gate->sides[side_of(gate, match)].finished;
-            fb_map_at(&rows, flag)->number += open;
-            if (open)
-                fb_strings_add_once(needed, match->base->series->benchmark);
-        }
-    }
-    /* A build that cannot take turns may be too old to know the flag. */
-    for (size_t i = 0; !gate->alternated && i < rows.count; i++)
-        if (!rows.entries[i]->number)
-            fb_strings_add(&flags, "%s", rows.entries[i]->key);
-    return flags;
+    return launch->outcome == FB_LAUNCH_OK;
 }
 
-static bool runs_any(const fb_cell *cell, const fb_strings *benchmarks)
+static char *failure_of(const fb_launch_result *launch)
 {
-    bool found = fb_strings_find(benchmarks, cell->benchmark->name) >= 0;
-    for (size_t i = 0; i < cell->companions.count; i++)
-        found |= fb_strings_find(benchmarks, cell->companions.items[i]) >= 0;
-    return found;
+    return launch->record ? fb_format("%s (see %s)", fb_launch_failure(launch),
+                                      fb_json_get(launch->record, "log"))
+                          : fb_copy("too few nodes remain");
 }
 
-static void take_launch(fb_gate_side *side, const fb_launch_result *launch)
+static void end_gate(fb_gate *gate, const fb_group_result *pair)
 {
-    if (launch->outcome != FB_NO_OUTCOME)
-        fb_strings_add(&side->paths, "%s", launch->path);
-    if (launch->outcome == FB_LAUNCH_OK || fb_interrupted())
-        return;
-    side->outcome = launch->record ? launch->outcome : FB_LAUNCH_UNAVAILABLE;
-    side->failure = launch->record ? fb_format("%s (see %s)", fb_launch_failure(launch),
-                                               fb_json_get(launch->record, "log"))
-                                   : fb_copy("too few nodes remain");
-    side->finished = true;
-}
-
-/* Adds the time of the launches that are resumed to `earlier`. */
-static fb_status launch_round(fb_runner *runner, const fb_gate_request *request, fb_gate *gate,
-                              double *earlier, fb_error *error)
-{
-    FB_AUTO(fb_strings) needed = {0};
-    FB_AUTO(fb_strings) flags = skip_flags(gate, &needed);
-    for (size_t g = 0; g < request->group_count && !gate->sides->finished && !fb_interrupted();
-         g++) {
-        FB_AUTO(fb_group_result) result = {0};
-        fb_cell_group sides = {0};
-        size_t owners[FB_MOST_SIDES] = {0};
-        for (size_t s = 0; s < gate->side_count; s++) {
-            owners[sides.count] = s;
-            if (!gate->sides[s].finished)
-                sides.cells[sides.count++] = request->groups[g].cells[s];
-        }
-        if (sides.count < 2 || (needed.count && !runs_any(sides.cells[0], &needed)))
+    for (size_t s = 0; s < 2; s++) {
+        const fb_launch_result *launch = &pair->launches[s];
+        if (launch->outcome != FB_NO_OUTCOME)
+            fb_strings_add(&gate->sides[s].paths, "%s", launch->path);
+        if (ended_well(launch))
             continue;
-        FB_TRY(fb_runner_launch(runner, &sides, gate->next_round, 0, &flags, &result, error));
-        *earlier += result.resumed ? result.seconds : 0;
-        bool all_well = true;
-        for (size_t s = 0; s < sides.count; s++) {
-            take_launch(&gate->sides[owners[s]], &result.launches[s]);
-            all_well &= result.launches[s].outcome == FB_LAUNCH_OK;
-        }
-        gate->alternated |= all_well && !result.took_turns;
-    }
-    gate->rounds++;
-    gate->next_round++;
-    return FB_OK;
-}
-
-static void check_axis(const char *axis, const fb_gate_side *base, fb_gate_side *side)
-{
-    if (side->failure || (base != side && base->failure))
-        return;
-    side->failure = fb_why_axis_did_nothing(axis, &base->results, &side->results);
-    if (side->failure) {
-        side->outcome = FB_LAUNCH_UNAVAILABLE;
-        side->finished = true;
+        gate->sides[s].outcome = launch->record ? launch->outcome : FB_LAUNCH_UNAVAILABLE;
+        gate->sides[s].failure = failure_of(launch);
     }
 }
 
-static fb_status look(const fb_gate_request *request, fb_gate *gate, fb_error *error)
+/* Its figures count only if both ended well. */
+static fb_status launch_pair(gating *g, const fb_cell_group *group, const fb_allotment *allotment,
+                             int repeat, fb_group_result *pair, bool *well, fb_error *error)
 {
-    fb_comparison_free(&gate->comparison);
-    gate->comparison = (fb_comparison){0};
-    for (size_t s = 0; s < gate->side_count; s++) {
-        fb_gate_side *side = &gate->sides[s];
-        fb_results_free(&side->results);
-        side->results = (fb_results){0};
-        if (side->paths.count)
-            FB_TRY(fb_results_load(&side->results, &side->paths, error));
-        if (request->axis)
-            check_axis(request->axis, gate->sides, side);
-        fb_add_side(&gate->comparison, request->names[s], &side->results);
-    }
-    fb_compare_so_far(&gate->comparison, request->threshold, request->sought);
+    fb_gate *gate = g->gate;
+    FB_AUTO(fb_strings) flags = fb_allotment_flags(allotment, group);
+    FB_TRY(fb_runner_launch(g->runner, group, gate->rounds, repeat, &flags, pair, error));
+    g->resumed += pair->resumed ? pair->seconds : 0;
+    g->spent[g->only_suspects] += pair->seconds;
+    *well = ended_well(&pair->launches[0]) && ended_well(&pair->launches[1]);
+    for (size_t s = 0; *well && s < 2; s++)
+        fb_strings_add(&gate->sides[s].paths, "%s", pair->launches[s].path);
+    gate->alternated |= *well && !pair->took_turns;
     return FB_OK;
+}
+
+/* What the base cannot do either is not held against the new side, unless that gave wrong data. */
+static void note_loss(gating *g, const fb_cell_group *group, const char *what,
+                      const fb_group_result *pair)
+{
+    size_t s = ended_well(pair->launches) || pair->launches[1].outcome == FB_LAUNCH_CORRUPT;
+    const char *transport = group->cells[s]->transport;
+    FB_AUTO_FREE char *why = failure_of(&pair->launches[s]);
+    fb_strings_add(&g->gate->sides[s].losses, "%s%s%s, %s: %s", what, transport ? " over " : "",
+                   transport ? transport : "", g->request->names[s], why);
+    if (!s && g->first_loss == FB_LAUNCH_OK)
+        g->first_loss = pair->launches->outcome;
+}
+
+/* A launch has failed, so each of its benchmarks gets one of its own. If the first two fail too, it
+ * is the transport or the stack that does not work. */
+static fb_status find_what_fails(gating *g, const fb_cell_group *group,
+                                 const fb_allotment *allotment, const fb_group_result *failed,
+                                 fb_error *error)
+{
+    const fb_strings *benchmarks = &allotment->benchmarks;
+    fb_strings *dropped = &g->dropped[group - g->request->groups];
+    size_t lost = 0;
+    bool all = !fb_takes_allotments(group);
+    fb_group_result *pairs = fb_alloc(benchmarks->count, sizeof *pairs);
+    FB_AUTO_FREE bool *well = fb_alloc(benchmarks->count, sizeof *well);
+    fb_status status = FB_OK;
+    for (size_t i = 0; !status && !all && !fb_interrupted() && i < benchmarks->count; i++) {
+        fb_allotment one = {{&benchmarks->items[i], 1}, allotment->flags};
+        status = launch_pair(g, group, &one, (int)i + 1, &pairs[i], &well[i], error);
+        lost += !well[i];
+        all = !g->gate->rounds && i == 1 && lost == 2;
+    }
+    bool known = !status && !fb_interrupted();
+    if (known && all && !g->request->may_lack_transports && !ended_well(failed->launches))
+        end_gate(g->gate, failed);
+    else if (known && (all || !lost))
+        note_loss(g, group, all ? "everything" : "one launch", failed);
+    for (size_t i = 0; i < benchmarks->count; i++) {
+        if (known && !all && !well[i])
+            note_loss(g, group, benchmarks->items[i], &pairs[i]);
+        if (all || !well[i])
+            fb_strings_add(dropped, "%s", benchmarks->items[i]);
+        fb_group_result_free(&pairs[i]);
+    }
+    free(pairs);
+    return status;
+}
+
+static fb_status launch_group(gating *g, size_t index, fb_error *error)
+{
+    const fb_cell_group *group = &g->request->groups[index];
+    FB_AUTO(fb_allotment) allotment =
+        fb_allot(g->request, &g->gate->comparison, group, g->only_suspects);
+    FB_AUTO(fb_group_result) pair = {0};
+    bool well;
+    for (size_t i = 0; i < g->dropped[index].count; i++)
+        fb_strings_remove(&allotment.benchmarks, g->dropped[index].items[i]);
+    if (!allotment.benchmarks.count)
+        return FB_OK;
+    FB_TRY(launch_pair(g, group, &allotment, 0, &pair, &well, error));
+    if (well || fb_interrupted())
+        return FB_OK;
+    if (g->request->goes_on && pair.launches->record && pair.launches->outcome != FB_LAUNCH_CORRUPT)
+        return find_what_fails(g, group, &allotment, &pair, error);
+    end_gate(g->gate, &pair);
+    return FB_OK;
+}
+
+static void fail(fb_gate_side *side, fb_outcome outcome, char *why)
+{
+    side->outcome = why ? outcome : side->outcome;
+    side->failure = why;
 }
 
 /* A pass needs a figure for every row of the base, and none that cannot be believed. */
-static bool lacks_figures(const fb_gate *gate, size_t s, size_t rows)
+static bool lacks_figures(const fb_gate *gate)
 {
-    const fb_results *base = &gate->sides->results, *own = &gate->sides[s].results;
+    const fb_results *base = &gate->sides[0].results, *own = &gate->sides[1].results;
     size_t wanted = 0;
     bool faulty = false;
     for (size_t c = 0; c < base->curve_count; c++)
         wanted += base->curves[c].row_count;
     for (size_t i = 0; i < own->sample_count; i++)
         faulty |= fb_sample_fault(&own->samples[i]) != NULL;
-    return faulty || !rows || rows < wanted;
+    return faulty || gate->comparison.rows < FB_MAX(wanted, (size_t)!gate->sides[1].losses.count);
 }
 
-static void answer(const fb_gate_request *request, fb_gate *gate, size_t s)
+static fb_status look(gating *g, fb_error *error)
 {
-    fb_gate_side *side = &gate->sides[s];
-    size_t rows = 0, open = 0, found = 0;
+    const fb_gate_request *request = g->request;
+    fb_gate *gate = g->gate;
+    fb_gate_side *base = &gate->sides[0], *new = &gate->sides[1];
+    fb_comparison_free(&gate->comparison);
+    gate->comparison = (fb_comparison){0};
+    for (size_t s = 0; s < 2; s++) {
+        fb_gate_side *side = &gate->sides[s];
+        fb_results_free(&side->results);
+        side->results = (fb_results){0};
+        if (side->paths.count)
+            FB_TRY(fb_results_load(&side->results, &side->paths, error));
+        fb_add_side(&gate->comparison, request->names[s], &side->results);
+    }
+    fb_compare_so_far(&gate->comparison, request->threshold, request->sought);
+    if (!has_ended(gate) && !base->paths.count && !new->losses.count && base->losses.count)
+        fail(base, g->first_loss, fb_copy(base->losses.items[0]));
+    for (size_t s = 0; request->checks_sides && s < 2 && !has_ended(gate); s++)
+        fail(&gate->sides[s], FB_LAUNCH_UNAVAILABLE,
+             fb_why_side_did_nothing(request->groups, request->group_count, s, &base->results,
+                                     &new->results));
+    if (!has_ended(gate) && lacks_figures(gate))
+        fail(
+            new, FB_LAUNCH_ERROR,
+            fb_copy("some rows of the base have no sound figure on this side to be compared with"));
+    return FB_OK;
+}
+
+/* Returns whether another round is wanted. */
+static bool answer(gating *g)
+{
+    fb_gate *gate = g->gate;
+    bool found = gate->comparison.verdicts[g->request->sought], measurable = false;
+    double spent = g->spent[0] + g->spent[1];
+    gate->open_rows = 0;
     for (size_t m = 0; m < gate->comparison.match_count; m++) {
         const fb_match *match = &gate->comparison.matches[m];
-        for (size_t i = 0; side_of(gate, match) == s && i < match->count; i++) {
-            rows++;
-            open += !match->changes[i].decided;
-            found += match->changes[i].verdict == request->sought;
+        const fb_strings *dropped =
+            &g->dropped[fb_group_of(g->request, &gate->comparison, match) - g->request->groups];
+        for (size_t i = 0; i < match->count; i++) {
+            gate->open_rows += !match->changes[i].decided;
+            measurable |= !match->changes[i].decided &&
+                          fb_strings_find(dropped, match->base->series->benchmark) < 0;
         }
     }
-    if (!side->failure && !gate->sides->failure && lacks_figures(gate, s, rows)) {
-        side->outcome = FB_LAUNCH_ERROR;
-        side->failure =
-            fb_copy("some rows of the base have no sound figure on this side to be compared with");
-    }
-    if (found && !side->found_after)
-        side->found_after = gate->rounds;
-    side->answer = side->failure || (gate->sides->failure && !side->finished) ? FB_GATE_FAILED
-                   : found                                                    ? FB_GATE_FOUND
-                   : open                                                     ? FB_GATE_UNDECIDED
-                                                                              : FB_GATE_RULED_OUT;
-    side->finished = side->answer == FB_GATE_FAILED || !open ||
-                     (found && !request->every_row && 2 * gate->rounds >= 3 * side->found_after);
+    found |= gate->sides[1].losses.count > 0;
+    if (found && !g->found_after)
+        g->found_after = spent;
+    gate->answer = has_ended(gate) || gate->sides[1].losses.count ? FB_GATE_FAILED
+                   : found                                        ? FB_GATE_FOUND
+                   : gate->open_rows                              ? FB_GATE_UNDECIDED
+                                                                  : FB_GATE_RULED_OUT;
+    return !has_ended(gate) && measurable &&
+           (!found || g->request->every_row || spent < AFTER_A_FIND * g->found_after);
 }
 
 static void foresee(fb_gate *gate, double seconds_a_round)
@@ -228,25 +286,31 @@ static void foresee(fb_gate *gate, double seconds_a_round)
 fb_status fb_gate_run(fb_runner *runner, const fb_gate_request *request, fb_gate *gate,
                       fb_error *error)
 {
-    double start = fb_now(), earlier = 0, latest = 0;
-    *gate = (fb_gate){.side_count = request->groups->count, .next_round = request->first_round};
+    gating g = {runner, request, gate,
+                .dropped = fb_alloc(request->group_count, sizeof(fb_strings))};
+    double start = fb_now(), latest[2] = {0};
+    fb_status status = FB_OK;
+    *gate = (fb_gate){0};
     runner->rounds = 0;
-    for (size_t s = 0; s < gate->side_count; s++)
-        gate->sides[s].outcome = FB_LAUNCH_OK;
-    for (bool open = true; open && (!gate->rounds || gate->seconds + latest <= request->within);) {
-        FB_TRY(launch_round(runner, request, gate, &earlier, error));
-        if (fb_interrupted())
-            return FB_OK;
-        FB_TRY(look(request, gate, error));
-        open = false;
-        for (size_t s = 1; s < gate->side_count; s++) {
-            answer(request, gate, s);
-            open |= !gate->sides[s].finished;
-        }
+    for (bool open = true;
+         open && (!gate->rounds || gate->seconds + latest[g.only_suspects] <= request->within);) {
+        for (size_t i = 0; !status && i < request->group_count && !has_ended(gate); i++)
+            status = launch_group(&g, i, error);
+        if (status || fb_interrupted() || (status = look(&g, error)))
+            break;
+        gate->rounds++;
         runner->progress.done++;
-        latest = earlier + fb_now() - start - gate->seconds;
-        gate->seconds += latest;
+        open = answer(&g);
+        latest[g.only_suspects] = g.resumed + fb_now() - start - gate->seconds;
+        gate->seconds += latest[g.only_suspects];
+        /* The suspects need the most pairs, and one of them can settle the answer. So they get up
+         * to half of the time for short launches of their own. */
+        g.only_suspects =
+            !g.found_after && g.spent[1] < g.spent[0] && fb_has_suspects(&gate->comparison);
     }
-    foresee(gate, latest);
-    return FB_OK;
+    foresee(gate, latest[0]);
+    for (size_t i = 0; i < request->group_count; i++)
+        fb_strings_free(&g.dropped[i]);
+    free(g.dropped);
+    return status;
 }

@@ -60,8 +60,11 @@ static fb_status apply_axes(fb_cell *cell, const fb_runner *runner, fb_error *er
         if (!fb_list_has("benchmark,transport,api,device,ranks,nodes,retest", name))
             fb_strings_add(&cell->labels, "%s=%s", name, text);
     }
-    cell->transport = json_string_value(json_object_get(cell->axes, "transport"));
-    cell->api = json_string_value(json_object_get(cell->axes, "api"));
+    /* A side has these only among its arguments. */
+    if (fb_pairs_get(&cell->arguments, "--label=build") && json_object_get(cell->axes, "side"))
+        FB_TRY(choose_build(cell, runner, fb_json_get(cell->axes, "side"), error));
+    cell->transport = fb_pairs_get(&cell->arguments, "--transport");
+    cell->api = fb_pairs_get(&cell->arguments, "--api");
     cell->node = json_string_value(json_object_get(cell->axes, "node"));
     return set_benchmarks(cell, fb_json_get(cell->axes, "benchmark"), error);
 }

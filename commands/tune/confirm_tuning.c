@@ -1,12 +1,19 @@
 /* Judges what the screen favours against the defaults, on fresh launches. A gate of a few rows
- * shows the gain in few pairs. A gate of all rows then shows what it costs elsewhere. */
+ * shows the gain in few pairs. A gate of all rows then shows what it costs at other sizes,
+ * and one of the held plan what it costs in other benchmarks and transports. */
 #include "commands/tune/tune.h"
+
+#include "launch/node_survey.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { PROOF_ROWS = 3 };
 #define FOR_LAUNCHES 0.93 /* of --within, since some time passes between them */
+
+/* Of the time that is left. */
+#define FOR_A_GAIN 0.25
+#define FOR_A_LOSS 0.6
 
 /* Changes beyond the threshold, sure or not, must add up to a gain. */
 static bool gains_on_the_whole(const fb_comparison *comparison)
@@ -30,13 +37,13 @@ static double gain_over_defaults(const fb_candidate *candidate, size_t row)
     return sum;
 }
 
-static void choose_rows(const fb_tuning *t, bool *wanted)
+static void choose_rows(const fb_tuning *t, const fb_candidate *finalist, bool *wanted)
 {
     for (size_t r = 0; r < t->screen.row_count; r++) {
-        double gain = gain_over_defaults(t->finalist, r);
+        double gain = gain_over_defaults(finalist, r);
         size_t better = 0;
         for (size_t other = 0; other < t->screen.row_count; other++)
-            better += gain_over_defaults(t->finalist, other) > gain;
+            better += gain_over_defaults(finalist, other) > gain;
         wanted[r] = !better || (better < PROOF_ROWS && gain > 0);
     }
 }
@@ -64,13 +71,14 @@ static void forget_differences(fb_strings *differences, const fb_strings *settin
                 fb_strings_remove(differences, lines.items[i]);
 }
 
-/* `wanted` is NULL for all rows. It may take `share` of the time that is left. */
-static fb_status run_gate(fb_tuning *t, const char *stage, const bool *wanted, double share,
+/* `wanted` is NULL for all rows. The request's `within` is a share of the time that is left. */
+static fb_status run_gate(fb_tuning *t, const fb_trial *trial, const char *kind,
+                          const fb_matrix *matrix, const bool *wanted, fb_gate_request request,
                           fb_gate *gate, fb_error *error)
 {
     const fb_plan *plan = t->runner.plan;
-    const fb_matrix *matrix = &t->runner.matrix;
-    const fb_candidate *sides[] = {&(fb_candidate){.name = "defaults"}, t->finalist};
+    const fb_candidate *sides[] = {&(fb_candidate){.name = "defaults"}, trial->finalist};
+    FB_AUTO_FREE char *stage = fb_format("%s%.0zu", kind, trial->number);
     FB_AUTO_FREE fb_cell *cells = fb_alloc(2 * matrix->count, sizeof *cells);
     FB_AUTO_FREE fb_cell_group *groups = fb_alloc(matrix->count, sizeof *groups);
     size_t count = 0;
@@ -83,12 +91,14 @@ static fb_status run_gate(fb_tuning *t, const char *stage, const bool *wanted, d
             groups[count / 2].cells[groups[count / 2].count++] = &cells[count];
         }
     }
-    fb_gate_request request = {.groups = groups,
-                               .group_count = count / 2,
-                               .names = {"defaults", "tuned"},
-                               .threshold = plan->threshold,
-                               .within = share * (FOR_LAUNCHES * plan->within - t->seconds),
-                               .sought = FB_FASTER};
+    t->seconds -= gate->seconds; /* if it goes on from an earlier call */
+    fb_gate_free(gate);
+    request.groups = groups;
+    request.group_count = count / 2;
+    request.names[0] = "defaults";
+    request.names[1] = "tuned";
+    request.threshold = plan->threshold;
+    request.within *= FOR_LAUNCHES * plan->within - t->seconds;
     fb_status status = fb_gate_run(&t->runner, &request, gate, error);
     fb_progress_clear(&t->runner.progress);
     t->runner.progress.current = NULL; /* it pointed into a cell */
@@ -99,41 +109,118 @@ static fb_status run_gate(fb_tuning *t, const char *stage, const bool *wanted, d
     if (gate->sides->failure)
         return fb_fail(error, fb_exit_status(gate->sides->outcome), "the defaults did not run: %s",
                        gate->sides->failure);
-    forget_differences(&gate->comparison.differences, &t->finalist->settings, stage);
+    forget_differences(&gate->comparison.differences, &trial->finalist->settings, stage);
     t->seconds += gate->seconds;
-    t->out_of_time |= gate->sides[1].answer == FB_GATE_UNDECIDED;
-    t->finalist->failed = gate->sides[1].answer == FB_GATE_FAILED;
-    if (t->finalist->failed)
-        fb_candidate_drop(t->finalist, "%s", gate->sides[1].failure);
+    /* Nothing that crashes, hangs or corrupts data anywhere is advised. */
+    trial->finalist->failed = gate->answer == FB_GATE_FAILED;
+    if (trial->finalist->failed)
+        fb_candidate_drop(trial->finalist, "%s",
+                          gate->sides[1].failure ? gate->sides[1].failure
+                                                 : gate->sides[1].losses.items[0]);
     return FB_OK;
 }
 
-fb_status fb_confirm_tuning(fb_tuning *t, fb_candidate *best, size_t attempt, fb_error *error)
+fb_status fb_confirm_tuning(fb_tuning *t, fb_trial *trial, fb_error *error)
 {
     FB_AUTO_FREE bool *wanted = fb_alloc(t->screen.row_count, sizeof *wanted);
-    FB_AUTO_FREE char *proof = fb_format("proof%.0zu", attempt),
-                      *sweep = fb_format("sweep%.0zu", attempt);
-    fb_gate_free(&t->proof);
-    fb_gate_free(&t->sweep);
-    t->proof = t->sweep = (fb_gate){0};
-    t->finalist = best;
-    choose_rows(t, wanted);
-    fb_progress_say(&t->runner.progress, "Confirming on fresh launches: %s", best->name);
-    FB_TRY(run_gate(t, proof, wanted, 0.6, &t->proof, error));
-    if (t->proof.sides[1].answer != FB_GATE_FOUND) {
-        fb_candidate_drop(best, "no %sgain on fresh launches",
-                          t->proof.sides[1].answer == FB_GATE_UNDECIDED ? "sure " : "");
+    fb_candidate *finalist = trial->finalist;
+    fb_gate_request gains = {.sought = FB_FASTER, .within = FOR_A_GAIN};
+    choose_rows(t, finalist, wanted);
+    fb_progress_say(&t->runner.progress, "Confirming on fresh launches: %s", finalist->name);
+    FB_TRY(run_gate(t, trial, "proof", &t->runner.matrix, wanted, gains, &trial->proof, error));
+    t->out_of_time |= trial->proof.answer == FB_GATE_UNDECIDED;
+    if (trial->proof.answer != FB_GATE_FOUND) {
+        fb_candidate_drop(finalist, "no %sgain on fresh launches",
+                          trial->proof.answer == FB_GATE_UNDECIDED ? "sure " : "");
         return FB_OK;
     }
-    if (t->proof.comparison.rows < t->screen.row_count)
-        FB_TRY(run_gate(t, sweep, NULL, 1, &t->sweep, error));
-    if (!gains_on_the_whole(&fb_widest_gate(t)->comparison))
-        fb_candidate_drop(best, "loses more than it gains on fresh launches");
-    t->wins = !best->dropped;
+    if (trial->proof.comparison.rows < t->screen.row_count)
+        FB_TRY(run_gate(t, trial, "sweep", &t->runner.matrix, NULL, gains, &trial->sweep, error));
+    if (!gains_on_the_whole(&fb_widest_gate(trial)->comparison))
+        fb_candidate_drop(finalist, "loses more than it gains on fresh launches");
     return FB_OK;
 }
 
-const fb_gate *fb_widest_gate(const fb_tuning *t)
+fb_status fb_open_held_plan(fb_tuning *t, fb_error *error)
 {
-    return t->sweep.side_count ? &t->sweep : &t->proof;
+    const fb_plan *plan = t->runner.plan;
+    fb_strings *words = &t->held_words;
+    fb_strings_add(words, "gate");
+    fb_strings_add(words, "--plan=%s", plan->hold);
+    fb_strings_add(words, "--timeout=%g", plan->timeout);
+    if (plan->folder)
+        fb_strings_add(words, "--output=%s", plan->folder);
+    if (plan->dry_run)
+        fb_strings_add(words, "--dry-run");
+    for (size_t c = 0; c < t->runner.matrix.count; c++)
+        fb_add_cell_options(words, plan, &t->runner.matrix.cells[c], false, "transport,api");
+    FB_AUTO_FREE char **argv =
+        memcpy(fb_alloc(words->count + 1, sizeof *argv), words->items, words->count * sizeof *argv);
+    if (fb_plan_parse(&t->held_plan, FB_FOR_GATE, (int)words->count, argv, error) ||
+        fb_expand_by_survey(&t->held_plan, error) ||
+        fb_matrix_build(&t->held, &t->held_plan, error))
+        return fb_error_at(error, "--hold %s", plan->hold);
+    return FB_OK;
+}
+
+/* A row that is undecided is named if it leans towards a loss, and otherwise counted. */
+static void add_doubts(fb_strings *doubts, const fb_gate *hold)
+{
+    const fb_comparison *comparison = &hold->comparison;
+    size_t others = 0;
+    for (size_t m = 0; m < comparison->match_count; m++) {
+        const fb_match *match = &comparison->matches[m];
+        for (size_t i = 0; i < match->count; i++) {
+            const fb_change *row = &match->changes[i];
+            bool leans = fb_direction_of(row->ratio, match->base->higher_is_better,
+                                         comparison->threshold) == FB_SLOWER;
+            others += !row->decided && !leans;
+            if (row->decided || !leans)
+                continue;
+            FB_AUTO(fb_text) name = fb_range_name(match, i, i + 1);
+            fb_strings_add(doubts, "%s perhaps %s slower", name.data,
+                           fb_amount_word(row->ratio).text);
+        }
+    }
+    if (others)
+        fb_strings_add(doubts,
+                       "%zu %sof %zu rows seem no slower, but had too little time to be sure",
+                       others, doubts->count ? "more " : "", comparison->rows);
+    for (size_t i = 0; i < hold->sides->losses.count; i++)
+        fb_strings_add(doubts, "not checked: %s", hold->sides->losses.items[i]);
+}
+
+fb_status fb_hold_tuning(fb_tuning *t, fb_trial *trial, bool in_full, fb_error *error)
+{
+    fb_progress_say(&t->runner.progress, "Looking for what it slows: %s", trial->finalist->name);
+    FB_TRY(run_gate(t, trial, "hold", &t->held, NULL,
+                    (fb_gate_request){.sought = FB_SLOWER,
+                                      .within = in_full ? 1 : FOR_A_LOSS,
+                                      .every_row = in_full,
+                                      .goes_on = true,
+                                      .may_lack_transports = true},
+                    &trial->hold, error));
+    fb_strings_free(&trial->costs);
+    fb_strings_free(&trial->doubts);
+    FB_AUTO(fb_strings) at_other_sizes =
+        fb_describe_stretches(&fb_widest_gate(trial)->comparison, FB_SLOWER);
+    trial->costs = fb_describe_stretches(&trial->hold.comparison, FB_SLOWER);
+    trial->doubts = (fb_strings){0};
+    fb_strings_add_all(&trial->costs, &at_other_sizes);
+    add_doubts(&trial->doubts, &trial->hold);
+    return FB_OK;
+}
+
+void fb_trial_free(fb_trial *trial)
+{
+    fb_gate_free(&trial->proof);
+    fb_gate_free(&trial->sweep);
+    fb_gate_free(&trial->hold);
+    fb_strings_free(&trial->costs);
+    fb_strings_free(&trial->doubts);
+}
+
+const fb_gate *fb_widest_gate(const fb_trial *trial)
+{
+    return trial->sweep.rounds ? &trial->sweep : &trial->proof;
 }

@@ -10,6 +10,7 @@
 
 enum { FEW_SIZES = 8, SMALL_SIZE = 1024, FINALISTS = 3 };
 #define FIRST_LOOK "20ms"
+#define IN_TURNS "0.005"
 #define CLEAR_LOSS 0.15 /* beyond the drift between launches that do not take turns */
 
 void fb_screen_free(fb_screen *screen)
@@ -84,6 +85,8 @@ static fb_status launch(fb_screen *screen, const fb_candidate *const *sides, siz
     /* Alone, a size that will not settle is given half a second. A first look needs less. */
     if (count == 1 && fb_cell_takes(cell, "budget"))
         fb_strings_add(&all_flags, "--budget=" FIRST_LOOK);
+    if (count > 1 && fb_build_takes_allotments(cell->build))
+        fb_strings_add(&all_flags, "--allot=all=" IN_TURNS);
     for (size_t s = 0; s < count; s++) {
         cells[s] = fb_candidate_cell(sides[s], cell, "candidate");
         group.cells[s] = &cells[s];
@@ -303,7 +306,7 @@ static size_t drop_losers(const fb_screen *screen, const fb_screening *screening
         if (round && !last && !candidate->dropped &&
             (screening->by_row ? !leads_a_row(screen, screening, candidate, least)
                                : i >= FB_MAX(FINALISTS, entered / 2)))
-            fb_candidate_drop(candidate, "others gain more");
+            fb_candidate_drop(candidate, FB_OTHERS_GAIN_MORE);
         alive += !candidate->dropped;
     }
     fb_sort(screening->candidates, screening->count, sizeof(fb_candidate *), best_first);

@@ -5,6 +5,7 @@
 #include "launch/runner.h"
 
 enum { FB_SCREEN_ROUNDS = 3 };
+#define FB_OTHERS_GAIN_MORE "others gain more"
 
 typedef struct fb_tuned_row {
     char *key;

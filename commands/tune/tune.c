@@ -3,16 +3,18 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/files.h"
+#include "launch/env_file.h"
 
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_PARTNERS = 4, MOST_ADDITIONS = 2, MOST_FINALISTS = 3 };
+enum { MOST_PARTNERS = 4, MOST_ADDITIONS = 2 };
 #define USUAL_TIMEOUT 15 /* a candidate that hangs must not take all the time */
 /* Shares of --within. The rest is for the gates. */
-#define FOR_SETTINGS 0.35
-#define FOR_SCREENS 0.5
+#define FOR_SETTINGS 0.175
+#define FOR_SCREENS 0.25
+#define FOR_TRIALS 0.65 /* with those; after it, none begins only to find a harmless one */
 
 void fb_tuning_free(fb_tuning *tuning)
 {
@@ -27,12 +29,17 @@ void fb_tuning_free(fb_tuning *tuning)
     free(tuning->candidates);
     free(tuning->script_path);
     free(tuning->rules_path);
-    fb_strings_free(&tuning->own);
+    FB_FOR_ENTRIES (own, &tuning->own)
+        fb_strings_free(own->pointer);
+    fb_free_groups(&tuning->own);
     fb_strings_free(&tuning->notes);
     fb_strings_free(&tuning->settings);
     free(tuning->rule_gains);
-    fb_gate_free(&tuning->proof);
-    fb_gate_free(&tuning->sweep);
+    for (size_t i = 0; i < tuning->trial_count; i++)
+        fb_trial_free(&tuning->trials[i]);
+    fb_matrix_free(&tuning->held);
+    fb_plan_free(&tuning->held_plan);
+    fb_strings_free(&tuning->held_words);
     fb_coll_rules_free(&tuning->rules);
     fb_screen_free(&tuning->screen);
     fb_known_settings_free(&tuning->known);
@@ -53,21 +60,38 @@ static bool tries_known(const fb_tuning *t)
     return !t->own.count || t->runner.plan->with_known;
 }
 
+/* Each --env is one, and so is each --env-file. */
+static fb_status take_own_candidates(fb_tuning *t, const fb_plan *plan, fb_error *error)
+{
+    for (size_t i = 0; i < plan->environment.count; i++)
+        fb_strings_add(fb_map_block(&t->own, plan->environment.items[i], sizeof(fb_strings)), "%s",
+                       plan->environment.items[i]);
+    for (size_t i = 0; i < plan->env_files.count; i++) {
+        const char *path = plan->env_files.items[i];
+        FB_TRY(fb_read_env_file(path, fb_map_block(&t->own, path, sizeof(fb_strings)), error));
+    }
+    FB_FOR_ENTRIES (own, &t->own) {
+        const fb_strings *settings = own->pointer;
+        if (!settings->count)
+            return fb_fail(error, FB_USAGE, "%s sets nothing, so it is no candidate; leave it out",
+                           own->key);
+        if (share_a_name(settings, &plan->kept))
+            return fb_fail(error, FB_USAGE,
+                           "a name is given to both --env and --keep; it is either tuned or kept");
+        if (plan->ucx.count && fb_pairs_get(settings, "LD_PRELOAD"))
+            return fb_fail(error, FB_USAGE,
+                           "--ucx sets LD_PRELOAD, so that cannot be a candidate; give it to "
+                           "--keep, or use gate");
+    }
+    return FB_OK;
+}
+
 fb_status fb_tuning_open(fb_tuning *tuning, fb_plan *plan, fb_error *error)
 {
     *tuning = (fb_tuning){0};
     FB_TRY(fb_plan_refuse_axes(plan, "env", error));
-    if (share_a_name(&plan->environment, &plan->kept))
-        return fb_fail(error, FB_USAGE,
-                       "a name is given to both --env and --keep; it is either tuned or kept");
+    FB_TRY(take_own_candidates(tuning, plan, error));
     FB_TRY(fb_known_settings_load(&tuning->known, error));
-    for (size_t i = 0; i < plan->environment.count; i++) {
-        if (plan->ucx.count && fb_starts_with(plan->environment.items[i], "LD_PRELOAD="))
-            return fb_fail(error, FB_USAGE,
-                           "--ucx sets LD_PRELOAD, so that cannot be a candidate; give it to "
-                           "--keep, or use gate");
-        fb_strings_add_once(&tuning->own, plan->environment.items[i]);
-    }
     fb_strings_free(&plan->environment);
     plan->environment = (fb_strings){0};
     fb_strings_add_all(&plan->environment, &plan->kept);
@@ -83,7 +107,8 @@ fb_status fb_tuning_open(fb_tuning *tuning, fb_plan *plan, fb_error *error)
         plan->share_launch &=
             !fb_known_collective(&tuning->known, cell.benchmark->name, &(fb_collective){0});
     }
-    return fb_runner_open(&tuning->runner, plan, error);
+    FB_TRY(fb_runner_open(&tuning->runner, plan, error));
+    return fb_open_held_plan(tuning, error);
 }
 
 /* One with the settings of `base`, and so far no others. */
@@ -119,11 +144,11 @@ static void add_settings(fb_tuning *t)
 {
     FB_AUTO(fb_strings) known =
         tries_known(t) ? fb_known_candidates(&t->known, &t->screen.transports) : (fb_strings){0};
-    for (size_t i = 0; i < t->own.count; i++)
-        fb_strings_add(&add_candidate(t, NULL, t->own.items[i])->settings, "%s", t->own.items[i]);
+    FB_FOR_ENTRIES (own, &t->own)
+        fb_strings_add_all(&add_candidate(t, NULL, own->key)->settings, own->pointer);
     for (size_t i = 0; i < known.count; i++) {
         FB_AUTO(fb_strings) settings = fb_split(known.items[i], " ");
-        if (fb_strings_find(&t->own, known.items[i]) < 0 &&
+        if (!fb_map_find(&t->own, known.items[i]) &&
             !share_a_name(&settings, &t->runner.plan->kept))
             fb_strings_add_all(&add_candidate(t, NULL, known.items[i])->settings, &settings);
     }
@@ -280,13 +305,67 @@ static fb_status add_rules(fb_tuning *t, const fb_map *collectives, fb_candidate
     return fb_coll_rules_write(&t->rules, path, &(*best)->settings, error);
 }
 
+const fb_trial *fb_shown_trial(const fb_tuning *t)
+{
+    return t->winner ? t->winner : &t->trials[t->trial_count - (t->trial_count > 0)];
+}
+
+char *fb_tuned_for(const fb_tuning *t)
+{
+    const fb_comparison *comparison = &fb_widest_gate(t->winner)->comparison;
+    const fb_run_setup *setup = comparison->matches->base->series->setup;
+    fb_text text = {0};
+    for (const fb_match *m = comparison->matches; m < comparison->matches + comparison->match_count;
+         m++) {
+        fb_text_join(&text, " and ", "%s", m->name);
+        if (m->count && m->changes->size >= 0)
+            fb_text_add(&text, " at %s", fb_size_word((uint64_t)m->changes->size).text);
+        if (m->count > 1)
+            fb_text_add(&text, " to %s",
+                        fb_size_word((uint64_t)m->changes[m->count - 1].size).text);
+    }
+    fb_text_add(&text, ", with %s%s%s", setup->stack.mpi, *setup->stack.ucx ? " and UCX " : "",
+                setup->stack.ucx);
+    return fb_text_take(&text);
+}
+
+static void add_comment(fb_text *script, const char *start, const char *text)
+{
+    fb_text_add(script, "# %s", start);
+    fb_escape_line(script, text);
+    fb_text_add(script, "\n");
+}
+
+static void add_comments(fb_text *script, const char *heading, const fb_strings *lines)
+{
+    if (lines->count)
+        add_comment(script, heading, "");
+    for (size_t i = 0; i < lines->count; i++)
+        add_comment(script, "  ", lines->items[i]);
+}
+
+static void describe_winner(const fb_tuning *t, fb_text *script)
+{
+    const fb_trial *trial = t->winner;
+    FB_AUTO_FREE char *purpose = fb_tuned_for(t);
+    FB_AUTO(fb_strings) gains = fb_describe_stretches(&fb_gain_gate(trial)->comparison, FB_FASTER);
+    add_comment(script, "Tuned for ", purpose);
+    add_comments(script, "It gains:", &gains);
+    add_comments(script, "It costs:", &trial->costs);
+    if (!trial->costs.count)
+        add_comment(script, "It was not shown to slow any row of the plan ", t->runner.plan->hold);
+    add_comments(script, "Undecided:", &trial->doubts);
+}
+
 static fb_status write_files(fb_tuning *t, bool with_rules, fb_error *error)
 {
     FB_AUTO(fb_text) script = {0};
     FB_AUTO_FREE char *rules = fb_format("%s/tuned.rules", t->runner.plan->folder);
     t->script_path = fb_format("%s/tuned.sh", t->runner.plan->folder);
-    if (t->wins)
-        fb_strings_add_all(&t->settings, &t->finalist->settings);
+    if (t->winner) {
+        fb_strings_add_all(&t->settings, &t->winner->finalist->settings);
+        describe_winner(t, &script);
+    }
     if (with_rules) {
         /* Its last two settings load the same rules under the name that they were measured by. */
         for (int i = 0; i < 2; i++) {
@@ -304,7 +383,7 @@ static fb_status write_files(fb_tuning *t, bool with_rules, fb_error *error)
         fb_escape_shell(&script, fb_pair_value(setting));
         fb_text_add(&script, "\n");
     }
-    if (!t->wins)
+    if (!t->winner)
         fb_text_add(&script, "# Keep the defaults: no candidate was shown to be faster.\n");
     return fb_write_file(t->script_path, script.data, script.length, error);
 }
@@ -319,6 +398,61 @@ static fb_status check_time(const fb_plan *plan, const char *path, fb_error *err
                        "%s holds the answer of a longer search; give --within %gs or more, or "
                        "choose another folder",
                        plan->folder, within);
+    return FB_OK;
+}
+
+static bool was_tried(const fb_tuning *t, const fb_candidate *candidate)
+{
+    bool tried = false;
+    for (size_t i = 0; i < t->trial_count; i++)
+        tried |= t->trials[i].finalist == candidate;
+    return tried;
+}
+
+/* The best single candidate that gains and has had no trial, or NULL. Those that the screen dropped
+ * only for the sake of others count again. */
+static fb_candidate *runner_up(const fb_tuning *t, size_t singles)
+{
+    fb_candidate *best = NULL;
+    for (size_t i = 0; i < singles; i++) {
+        fb_candidate *one = t->candidates[i];
+        if ((!one->dropped || !strcmp(one->dropped, FB_OTHERS_GAIN_MORE)) && !was_tried(t, one) &&
+            (!best || one->score > best->score))
+            best = one;
+    }
+    if (best) {
+        free(best->dropped);
+        best->dropped = NULL;
+    }
+    return best;
+}
+
+/* The first finalist that loses nowhere wins, or else the first that gains. */
+static fb_status choose_winner(fb_tuning *t, fb_candidate *best, size_t singles, fb_error *error)
+{
+    while (best) {
+        fb_trial *trial = &t->trials[t->trial_count];
+        *trial = (fb_trial){best, .number = t->trial_count++};
+        FB_TRY(fb_confirm_tuning(t, trial, error));
+        if (!best->dropped)
+            FB_TRY(fb_hold_tuning(t, trial, false, error));
+        if (!best->dropped && (!t->winner || !trial->costs.count))
+            t->winner = trial;
+        bool has_time = t->seconds < FOR_TRIALS * t->runner.plan->within,
+             settled = t->winner ? !t->winner->costs.count : !best->failed;
+        t->out_of_time |= !settled && !has_time;
+        best = settled || t->trial_count == FB_MOST_TRIALS || (t->winner && !has_time)
+                   ? NULL
+                   : runner_up(t, singles);
+    }
+    if (t->winner && t->winner->hold.open_rows)
+        FB_TRY(fb_hold_tuning(t, t->winner, true, error));
+    if (t->winner && t->winner->finalist->dropped)
+        t->winner = NULL;
+    for (fb_trial *trial = t->trials; trial < t->trials + t->trial_count; trial++)
+        if (trial != t->winner && trial->costs.count)
+            fb_candidate_drop(trial->finalist, "slows %.*s",
+                              (int)strcspn(trial->costs.items[0], ","), trial->costs.items[0]);
     return FB_OK;
 }
 
@@ -349,13 +483,7 @@ fb_status fb_tuning_run(fb_tuning *t, fb_error *error)
     const fb_candidate *ruled = t->rules.collectives ? best : NULL;
     t->seconds = t->screen.seconds;
 
-    /* A finalist may fail at a size that the screen left out. Then the next gets its chance. */
-    for (size_t attempt = 0, next = 0; best != &defaults && attempt < MOST_FINALISTS; attempt++) {
-        FB_TRY(fb_confirm_tuning(t, best, attempt, error));
-        while (next < singles && t->candidates[next]->dropped)
-            next++;
-        best = best->failed && next < singles ? t->candidates[next] : &defaults;
-    }
+    FB_TRY(choose_winner(t, best == &defaults ? NULL : best, singles, error));
     FB_TRY(fb_write_file(time_path, time_text, strlen(time_text), error));
-    return write_files(t, t->wins && t->finalist == ruled, error);
+    return write_files(t, t->winner && t->winner->finalist == ruled, error);
 }

@@ -28,6 +28,7 @@ typedef struct fb_point {
     size_t discarded_count;
     double floor;  /* us */
     size_t slices; /* in which it was timed, if it took turns */
+    double slice_spread;
 
     char transport[128], devices[128];
     char component[64];   /* of the MPI, for a collective or where it is not on UCX */

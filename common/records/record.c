@@ -85,8 +85,10 @@ json_t *fb_point_record(const char *run, const fb_point *point, const fb_metric 
     fb_json_put_flag(record, "unsteady", point->unsteady);
     fb_json_put_flag(record, "disturbed", point->disturbed);
     fb_json_put_real(record, "floor", point->floor);
-    if (point->slices)
+    if (point->slices) {
         fb_json_put_count(record, "slices", (int64_t)point->slices);
+        fb_json_put_real(record, "slice_spread", point->slice_spread);
+    }
     json_object_set_new(record, "transport", fb_json_list(point->transport));
     fb_json_put(record, "devices", point->devices);
     fb_json_put(record, "protocol", point->protocol);

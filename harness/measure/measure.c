@@ -47,6 +47,7 @@ static void set_figures(const fb_bench_args *t, const fb_timing *timing, scale u
         point->discarded[point->discarded_count] =
             figure(unit, timing->discarded[point->discarded_count]);
     point->slices = timing->slices;
+    point->slice_spread = timing->slice_spread;
     point->floor = timing->floor * 1e6;
     const fb_metric *second = fb_second_metric(t->settings->benchmark);
     point->second_mean = second ? second->figure(unit.work, timing->mean) : NAN;

@@ -17,7 +17,6 @@
     0.025 /* for a processor's clock to rise, and large buffers to settle in cache */
 #define SHORTEST_SEQUEL 0.001 /* the last two, after a size that went the same way */
 #define FULL_SEQUEL 0.005
-#define USUAL_TIMING 0.006
 #define TIME_LIMIT 0.5        /* of a size that will not settle */
 #define PAGE_FAULT 5e-6       /* on a virtual machine; less elsewhere */
 #define SAMPLING_COST 0.25e-6 /* that timing an iteration alone may add to it */
@@ -39,6 +38,7 @@ enum {
     GROUPS_PER_STAGE = 4,
     FEWEST_BATCHES = 6,
     USUAL_BATCHES = 12,
+    LONGEST_TIMING = 30, /* batches, unless they are disturbed */
     FIXED_BATCHES = 20,
     FEWEST_SLICES = 6,
     MOST_SLICES = 12, /* more launches help more than more slices */
@@ -56,12 +56,14 @@ typedef struct tally {
     double total, new_pages;
     double time_squares, products, length_squares; /* for the error of the mean */
     uint64_t random;
+    double slice_sum, slice_squares; /* of the logarithms of their medians */
 } tally;
 
 typedef struct timer {
     const fb_settings *settings;
     fb_group_runner *run;
     void *context;
+    double batch;   /* seconds that one should last */
     fb_group group; /* the latest; its cost is 0 before the first */
     double limit;   /* of the elapsed time */
     fb_timing timing;
@@ -82,7 +84,7 @@ static uint64_t fitting(double seconds, double each, uint64_t most)
 
 static uint64_t batch_length(const timer *t)
 {
-    return t->group.cost > 0 ? (uint64_t)ceil(BATCH / t->group.cost) : 1;
+    return t->group.cost > 0 ? (uint64_t)ceil(t->batch / t->group.cost) : 1;
 }
 
 static bool has_budget(const timer *t)
@@ -132,10 +134,11 @@ static bool has_fallen(stage before, stage now, size_t batches)
 }
 
 /* A plateau is flat, so no agreement counts before `full` has passed, or both of the others. */
-static const struct {
+typedef struct least_warm_up {
     double full, seconds;
     uint64_t iterations;
-} least_warm_up[] = {
+} least_warm_up;
+static const least_warm_up least_after[] = {
     [FB_IDLE] = {FULL_WARMUP, INFINITY, 0},
     [FB_BUSY] = {FULL_WARMUP, SHORTEST_WARMUP, WARMUP_ITERATIONS},
     [FB_SAME_PROTOCOL] = {FULL_SEQUEL, SHORTEST_SEQUEL, SEQUEL_ITERATIONS},
@@ -145,14 +148,15 @@ static const struct {
  * limit came while the times were still falling. */
 static bool warm_up(timer *t, fb_warmth warmth)
 {
-    double full = fmin(least_warm_up[warmth].full, t->limit / 4);
+    least_warm_up least = least_after[warmth];
+    double full = fmin(least.full, t->limit / 4);
     stage previous = {.median = INFINITY};
     for (uint64_t stages = 1, length = 1, batches = 1;; stages++) {
         stage now = run_stage(t, batches, length);
         double elapsed = t->group.elapsed;
-        bool long_enough =
-            elapsed >= full || (elapsed >= least_warm_up[warmth].seconds &&
-                                t->timing.warmup >= least_warm_up[warmth].iterations);
+        double lacking = (double)least.iterations - (double)t->timing.warmup,
+               enough = fmin(full, fmax(least.seconds, elapsed + lacking * t->group.cost));
+        bool long_enough = elapsed >= enough;
         bool falling = has_fallen(previous, now, batches);
         if (long_enough && !now.faulting && !falling && 2 * length >= batch_length(t))
             return true;
@@ -160,8 +164,8 @@ static bool warm_up(timer *t, fb_warmth warmth)
             return !falling || stages < FEWEST_STAGES;
         previous = now;
         length = FB_MIN(batch_length(t), 16 * length);
-        /* A little beyond `full`, since a stage that ends just short of it brings another. */
-        double next = FB_CLAMP(1.05 * full - elapsed, elapsed / 3, elapsed);
+        /* A little beyond `enough`, since a stage that ends just short of it brings another. */
+        double next = FB_CLAMP(1.05 * enough - elapsed, elapsed / 3, elapsed);
         batches = fitting(has_budget(t) ? fmin(next, t->limit - elapsed) : next,
                           t->group.cost * (double)length, FB_GROUP_BATCHES);
     }
@@ -240,10 +244,10 @@ static void start_again(timer *t)
 static void time_adaptively(timer *t)
 {
     fb_timing *timing = &t->timing;
-    double end = has_budget(t) ? t->limit : t->group.elapsed + USUAL_TIMING;
+    double end = has_budget(t) ? t->limit : t->group.elapsed + LONGEST_TIMING * t->batch;
     for (bool stalled = false;;) {
         uint64_t length = batch_length(t);
-        double each = fmax(t->group.cost * (double)length, BATCH);
+        double each = fmax(t->group.cost * (double)length, t->batch);
         double left = (stalled ? t->limit : end) - t->group.elapsed;
         uint64_t needed = FEWEST_BATCHES - FB_MIN(timing->batches, FEWEST_BATCHES);
         uint64_t most = FB_CLAMP(timing->batches / 2, USUAL_BATCHES, FB_GROUP_BATCHES);
@@ -327,9 +331,13 @@ static fb_timing finish(timer *t, bool settled)
     return *timing;
 }
 
-fb_timing fb_time(const fb_settings *settings, fb_warmth warmth, fb_group_runner *run, void *context)
+fb_timing fb_time(const fb_settings *settings, fb_warmth warmth, fb_group_runner *run,
+                  void *context)
 {
-    timer t = {.settings = settings, .run = run, .context = context};
+    timer t = {.settings = settings,
+               .run = run,
+               .context = context,
+               .batch = warmth == FB_SAME_PROTOCOL ? BATCH / 2 : BATCH};
     fb_timing *timing = &t.timing;
     bool settled = warm_up_as_asked(&t, warmth);
     if (!has_budget(&t))
@@ -378,7 +386,9 @@ static double time_slice(timer *t, double allotted)
         time_group(t,
                    fitting(SLICE + BATCH, t->group.cost * (double)batch_length(t), USUAL_BATCHES),
                    batch_length(t));
-
+    double logarithm = log(fb_median(t->group.values, t->group.batches));
+    t->tally.slice_sum += logarithm;
+    t->tally.slice_squares += logarithm * logarithm;
     if (exact)
         return (double)timing->slices / (double)slices;
     double spent = t->group.cost * (double)timing->iterations,
@@ -393,7 +403,7 @@ static double time_slice(timer *t, double allotted)
 fb_timing fb_time_in_turns(const fb_settings *settings, fb_warmth warmth, double allotted,
                            fb_group_runner *run, fb_turn_passer *pass, void *context)
 {
-    timer t = {.settings = settings, .run = run, .context = context};
+    timer t = {.settings = settings, .run = run, .context = context, .batch = BATCH};
     bool settled = warm_up_as_asked(&t, warmth);
     allotted = has_budget(&t) ? 0 : allotted;
     size_t most = allotted > 0 ? MOST_ALLOTTED_SLICES : MOST_SLICES;
@@ -401,6 +411,9 @@ fb_timing fb_time_in_turns(const fb_settings *settings, fb_warmth warmth, double
         done = pass(context, time_slice(&t, allotted));
     rewarm(&t);
     sample_iterations(&t);
+    double slices = (double)t.timing.slices,
+           squares = t.tally.slice_squares - t.tally.slice_sum * t.tally.slice_sum / slices;
+    t.timing.slice_spread = slices > 1 ? sqrt(fmax(squares, 0) / (slices - 1)) : NAN;
     /* A machine that changes meanwhile changes for all sides, so later times are no check here. */
     t.timing.unsteady = faults_decide_mean(&t);
     return finish(&t, settled);

@@ -48,7 +48,8 @@ typedef struct fb_timing {
     double floor;          /* on rank 0 */
     double *samples;       /* single iterations, sorted; the caller frees them */
     size_t sample_count;
-    size_t slices; /* turns in which it was timed */
+    size_t slices;       /* turns in which it was timed */
+    double slice_spread; /* the standard deviation of the logarithms of their medians */
 } fb_timing;
 
 /* What came before a size, which decides the least that it must warm up. */

@@ -1,6 +1,7 @@
 /* Is the new side slower than the base? One value per launch; see docs/verdicts.md. */
 #pragma once
 
+#include "base/units.h"
 #include "formats/document.h"
 #include "results/model/results.h"
 #include "stats/summary.h"
@@ -43,6 +44,7 @@ typedef struct fb_change {
     /* Of a gate's row: whether it needs no more pairs, or else about how many it needs in all. */
     bool decided;
     double pairs_needed;
+    double deviation; /* of one pair's logarithm of the ratio */
 
     size_t links;       /* that both sides measured, if it was judged link by link */
     fb_verdict overall; /* the verdict, but for the nodes and links in `changed` */
@@ -90,10 +92,31 @@ void fb_comparison_free(fb_comparison *comparison);
 /* FB_OK, FB_VERDICT or FB_UNDECIDED. */
 fb_status fb_comparison_status(const fb_comparison *comparison, bool fail_on_unsure);
 
+/* Sizes next to each other that have one verdict, for one reason. */
+typedef struct fb_stretch {
+    const fb_match *match;
+    size_t first, end; /* among its changes */
+    double ratio;      /* their median */
+} fb_stretch;
+/* The largest change first. The caller frees the array. */
+fb_stretch *fb_stretches(const fb_comparison *comparison, fb_verdict verdict, size_t *count);
+/* "bw shm, new: 8K to 64K: 18% slower; the protocol changed ...". The caller frees it. */
+char *fb_describe_stretch(const fb_stretch *stretch);
+/* The same for all of them. */
+fb_strings fb_describe_stretches(const fb_comparison *comparison, fb_verdict verdict);
+/* "18%", or "5.1x", which means the same for a time and for a rate. */
+fb_word fb_amount_word(double ratio);
+/* "bw shm, new: 8K to 64K:" */
+fb_text fb_range_name(const fb_match *match, size_t first, size_t end);
+
 /* The verdict and what goes with it; then the rows. */
 void fb_write_verdict(const fb_comparison *comparison, fb_document *doc);
 /* The same without its first line, for a command that has its own. */
 void fb_write_findings(const fb_comparison *comparison, fb_document *doc);
+/* The part of that which is about the sides and not the rows. */
+void fb_write_differences(const fb_comparison *comparison, fb_document *doc);
+/* Its verdict, or for a gate's row what has been ruled out. */
+fb_choice fb_verdict_word(const fb_comparison *comparison, const fb_change *change);
 void fb_write_changes(const fb_comparison *comparison, fb_document *doc);
 json_t *fb_comparison_json(const fb_comparison *comparison);
 

@@ -181,6 +181,19 @@ static void note_what_ran(fb_comparison *comparison, const fb_match *match)
         add_once(comparison, &comparison->what_ran,
                  fb_format("%s and %s are the same build of UCX: their libraries have the same ids",
                            comparison->sides->name, match->side->name));
+    const fb_run_setup *a = base->setup, *b = new->setup;
+    if (*a->stack.ucx && *b->stack.ucx && strcmp(a->stack.ucx, b->stack.ucx) != 0 &&
+        strcmp(a->stack.mpi, b->stack.mpi) != 0)
+        add_once(comparison, &comparison->what_ran,
+                 fb_format("both the MPI and UCX differ, so a change may be due to either: %s has "
+                           "%s with UCX %s, and %s has %s with UCX %s",
+                           comparison->sides->name, a->stack.mpi, a->stack.ucx, match->side->name,
+                           b->stack.mpi, b->stack.ucx));
+    if (b->transport.loopback)
+        add_once(comparison, &comparison->what_ran,
+                 fb_format("%s was loopback: its messages never left the node, so they say little "
+                           "of a network; name two --hosts for that",
+                           fb_key_value(new, "transport")));
     if (*component_of(base) && *component_of(new) &&
         strcmp(component_of(base), component_of(new)) != 0)
         add_once(comparison, &comparison->what_ran,

@@ -79,9 +79,10 @@ static void decide(const fb_comparison *comparison, const fb_match *match, doubl
            enough = 2 * (double)comparison->rows / FB_FALSE_ALARM_RATE;
     fb_verdict seen = fb_direction_of(change->ratio, higher_is_better, threshold);
     int direction = change->ratio > 1 ? 1 : -1;
-    if (seen != FB_SAME &&
-        fb_paired_evidence(differences, change->pairs, log1p(direction * threshold / 2),
-                           direction) >= enough)
+    /* A change of the other kind decides no exit code, so its own interval is enough. */
+    if (seen != FB_SAME && fb_paired_evidence(differences, change->pairs,
+                                              log1p(direction * threshold / 2), direction) >=
+                               (seen == comparison->sought ? enough : FB_INTERVAL_EVIDENCE))
         change->verdict = seen;
     else if (fb_is_within(change->interval, threshold))
         change->verdict = FB_SAME;
@@ -91,7 +92,7 @@ static void decide(const fb_comparison *comparison, const fb_match *match, doubl
         change->verdict != FB_UNSURE || (sought > 0 ? change->interval.high <= 1 + threshold
                                                     : change->interval.low >= 1 - threshold);
     double limit = sought * log1p(sought * threshold), shift = sought * log(change->ratio);
-    double deviation = fb_robust_deviation(differences, change->pairs);
+    double deviation = change->deviation = fb_robust_deviation(differences, change->pairs);
     change->pairs_needed = shift < limit ? fb_pairs_needed(FB_INTERVAL_EVIDENCE, deviation,
                                                            fmax(limit - shift, limit / 4))
                                          : fb_pairs_needed(enough, deviation, shift - limit / 2);

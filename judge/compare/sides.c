@@ -43,6 +43,8 @@ static bool varies(const fb_results *results, const char *field)
 char *fb_default_side_field(const fb_results *results)
 {
     FB_AUTO(fb_map) tried = {0};
+    if (varies(results, "labels.side"))
+        return fb_copy("labels.side");
     if (varies(results, "labels.ucx"))
         return fb_copy("labels.ucx");
     for (size_t i = 0; i < results->series_count; i++)

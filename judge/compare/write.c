@@ -10,76 +10,6 @@
 #include <string.h>
 
 enum { MOST_NAMED_LINKS = 10, MOST_LEADING_LINES = 6 };
-#define LARGE_CHANGE 1.5
-
-/* "18% slower", or "5.1x slower", which means the same for a time and for a rate. */
-static void add_amount(fb_text *line, double ratio, fb_verdict verdict)
-{
-    double factor = fmax(ratio, 1 / ratio), percent = 100 * fabs(ratio - 1);
-    if (factor >= LARGE_CHANGE)
-        fb_text_add(line, " %.*fx", factor < 99.5, factor);
-    else
-        fb_text_add(line, " %.*f%%", percent < 4.95, percent);
-    fb_text_add(line, " %s", fb_choice_name(FB_VERDICTS, (int)verdict).text);
-}
-
-/* "latency shm, new: 8K to 64K:" */
-static fb_text range_name(const fb_match *match, size_t first, size_t end)
-{
-    fb_text line = {0};
-    fb_text_add(&line, "%s, %s:", match->name, match->side->name);
-    if (match->changes[first].size >= 0)
-        fb_text_add(&line, " %s%s%s:", fb_size_word((uint64_t)match->changes[first].size).text,
-                    end - first > 1 ? " to " : "",
-                    end - first > 1 ? fb_size_word((uint64_t)match->changes[end - 1].size).text
-                                    : "");
-    return line;
-}
-
-/* The same but for the number of fragments, which grows with the size. */
-static bool is_like(const char *a, const char *b)
-{
-    size_t length = strcspn(a, "0123456789");
-    return length == strcspn(b, "0123456789") && !strncmp(a, b, length);
-}
-
-static bool has_like_reason(const fb_change *a, const fb_change *b)
-{
-    const char *first[2], *second[2];
-    fb_reason_for(a, first);
-    fb_reason_for(b, second);
-    return is_like(first[0], second[0]) && is_like(first[1], second[1]);
-}
-
-/* A line for each stretch of sizes with this verdict and one reason. */
-static void add_ranges(fb_strings *lines, const fb_match *match, fb_verdict verdict)
-{
-    FB_AUTO_FREE double *ratios = fb_alloc(match->count, sizeof *ratios);
-    const fb_change *changes = match->changes;
-    for (size_t first = 0, end; first < match->count; first = FB_MAX(end, first + 1)) {
-        const char *sent_as[2];
-        bool unsteady = false;
-        for (end = first; end < match->count && changes[end].overall == verdict &&
-                          has_like_reason(&changes[first], &changes[end]);
-             end++) {
-            ratios[end - first] = changes[end].ratio;
-            unsteady |= changes[end].unsteady > 0;
-        }
-        if (end == first)
-            continue;
-        FB_AUTO(fb_text) line = range_name(match, first, end);
-        fb_text_add(&line, "%s", changes[first].links ? " the links as a whole are" : "");
-        add_amount(&line, fb_median(ratios, end - first), verdict);
-        fb_text_add(&line, "%s", unsteady ? " (some figures are marked unsteady)" : "");
-        fb_reason_for(&changes[end - 1], sent_as);
-        if (*sent_as[0])
-            fb_text_add(&line, "; the protocol%s%s changed from \"%s\" to \"%s\"",
-                        end - first > 1 ? " at " : "",
-                        end - first > 1 ? fb_size_word((uint64_t)changes[end - 1].size).text : "",
-                        sent_as[0], sent_as[1]);
-        fb_strings_add(lines, "%s", line.data);
-    }
-}
 
 static void add_links(fb_strings *lines, const fb_match *match, size_t row, fb_verdict verdict)
 {
@@ -89,7 +19,7 @@ static void add_links(fb_strings *lines, const fb_match *match, size_t row, fb_v
         const fb_link_change *c = &change->changed[i];
         if (c->verdict != verdict || found++ >= MOST_NAMED_LINKS)
             continue;
-        FB_AUTO(fb_text) line = range_name(match, row, row + 1);
+        FB_AUTO(fb_text) line = fb_range_name(match, row, row + 1);
         if (!c->is_node)
             fb_text_add(&line, " %s %s to %s is", match->base->path ? "path" : "link", c->src,
                         c->dst);
@@ -99,11 +29,13 @@ static void add_links(fb_strings *lines, const fb_match *match, size_t row, fb_v
                         !c->dst   ? "sends"
                         : !c->src ? "receives"
                                   : "is");
-        add_amount(&line, c->ratio, verdict == FB_UNSURE ? FB_SLOWER : verdict);
+        fb_text_add(
+            &line, " %s %s", fb_amount_word(c->ratio).text,
+            fb_choice_name(FB_VERDICTS, (int)(verdict == FB_UNSURE ? FB_SLOWER : verdict)).text);
         fb_strings_add(lines, "%s%s", line.data,
                        verdict == FB_UNSURE ? ", but no retest confirms it" : "");
     }
-    FB_AUTO(fb_text) name = range_name(match, row, row + 1);
+    FB_AUTO(fb_text) name = fb_range_name(match, row, row + 1);
     if (found > MOST_NAMED_LINKS)
         fb_strings_add(lines, "%s %zu more %s are %s; --format json lists all", name.data,
                        found - MOST_NAMED_LINKS,
@@ -116,9 +48,10 @@ static fb_strings summary_of(const fb_comparison *comparison)
     fb_strings lines = {0};
     static const fb_verdict order[] = {FB_SLOWER, FB_FASTER, FB_UNSURE};
     for (size_t v = 0; v < FB_COUNT(order); v++) {
+        FB_AUTO(fb_strings) stretches =
+            order[v] == FB_UNSURE ? (fb_strings){0} : fb_describe_stretches(comparison, order[v]);
+        fb_strings_add_all(&lines, &stretches);
         for (size_t m = 0; m < comparison->match_count; m++) {
-            if (order[v] != FB_UNSURE)
-                add_ranges(&lines, &comparison->matches[m], order[v]);
             for (size_t i = 0; i < comparison->matches[m].count; i++)
                 if (comparison->matches[m].changes[i].changed_count)
                     add_links(&lines, &comparison->matches[m], i, order[v]);
@@ -141,14 +74,19 @@ static void write_list(fb_document *doc, const char *heading, const fb_strings *
         fb_doc_end_fold(doc);
 }
 
+void fb_write_differences(const fb_comparison *comparison, fb_document *doc)
+{
+    write_list(doc, "What else differs", &comparison->differences, 0);
+    write_list(doc, "Warnings", &comparison->warnings, MOST_LEADING_LINES / 2);
+}
+
 void fb_write_findings(const fb_comparison *comparison, fb_document *doc)
 {
     FB_AUTO(fb_strings) summary = summary_of(comparison);
     write_list(doc, NULL, &comparison->failures, MOST_LEADING_LINES);
     write_list(doc, NULL, &summary, MOST_LEADING_LINES);
     write_list(doc, NULL, &comparison->what_ran, MOST_LEADING_LINES);
-    write_list(doc, "What else differs", &comparison->differences, 0);
-    write_list(doc, "Warnings", &comparison->warnings, MOST_LEADING_LINES / 2);
+    fb_write_differences(comparison, doc);
 }
 
 void fb_write_verdict(const fb_comparison *comparison, fb_document *doc)
@@ -174,7 +112,7 @@ void fb_write_verdict(const fb_comparison *comparison, fb_document *doc)
 }
 
 /* A gate stops at a row once it has ruled out what it seeks. */
-static fb_choice verdict_word(const fb_comparison *comparison, const fb_change *change)
+fb_choice fb_verdict_word(const fb_comparison *comparison, const fb_change *change)
 {
     if (change->verdict == FB_UNSURE && change->decided)
         return comparison->sought == FB_SLOWER ? (fb_choice){"not slower"}
@@ -229,7 +167,7 @@ void fb_write_changes(const fb_comparison *comparison, fb_document *doc)
             /* The figures are those of the median path, which need not have moved. */
             bool in_part = !one_table && match->base->path &&
                            match->changes[i].verdict != match->changes[i].overall;
-            fb_doc_cell(doc, "%s%s", verdict_word(comparison, &match->changes[i]).text,
+            fb_doc_cell(doc, "%s%s", fb_verdict_word(comparison, &match->changes[i]).text,
                         in_part ? " on some paths" : "");
         }
         if (!one_table) {
@@ -272,7 +210,7 @@ static json_t *row_json(const fb_comparison *comparison, const fb_match *match,
         "{ss,so,so,ss,so,so,ss,ss,ss,so,so,so,so,sf,sf,sI,sI,sI,sI}", "benchmark",
         match->base->series->benchmark, "size",
         change->size < 0 ? json_null() : json_integer(change->size), "ratio",
-        real_or_null(change->ratio), "verdict", verdict_word(comparison, change).text, "series",
+        real_or_null(change->ratio), "verdict", fb_verdict_word(comparison, change).text, "series",
         fb_json_string(match->name), "side", fb_json_string(match->side->name), "transport",
         fb_key_value(match->base->series, "transport"), "unit", match->base->unit, "statistic",
         change->used_medians ? "median" : "mean", "base", real_or_null(change->base), "new",

@@ -1,12 +1,10 @@
 #include "present/report/report.h"
 
-#include "base/escape.h"
-#include "base/files.h"
-#include "base/version.h"
 #include "judge/diagnose/failures.h"
 #include "present/plot/history_plot.h"
 #include "present/report/fabric_picture.h"
 #include "present/report/fault_sheets.h"
+#include "present/report/page.h"
 #include "present/report/signing.h"
 #include "present/tables/left_out.h"
 #include "present/tables/overview.h"
@@ -135,16 +133,8 @@ static fb_status write_inputs(const fb_report *report, fb_document *doc, fb_erro
 
 fb_status fb_write_report(const fb_report *report, fb_text *html, fb_error *error)
 {
-    fb_document doc = {.markup = FB_AS_HTML};
-    FB_AUTO(fb_text) title = {0}, style = {0};
-    FB_AUTO_FREE char *style_path = fb_installed_path("share/fabricbench/report.css");
-    FB_TRY(fb_read_bytes(style_path, &style, error));
-    fb_escape_markup(&title, report->title);
-    fb_text_add(&doc.out,
-                "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta "
-                "name=\"viewport\" content=\"width=device-width\">\n"
-                "<title>%s</title><style>%s</style></head><body>\n<h1>%s</h1>\n",
-                fb_text_get(&title), fb_text_get(&style), fb_text_get(&title));
+    fb_document doc;
+    FB_TRY(fb_begin_page(&doc, report->title, error));
     if (report->site)
         fb_doc_line(&doc, "Site: %s", report->site);
     if (report->contract)
@@ -167,7 +157,7 @@ fb_status fb_write_report(const fb_report *report, fb_text *html, fb_error *erro
     }
     if (!status && report->acceptance)
         status = write_inputs(report, &doc, error);
-    fb_text_add(&doc.out, "<hr><p>Made by fabricbench %s.</p></body></html>\n", FB_VERSION);
+    fb_end_page(&doc);
     *html = doc.out;
     return status;
 }

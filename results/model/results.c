@@ -107,6 +107,8 @@ static void add_sample(loader *l, size_t run, const fb_parsed_point *point, bool
         .floor = numbers[FB_FLOOR] > 0 && numbers[FB_FLOOR] < 1e30 ? (float)numbers[FB_FLOOR] : NAN,
         .line_rate_share =
             isnan(numbers[FB_SHARE]) ? NAN : (float)FB_CLAMP(numbers[FB_SHARE], 0, 1e30),
+        .slices = (float)fmin(fmax(numbers[FB_SLICES], 0), 1e9),
+        .slice_spread = (float)fmin(fmax(numbers[FB_SLICE_SPREAD], 0), 1e9),
         .size = isnan(numbers[FB_SIZE]) ? FB_NO_SIZE : (int64_t)numbers[FB_SIZE],
         .metric = intern(l, point->strings[FB_METRIC]),
         .unit = intern(l, unit),

@@ -18,6 +18,7 @@ typedef uint8_t fb_doubts;
 typedef struct fb_sample {
     double figures[FB_STATISTIC_COUNT];
     float floor, line_rate_share;
+    float slices, slice_spread; /* 0 unless it took turns */
     int64_t size;
     const char *metric, *unit, *transport, *protocol, *sent_as, *src, *dst, *devices;
     uint32_t ends[2];          /* of a link: the places of `src` and `dst` among the strings */

@@ -8,8 +8,10 @@
 #include <string.h>
 
 static const char *const number_keys[FB_LOW] = {
-    "mean",  "median",          "p50",  "p90",     "p99",        "worst",         "min",    "max",
-    "floor", "line_rate_share", "size", "attempt", "iterations", "bus_bandwidth", "overlap"};
+    "mean",   "median",      "p50",        "p90",           "p99",
+    "worst",  "min",         "max",        "floor",         "line_rate_share",
+    "size",   "attempt",     "iterations", "bus_bandwidth", "overlap",
+    "slices", "slice_spread"};
 static const char *const string_keys[FB_STRING_COUNT] = {
     "type", "run", "metric", "unit", "transport", "protocol", "src", "dst", "devices", "sent_as"};
 

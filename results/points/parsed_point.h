@@ -25,6 +25,8 @@ enum {
     FB_ITERATIONS,
     FB_BUS_BANDWIDTH,
     FB_OVERLAP,
+    FB_SLICES,
+    FB_SLICE_SPREAD,
     FB_LOW, /* the two ends of the interval */
     FB_HIGH,
     FB_NUMBER_COUNT
