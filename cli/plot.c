@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "present/plot/chart.h"
 #include "present/tables/left_out.h"
+#include "results/model/series_key.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -11,7 +12,7 @@ enum { MOST_PANELS = 60 };
 
 typedef struct request {
     const char *output, *keep, *by, *base, *title;
-    fb_strings benchmarks;
+    fb_strings benchmarks, transports;
     uint64_t size;
     int64_t width, height;
     int kind;
@@ -20,6 +21,7 @@ typedef struct request {
 static void request_free(request *r)
 {
     fb_strings_free(&r->benchmarks);
+    fb_strings_free(&r->transports);
 }
 
 static fb_status read_size(FB_UNUSED const fb_option *option, const char *value, void *field,
@@ -52,21 +54,22 @@ static const fb_option options[] = {
     {"title", 0, "TEXT", "A title over the picture.", fb_read_string, AT(title)},
     {"benchmark", 0, "NAME", "Plot only this benchmark. Repeat it for several.", fb_read_list,
      AT(benchmarks)},
+    {"transport", 0, "NAME", "The same for a transport.", fb_read_list, AT(transports)},
     {"keep", 0, "DIR", "Leave the data and the gnuplot scripts there.", fb_read_string, AT(keep)},
     FB_HELP_OPTION,
     {0},
 };
 
-static fb_status check_benchmarks(const fb_strings *wanted, const fb_results *results,
-                                  fb_error *error)
+static fb_status check_chosen(const char *field, const fb_strings *wanted,
+                              const fb_results *results, fb_error *error)
 {
     FB_AUTO(fb_strings) present = {0};
     for (size_t i = 0; wanted->count && i < results->series_count; i++)
-        fb_strings_add_once(&present, results->series[i].benchmark);
+        fb_strings_add_once(&present, fb_key_value(&results->series[i], field));
     FB_AUTO_FREE char *list = fb_strings_join(&present, ", ");
     for (size_t i = 0; i < wanted->count; i++)
         if (fb_strings_find(&present, wanted->items[i]) < 0)
-            return fb_fail(error, FB_USAGE, "--benchmark: the results have no '%s'; there are: %s",
+            return fb_fail(error, FB_USAGE, "--%s: the results have no '%s'; there are: %s", field,
                            wanted->items[i], list);
     return FB_OK;
 }
@@ -83,8 +86,9 @@ static fb_status draw(const request *r, const fb_results *results, fb_image_form
         FB_TRY(fb_sides_by(&comparison, results, r->by, r->base, error));
     if (kind == FB_RATIO)
         fb_compare(&comparison, FB_DEFAULT_THRESHOLD);
-    fb_add_panels(&chart, &(fb_chart_request){kind, results, &comparison, (int64_t)r->size,
-                                              .benchmarks = r->benchmarks});
+    fb_add_panels(&chart,
+                  &(fb_chart_request){kind, results, &comparison, (int64_t)r->size,
+                                      .benchmarks = r->benchmarks, .transports = r->transports});
     if (!chart.count)
         return fb_fail(error, FB_USAGE,
                        "there is nothing to plot: no launch that ended well has figures for this "
@@ -111,7 +115,8 @@ static fb_status plot(int argc, char **argv, fb_error *error)
     FB_TRY(fb_image_format_of(r.output, &format, error));
     FB_TRY(fb_results_load(&results, &paths, error));
     fb_warn_of_left_out(&results);
-    FB_TRY(check_benchmarks(&r.benchmarks, &results, error));
+    FB_TRY(check_chosen("benchmark", &r.benchmarks, &results, error));
+    FB_TRY(check_chosen("transport", &r.transports, &results, error));
     return draw(&r, &results, format, error);
 }
 

@@ -1,19 +1,22 @@
 # Curves with a band round each. `fabricbench plot --keep DIR` leaves an example, plot.gp.
 #
-#   data      a file of blocks, two blank lines apart, with the columns: x value low high switch
-#   curves    the number of blocks; name_1 and colour_1 go with the first, and so on
+#   data      a file of blocks, two blank lines apart, with the columns: x value low high
+#   curves    the number of blocks; name_1, colour_1 and line_1 go with the first, and so on
+#   switch_1  if it is set: the byte from which that one goes by rendezvous, named switch_name_1
 #   x_kind    "size" (bytes), "count", or "category" (x from 1 to `categories`, named category_1, ...
 #             at every `category_step`, with %% for %)
 #   bands     0 leaves the bands out
 #   y_kind    "log"; "ratio", with lines at 1 and at `threshold` on each side of it; or "bars" or "linear" from 0
 #   named_by_key  1 if the categories have no names but those of the curves
-#   key_below     1 puts the legend under the plot, from `key_top` down
+#   key_below     1 leaves the legend to the picture, which has it under the plots
+#   narrow        1 in a grid
 #   heading, x_name, y_name
 load 'style.gp'
 if (!exists("bands")) { bands = 1 }
 if (!exists("category_step")) { category_step = 1 }
 if (!exists("named_by_key")) { named_by_key = 0 }
 if (!exists("key_below")) { key_below = 0 }
+if (!exists("narrow")) { narrow = 0 }
 
 set pointintervalbox 0
 set xlabel x_name
@@ -25,15 +28,14 @@ if (!in_text) {
     set rmargin at screen 0.74
     set key at screen 0.75, graph 1 left top
     if (key_below) {
-        set rmargin at screen 0.96
-        set key at screen 0.02, screen key_top left top vertical maxcolumns 1 maxrows 100
+        set rmargin 3
+        unset key
     }
 }
 
 stats data using 1 name "X" nooutput
 stats data using 3 name "LOW" nooutput
 stats data using 4 name "HIGH" nooutput
-stats data using 5 name "SWITCH" nooutput
 
 # A logarithmic axis has no place for size 0, so it stands one step left of 1.
 place(x) = x_kind eq "size" && x == 0 ? 0.5 : x
@@ -47,7 +49,7 @@ if (x_kind eq "category") {
 } else {
     first = floor(log(place(X_min)) / log(2) + 1e-9)
     last = ceil(log(place(X_max)) / log(2) - 1e-9)
-    step = last - first > 12 ? 2 : 1
+    step = (last - first > 12 ? 2 : 1) * (narrow && last - first > 6 ? 2 : 1)
     set logscale x 2
     set xrange [2.0**first / 1.2:2.0**last * 1.2]
     set xtics ("" 2.0**first)
@@ -90,7 +92,7 @@ if (y_kind eq "log") {
 
 tint(n) = colour(numbered("colour", n))
 shape(n) = mark(numbered("colour", n))
-dash(n) = (numbered("colour", n) - 1) / 8 + 1
+dash(n) = line_kind(numbered("line", n))
 figure(y) = y >= 1000 ? sprintf("%.0f", y) : sprintf("%.4g", y)
 if (y_kind eq "bars") {
     plot for [n = 1:curves] data index n - 1 using 1:2 with boxes linecolor rgb tint(n) \
@@ -104,13 +106,26 @@ if (y_kind ne "bars" && in_text) {
         linetype n pointtype shape(n) title numbered("name", n)
 }
 if (y_kind ne "bars" && !in_text) {
+    # Curves that switch at the same byte share a grey upright.
+    byte_of(n) = exists(sprintf("switch_%d", n)) ? numbered("switch", n) : 0
+    marked = 0
+    do for [n = 1:curves] {
+        at = byte_of(n)
+        if (at > 0 && (sum [k = 1:n] (byte_of(k) == at)) == 1) {
+            shared = (sum [k = 1:curves] (byte_of(k) == at)) > 1
+            ink = shared ? "#777777" : tint(n)
+            stroke = shared ? 1 : dash(n)
+            set arrow from first at, graph 0 to first at, graph 1 nohead back linewidth 0.8 linecolor rgb ink dashtype stroke
+            set label numbered("switch_name", n) at first at, graph 1 right offset -0.4, -0.5 - 0.8 * (marked % 6) \
+                font ",8" textcolor rgb ink front
+            marked = marked + 1
+        }
+    }
     plot for [n = 1:(x_kind eq "category" ? 0 : bands * curves)] data index n - 1 using (place($1)):3:4 \
             with filledcurves fillcolor rgb tint(n) fillstyle transparent solid 0.2 noborder notitle, \
         for [n = 1:(x_kind eq "category" ? curves : 0)] data index n - 1 using 1:2:3:4 \
             with yerrorbars linecolor rgb tint(n) pointtype 0 notitle, \
         for [n = 1:curves] data index n - 1 using (place($1)):2 with linespoints linewidth 1.6 \
             linecolor rgb tint(n) pointtype shape(n) pointsize 0.7 \
-            dashtype dash(n) title numbered("name", n), \
-        for [n = 1:(SWITCH_max > 0)] data using (place($1)):($5 > 0 ? $2 : NaN) with points pointtype 6 \
-            pointsize 2 linecolor rgb "#333333" title "rendezvous from here"
+            dashtype dash(n) title numbered("name", n)
 }

@@ -41,9 +41,8 @@ bool fb_has_suspects(const fb_comparison *comparison)
 }
 
 /* The variance of a pair is luck + noise / slices, where only another launch draws the luck anew.
- * Its product with the cost of a pair is least at the number that this gives. `overhead` is the
- * part of that cost which does not depend on the slices. */
-static double best_slices(const fb_change *row, double overhead)
+ * Its product with the cost of a pair is least at the number that this gives. */
+size_t fb_best_slices(const fb_change *row, double overhead)
 {
     double noise = 0, within = 0;
     /* However well a row is measured, it needs some pairs. */
@@ -62,7 +61,7 @@ static double best_slices(const fb_change *row, double overhead)
     /* The machine's drift is in the slices too, but cancels in a pair. */
     noise *= fmin(1, total / within);
     double best = sqrt(noise / luck * overhead / SLICE_COST);
-    return fmin(fmax(best, FEWEST_SLICES), MOST_SLICES);
+    return (size_t)fmin(fmax(best, FEWEST_SLICES), MOST_SLICES);
 }
 
 static bool is_wanted(const fb_comparison *comparison, const fb_match *match, const fb_change *row,
@@ -100,8 +99,8 @@ fb_allotment fb_allot(const fb_gate_request *request, const fb_comparison *compa
             if (!is_wanted(comparison, own[m], row, only_suspects))
                 continue;
             fb_strings_add_once(&allotment.benchmarks, benchmark);
-            entry->number = FB_MAX(
-                entry->number, (size_t)best_slices(row, ROW_COST + LAUNCH_COST / (double)wanted));
+            entry->number =
+                FB_MAX(entry->number, fb_best_slices(row, ROW_COST + LAUNCH_COST / (double)wanted));
         }
     }
     if (!comparison->side_count)

@@ -10,6 +10,10 @@ const fb_cell_group *fb_group_of(const fb_gate_request *request, const fb_compar
 /* Whether some undecided row leans towards what is sought. */
 bool fb_has_suspects(const fb_comparison *comparison);
 
+/* In how many slices the row's next pair is best timed. `overhead` is the part of that pair's cost,
+ * in seconds, which does not depend on them. */
+size_t fb_best_slices(const fb_change *row, double overhead);
+
 typedef struct fb_allotment {
     fb_strings benchmarks; /* that the launch needs */
     fb_strings flags;      /* for their rows */

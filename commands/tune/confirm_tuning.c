@@ -91,7 +91,8 @@ static fb_status run_gate(fb_tuning *t, const fb_trial *trial, const char *kind,
             groups[count / 2].cells[groups[count / 2].count++] = &cells[count];
         }
     }
-    t->seconds -= gate->seconds; /* if it goes on from an earlier call */
+    bool goes_on = gate->rounds; /* from an earlier call, whose launches it finds again */
+    t->seconds -= gate->seconds;
     fb_gate_free(gate);
     request.groups = groups;
     request.group_count = count / 2;
@@ -99,7 +100,9 @@ static fb_status run_gate(fb_tuning *t, const fb_trial *trial, const char *kind,
     request.names[1] = "tuned";
     request.threshold = plan->threshold;
     request.within *= FOR_LAUNCHES * plan->within - t->seconds;
+    size_t resumed = t->runner.resumed;
     fb_status status = fb_gate_run(&t->runner, &request, gate, error);
+    t->runner.resumed = goes_on ? resumed : t->runner.resumed;
     fb_progress_clear(&t->runner.progress);
     t->runner.progress.current = NULL; /* it pointed into a cell */
     for (size_t i = 0; i < count; i++)

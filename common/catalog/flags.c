@@ -224,7 +224,8 @@ const fb_option fb_benchmark_options[] = {
     {"precision", 0, "PERCENT", "Stop a size once its interval is this narrow (2).",
      fb_read_percent, AT(precision), TIMED},
     {"budget", 0, "TIME",
-     "Stop a size after at most this long. By default it is timed for 6ms, and longer if it is "
+     "Stop a size after at most this long. By default it is timed for up to 6ms, and longer if it "
+     "is "
      "disturbed.",
      fb_read_seconds, AT(budget), TIMED},
     {"validation", 'c', "[log:DIR]",

@@ -404,8 +404,9 @@ fb_timing fb_time_in_turns(const fb_settings *settings, fb_warmth warmth, double
                            fb_group_runner *run, fb_turn_passer *pass, void *context)
 {
     timer t = {.settings = settings, .run = run, .context = context, .batch = BATCH};
-    bool settled = warm_up_as_asked(&t, warmth);
     allotted = has_budget(&t) ? 0 : allotted;
+    /* A gate wants only ratios, in which the processor's clock cancels. */
+    bool settled = warm_up_as_asked(&t, allotted > 0 && warmth == FB_IDLE ? FB_BUSY : warmth);
     size_t most = allotted > 0 ? MOST_ALLOTTED_SLICES : MOST_SLICES;
     for (double done = pass(context, 0); done < 1 && t.timing.slices < most;)
         done = pass(context, time_slice(&t, allotted));

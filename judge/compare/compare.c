@@ -12,6 +12,7 @@ static fb_change change_between(const fb_row *base, const fb_row *new)
     fb_change change = {.size = base->size,
                         .rows = {base, new},
                         .floor = NAN,
+                        .overlaps = {NAN, NAN},
                         .ratio = NAN,
                         .interval = {NAN, NAN},
                         .p = 1,

@@ -36,7 +36,10 @@ typedef struct fb_change {
     size_t base_launches, new_launches, set_aside;
     size_t unsteady; /* figures of either side that are marked as not to be trusted */
     bool used_medians;
-    bool stalls;  /* the new side's means are far worse than its medians, and were used instead */
+    bool stalls; /* the new side's means are far worse than its medians, and were used instead */
+    /* Percent, if the new side has lost so much overlap that the row is judged by that; else NaN.
+     */
+    double overlaps[2];
     bool too_few; /* launches for it to have been called slower, whatever they showed */
     fb_verdict verdict;
 

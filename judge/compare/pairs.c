@@ -1,15 +1,18 @@
 /* One row of a comparison, from launches that were made in pairs. */
 #include "judge/compare/compare.h"
+#include "results/points/side_metrics.h"
 #include "stats/paired.h"
 
 #include <math.h>
 #include <string.h>
 
-#define STALLS 1.5 /* times further towards slower in the means than in the medians */
+#define STALLS 1.5        /* times further towards slower in the means than in the medians */
+#define LOST_OVERLAP 1.15 /* the same for the time of a computation with the message */
 
 typedef struct pair {
     int64_t round;
     double figures[2];
+    uint32_t runs[2];
 } pair;
 
 static int by_round(const void *a, const void *b)
@@ -46,7 +49,8 @@ static pair *pairs_of(const fb_side *base, const fb_side *new, const fb_change *
             continue;
         pair both = {
             launch_of(new, sample)->round,
-            {rows[0]->samples[partner->number - 1].figures[statistic], sample->figures[statistic]}};
+            {rows[0]->samples[partner->number - 1].figures[statistic], sample->figures[statistic]},
+            {rows[0]->samples[partner->number - 1].run, sample->run}};
         partner->number = 0;
         if (isfinite(log(both.figures[1] / both.figures[0])))
             pairs[(*count)++] = both;
@@ -98,10 +102,48 @@ static void decide(const fb_comparison *comparison, const fb_match *match, doubl
                                          : fb_pairs_needed(enough, deviation, shift - limit / 2);
 }
 
-static void measure(const fb_comparison *comparison, const fb_match *match, fb_change *change)
+/* That row of a side's overlap, or NULL. */
+static const fb_row *overlap_row(const fb_side *side, const fb_curve *curve, int64_t size)
+{
+    const fb_curve *overlap =
+        fb_find_curve(side->results, curve->series, fb_overlap_metric.name, NULL);
+    for (size_t i = 0; overlap && overlap != curve && i < overlap->row_count; i++)
+        if (overlap->rows[i].size == size)
+            return &overlap->rows[i];
+    return NULL;
+}
+
+static double share_in_run(const fb_row *overlap, uint32_t run)
+{
+    for (size_t i = 0; i < overlap->good; i++)
+        if (overlap->samples[i].run == run)
+            return FB_CLAMP(fb_median_or_mean(&overlap->samples[i]) / 100, 0, 1);
+    return 0;
+}
+
+/* Each side computes for as long as its own message takes, so one that sends sooner but hides none
+ * of it can come out level. An application computes as long on both: here, enough to hide either.
+ */
+static void compute_alike(pair *both, const fb_row *const overlaps[2])
+{
+    double pure[2], exposed[2];
+    for (int s = 0; s < 2; s++) {
+        double hidden = share_in_run(overlaps[s], both->runs[s]);
+        pure[s] = both->figures[s] / (2 - hidden);
+        exposed[s] = pure[s] * (1 - hidden);
+    }
+    for (int s = 0; s < 2; s++)
+        both->figures[s] = fmax(pure[0], pure[1]) + exposed[s];
+}
+
+/* `overlaps` is NULL for the figures as they are. */
+static void measure(const fb_comparison *comparison, const fb_match *match,
+                    const fb_row *const *overlaps, fb_change *change)
 {
     size_t count;
     FB_AUTO_FREE pair *pairs = pairs_of(comparison->sides, match->side, change, &count);
+    for (size_t i = 0; overlaps && i < count; i++)
+        compute_alike(&pairs[i], overlaps);
     FB_AUTO_FREE double *values = fb_alloc(count, sizeof *values);
     for (int s = 0; s < 2; s++) {
         for (size_t i = 0; i < count; i++)
@@ -127,16 +169,37 @@ static void measure(const fb_comparison *comparison, const fb_match *match, fb_c
 }
 
 /* A median does not see a stall that comes now and then, however long it is. */
-void fb_measure_pairs(const fb_comparison *comparison, const fb_match *match, fb_change *change)
+static void judge_stalls(const fb_comparison *comparison, const fb_match *match, fb_change by_means,
+                         fb_change *change)
 {
-    fb_change by_means = *change;
     by_means.used_medians = false;
     by_means.stalls = true;
-    measure(comparison, match, change);
-    if (!change->used_medians || change->verdict == FB_SLOWER)
-        return;
-    measure(comparison, match, &by_means);
+    measure(comparison, match, NULL, &by_means);
     double power = match->base->higher_is_better ? -1 : 1;
     if (pow(by_means.ratio, power) > STALLS * fmax(1, pow(change->ratio, power)))
         *change = by_means;
+}
+
+static void judge_overlap(const fb_comparison *comparison, const fb_match *match, fb_change alike,
+                          fb_change *change)
+{
+    const fb_row *overlaps[] = {overlap_row(comparison->sides, match->base, change->size),
+                                overlap_row(match->side, match->new, change->size)};
+    if (!overlaps[0] || !overlaps[1] || match->base->higher_is_better)
+        return;
+    measure(comparison, match, overlaps, &alike);
+    for (int s = 0; s < 2; s++)
+        alike.overlaps[s] = fb_row_spread(overlaps[s]).middle;
+    if (alike.ratio > LOST_OVERLAP * fmax(1, change->ratio))
+        *change = alike;
+}
+
+void fb_measure_pairs(const fb_comparison *comparison, const fb_match *match, fb_change *change)
+{
+    const fb_change unmeasured = *change;
+    measure(comparison, match, NULL, change);
+    if (change->used_medians && change->verdict != FB_SLOWER)
+        judge_stalls(comparison, match, unmeasured, change);
+    if (change->verdict != FB_SLOWER)
+        judge_overlap(comparison, match, unmeasured, change);
 }

@@ -48,6 +48,7 @@ static bool changed_alike(const fb_change *a, const fb_change *b)
     fb_reason_for(a, first);
     fb_reason_for(b, second);
     return is_like(first[0], second[0]) && is_like(first[1], second[1]) &&
+           isnan(a->overlaps[0]) == isnan(b->overlaps[0]) &&
            !(factor_of(a->ratio / b->ratio) > LIKE_CHANGE);
 }
 
@@ -94,6 +95,10 @@ char *fb_describe_stretch(const fb_stretch *stretch)
                 fb_amount_word(stretch->ratio).text,
                 fb_choice_name(FB_VERDICTS, (int)first->overall).text,
                 unsteady ? " (some figures are marked unsteady)" : "");
+    if (!isnan(last->overlaps[0]))
+        fb_text_add(&line,
+                    " with the same computation, since the overlap fell from %.0f%% to %.0f%%",
+                    last->overlaps[0], last->overlaps[1]);
     fb_reason_for(last, sent_as);
     if (*sent_as[0])
         fb_text_add(

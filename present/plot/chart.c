@@ -20,7 +20,8 @@ typedef struct group {
     const fb_series **series;
     size_t count;
     fb_strings names;
-    const fb_match **matches; /* for FB_RATIO: the match in which a curve is the new one, or NULL */
+    size_t *looks;
+    const fb_match **matches; /* for FB_RATIO: a match that a curve is in, or NULL */
 } group;
 
 fb_panel *fb_new_panel(fb_chart *chart, const char *script, const char *title)
@@ -70,17 +71,20 @@ static fb_panel *curve_panel(fb_chart *chart, const char *title, const char *x_k
 }
 
 /* Takes over `points`, and drops a curve that has none. */
-static void add_curve(fb_panel *panel, const char *name, size_t colour, fb_text *points)
+static void add_curve(fb_panel *panel, const char *name, size_t look, fb_text *points)
 {
     bool crowded = panel->series > MOST_NAMED_CURVES;
     if (points->length && !(crowded && panel->curves)) {
         FB_AUTO_FREE char *variable = fb_format("name_%d", ++panel->curves);
         FB_AUTO_FREE char *all = fb_format("%zu series", panel->series);
         fb_panel_set(panel, variable, crowded && *name ? all : name);
-        fb_strings_add(&panel->keys, "%s", crowded && *name ? all : name);
-        fb_text_add(&panel->variables, "colour_%d = %zu\nbands = %d\n", panel->curves,
-                    crowded ? 1 : colour + 1, !crowded);
-        fb_text_add(&panel->data, "# x value low high switch\n");
+        look = crowded ? 0 : look;
+        if (*name)
+            fb_map_at(&panel->keys, crowded ? all : name)->number = look;
+        fb_text_add(&panel->variables, "colour_%d = %zu\nline_%d = %zu\nbands = %d\n",
+                    panel->curves, look / FB_LINE_KINDS + 1, panel->curves,
+                    look % FB_LINE_KINDS + 1, !crowded);
+        fb_text_add(&panel->data, "# x value low high\n");
     }
     /* One blank line breaks a curve, and two begin the next. */
     if (points->length)
@@ -89,19 +93,18 @@ static void add_curve(fb_panel *panel, const char *name, size_t colour, fb_text 
 }
 
 static void add_point(const fb_panel *panel, fb_text *points, double x, double value, double low,
-                      double high, bool marked)
+                      double high)
 {
     double least = panel->from_zero ? 0 : DBL_MIN;
     if (value >= least)
-        fb_text_add(points, "%.15g %.6g %.6g %.6g %d\n", x, value, low >= least ? low : value,
-                    high >= least ? high : value, marked);
+        fb_text_add(points, "%.15g %.6g %.6g %.6g\n", x, value, low >= least ? low : value,
+                    high >= least ? high : value);
 }
 
-static void add_spread(const fb_panel *panel, fb_text *points, double x, const fb_row *row,
-                       bool marked)
+static void add_spread(const fb_panel *panel, fb_text *points, double x, const fb_row *row)
 {
     fb_spread spread = fb_row_spread(row);
-    add_point(panel, points, x, spread.middle, spread.low, spread.high, marked);
+    add_point(panel, points, x, spread.middle, spread.low, spread.high);
 }
 
 /* Each curve's name, from the fields that vary, other than `except`. */
@@ -120,9 +123,47 @@ static fb_strings curve_names(const group *g, const char *except)
     return names;
 }
 
-static size_t colour_of(fb_chart *chart, const char *name)
+static size_t look_of(fb_chart *chart, const char *name)
 {
-    return fb_map_at(&chart->names, name)->index;
+    return fb_map_at(&chart->names, name)->index * FB_LINE_KINDS;
+}
+
+/* The colour says what is compared, and the line what carried it. The caller frees them. */
+static size_t *looks_of(fb_chart *chart, const group *g)
+{
+    FB_AUTO(fb_strings) names = curve_names(g, "transport");
+    size_t *looks = fb_alloc(g->count, sizeof *looks);
+    for (size_t c = 0; c < g->count; c++)
+        looks[c] = look_of(chart, names.items[c]) +
+                   fb_map_at(&chart->transports, fb_key_value(g->series[c], "transport"))->index %
+                       FB_LINE_KINDS;
+    return looks;
+}
+
+/* Of the launches that a comparison used, if the row is in one. */
+static void add_used_spread(const fb_panel *panel, fb_text *points, double x, const fb_row *row,
+                            const fb_match *match)
+{
+    FB_AUTO_FREE fb_sample *used = fb_alloc(row->good, sizeof *used);
+    fb_row part = {.size = row->size, .samples = used};
+    for (size_t i = 0; match && i < match->count; i++)
+        for (size_t k = 0; match->changes[i].size == row->size && k < row->good; k++)
+            if (fb_change_uses(&match->changes[i], &row->samples[k]))
+                used[part.good++] = row->samples[k];
+    add_spread(panel, points, x, part.good ? &part : row);
+}
+
+/* For the curve that was added last. Where the byte was not searched for, it is the first size. */
+static void mark_rendezvous(fb_panel *panel, const fb_curve *curve)
+{
+    int64_t exact = curve->series->setup->rendezvous_from,
+            size = exact ? exact : fb_protocol_switch(curve);
+    if (size <= 0 || panel->series > MOST_NAMED_CURVES)
+        return;
+    fb_text_add(&panel->variables, "switch_%d = %lld\nswitch_name_%d = '%s%s'\n", panel->curves,
+                (long long)size, panel->curves, exact ? "" : "by ",
+                fb_size_word((uint64_t)size).text);
+    panel->has_switches = true;
 }
 
 static const fb_row *row_at(const fb_curve *curve, int64_t size)
@@ -168,7 +209,7 @@ static double limit_at(const fb_rules *rules, const fb_curve *curve, int64_t siz
 
 static void add_limit(fb_panel *panel, fb_text *points, double x, double limit)
 {
-    add_point(panel, points, x, limit, limit, limit, false);
+    add_point(panel, points, x, limit, limit, limit);
 }
 
 static void add_sizes(fb_chart *chart, const group *g, const fb_rules *rules, const char *title,
@@ -185,20 +226,28 @@ static void add_sizes(fb_chart *chart, const group *g, const fb_rules *rules, co
          g->count <= MOST_NAMED_CURVES && row < first->rows + first->row_count; row++)
         add_limit(panel, &limits, bars ? (double)g->count + 1 : (double)row->size,
                   limit_at(rules, first, row->size));
-    if (bars)
-        fb_text_add(&panel->variables, "categories = %zu\nnamed_by_key = 1\n",
-                    g->count + (limits.length > 0));
+    FB_AUTO(fb_strings) transports = {0};
+    bool mixed = false;
     for (size_t c = 0; c < g->count; c++) {
         const fb_curve *curve = g->curves[c];
-        const char *name = g->names.items[c];
-        int64_t switch_size = fb_protocol_switch(curve);
         fb_text points = {0};
         for (const fb_row *row = curve->rows; row < curve->rows + curve->row_count; row++)
-            add_spread(panel, &points, bars ? (double)c + 1 : (double)row->size, row,
-                       !bars && row->size == switch_size);
-        add_curve(panel, name, colour_of(chart, name), &points);
+            add_used_spread(panel, &points, bars ? (double)c + 1 : (double)row->size, row,
+                            g->matches[c]);
+        bool drawn = points.length;
+        add_curve(panel, g->names.items[c], g->looks[c], &points);
+        if (drawn && !bars)
+            mark_rendezvous(panel, curve);
+        fb_strings_add(&transports, "%s", fb_key_value(g->series[c], "transport"));
+        mixed |= strcmp(transports.items[c], transports.items[0]) != 0;
     }
-    add_curve(panel, "the limit", limits.length ? colour_of(chart, "the limit") : 0, &limits);
+    /* A bar has no kind of line. */
+    if (bars && mixed)
+        name_categories(panel, &transports);
+    if (bars)
+        fb_text_add(&panel->variables, "categories = %zu\nnamed_by_key = %d\n",
+                    g->count + (limits.length > 0), !mixed);
+    add_curve(panel, "the limit", limits.length ? look_of(chart, "the limit") : 0, &limits);
 }
 
 static void add_ratios(fb_chart *chart, const group *g, const fb_comparison *comparison)
@@ -212,20 +261,22 @@ static void add_ratios(fb_chart *chart, const group *g, const fb_comparison *com
     if (sizeless)
         fb_text_add(&panel->variables, "categories = %zu\nnamed_by_key = 1\n", g->count);
     fb_text_add(&panel->caption,
-                "Ratios to %s, with their 95%% interval. The dotted lines are %g%% either way.",
+                "Ratios to %s, from the same launches, with their 95%% interval. The dotted lines "
+                "across are %g%% either way.",
                 comparison->sides->name, 100 * comparison->threshold);
     panel->joined = true;
     panel->series = g->count;
     fb_text_add(&panel->variables, "threshold = %g\n", comparison->threshold);
     for (size_t c = 0; c < g->count; c++) {
-        const fb_match *match = g->matches[c];
+        const fb_match *match =
+            g->matches[c] && g->matches[c]->new->series == g->series[c] ? g->matches[c] : NULL;
         fb_text points = {0};
         for (size_t i = 0; match && i < match->count; i++) {
             const fb_change *change = &match->changes[i];
             add_point(panel, &points, sizeless ? (double)c + 1 : (double)change->size,
-                      change->ratio, change->interval.low, change->interval.high, false);
+                      change->ratio, change->interval.low, change->interval.high);
         }
-        add_curve(panel, "", colour_of(chart, g->names.items[c]), &points);
+        add_curve(panel, "", g->looks[c], &points);
     }
 }
 
@@ -267,9 +318,9 @@ static void add_across(fb_chart *chart, const group *g, const char *field, const
         for (; i < count && places[i].line == line; i++) {
             size_t v = places[i].value;
             add_spread(panel, &points, numeric ? strtod(values->items[v], NULL) : (double)v + 1,
-                       places[i].row, false);
+                       places[i].row);
         }
-        add_curve(panel, name, colour_of(chart, name), &points);
+        add_curve(panel, name, look_of(chart, name), &points);
     }
 }
 
@@ -291,7 +342,7 @@ static void add_trend(fb_chart *chart, const group *g, const fb_chart_request *r
          scaling && panel->curves && panel->series <= MOST_NAMED_CURVES && i < values.count; i++)
         add_limit(panel, &limits, strtod(values.items[i], NULL),
                   limit_at(request->rules, g->curves[0], size));
-    add_curve(panel, "the limit", limits.length ? colour_of(chart, "the limit") : 0, &limits);
+    add_curve(panel, "the limit", limits.length ? look_of(chart, "the limit") : 0, &limits);
 }
 
 /* The parameter, such as a queue's depth, whose counts the benchmark goes through; or NULL. */
@@ -357,12 +408,12 @@ static void add_cores(fb_chart *chart, const group *g, const char *title, const 
                 end++;
             add_point(panel, &points, (double)fb_map_at(&seen, all[first].dst)->number,
                       all[(first + end) / 2].figures[FB_MEAN], all[first].figures[FB_MEAN],
-                      all[end - 1].figures[FB_MEAN], false);
+                      all[end - 1].figures[FB_MEAN]);
             if (end < count && all[end].src == all[first].src)
                 continue;
             FB_AUTO_FREE char *name =
                 fb_format("%s %s", all[first].src, g->count > 1 ? g->names.items[c] : "");
-            add_curve(panel, name, colour_of(chart, name), &points);
+            add_curve(panel, name, look_of(chart, name), &points);
         }
     }
 }
@@ -386,9 +437,9 @@ static void add_distribution(fb_chart *chart, const group *g, const char *title,
                     values[count++] = row->samples[i].figures[statistic];
             double middle = fb_median(values, count);
             add_point(panel, &points, (double)(statistic - FB_P50 + 1), middle,
-                      fb_percentile(values, count, 25), fb_percentile(values, count, 75), false);
+                      fb_percentile(values, count, 25), fb_percentile(values, count, 75));
         }
-        add_curve(panel, g->names.items[c], colour_of(chart, g->names.items[c]), &points);
+        add_curve(panel, g->names.items[c], g->looks[c], &points);
     }
 }
 
@@ -397,7 +448,7 @@ static void free_panel(fb_panel *panel)
     fb_text_free(&panel->variables);
     fb_text_free(&panel->data);
     fb_text_free(&panel->caption);
-    fb_strings_free(&panel->keys);
+    fb_map_free(&panel->keys);
 }
 
 static void add_group(fb_chart *chart, const group *g, const fb_chart_request *request)
@@ -409,8 +460,7 @@ static void add_group(fb_chart *chart, const group *g, const fb_chart_request *r
                        : fb_quoted_row(first)->size;
     bool one_size = !first->has_links && (request->kind >= FB_TREND || bars) && size != FB_NO_SIZE;
     FB_AUTO_FREE char *title =
-        fb_format("%s%s%s%s", first->series->benchmark, one_size ? " at " : "",
-                  one_size ? fb_size_word((uint64_t)size).text : "", one_size ? " bytes" : "");
+        fb_panel_title(g->series, first->has_links ? 0 : g->count, one_size ? size : FB_NO_SIZE);
     FB_AUTO_FREE char *y_name = fb_format("%s (%s)", first->metric, first->unit);
     FB_AUTO_FREE char *cases =
         request->kind == FB_SIZES && bars ? counted_case(g, request->results) : NULL;
@@ -447,9 +497,13 @@ static bool share_a_panel(const fb_curve *a, const fb_curve *b)
            a->unit == b->unit;
 }
 
+static bool is_chosen(const fb_strings *chosen, const char *name)
+{
+    return !chosen->count || fb_strings_find(chosen, name) >= 0;
+}
+
 void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
 {
-    const fb_strings *benchmarks = &request->benchmarks;
     const fb_results *results = request->results;
     size_t count;
     FB_AUTO_FREE const fb_curve **curves = fb_sorted_curves(results, &count);
@@ -464,7 +518,16 @@ void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
             new = fb_find_curve(results, new->series, new->metric, new->unit);
         if (!new->path)
             by_curve[new - results->curves] = match;
+        if (!match->base->path && !match->base->has_cores &&
+            !by_curve[match->base - results->curves])
+            by_curve[match->base - results->curves] = match;
     }
+    size_t all = count;
+    count = 0;
+    for (size_t c = 0; c < all; c++)
+        if (is_chosen(&request->benchmarks, curves[c]->series->benchmark) &&
+            is_chosen(&request->transports, fb_key_value(curves[c]->series, "transport")))
+            curves[count++] = curves[c];
     for (size_t c = 0; c < count; c++) {
         series[c] = curves[c]->series;
         matches[c] = by_curve[curves[c] - results->curves];
@@ -472,16 +535,18 @@ void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
     for (size_t first = 0, end; first < count; first = end) {
         for (end = first + 1; end < count && share_a_panel(curves[first], curves[end]);)
             end++;
-        if (benchmarks->count && fb_strings_find(benchmarks, series[first]->benchmark) < 0)
-            continue;
         group g = {.curves = curves + first,
                    .series = series + first,
                    .matches = matches + first,
                    .count = end - first};
         g.names = curve_names(&g, NULL);
+        g.looks = looks_of(chart, &g);
         add_group(chart, &g, request);
         fb_strings_free(&g.names);
+        free(g.looks);
     }
+    if (count && !chart->caption.length && !curves[0]->has_links)
+        fb_add_caption(&chart->caption, curves, count);
 }
 
 void fb_chart_free(fb_chart *chart)
@@ -490,5 +555,7 @@ void fb_chart_free(fb_chart *chart)
         free_panel(&chart->panels[i]);
     free(chart->panels);
     fb_map_free(&chart->names);
+    fb_map_free(&chart->transports);
+    fb_text_free(&chart->caption);
     *chart = (fb_chart){0};
 }

@@ -13,21 +13,27 @@
     X(FB_HEAT_MAP, "links")
 typedef enum fb_chart_kind { FB_ENUM(FB_CHART_KINDS) } fb_chart_kind;
 
+/* A curve's look is its colour times this, plus its kind of line. Both count from 0. */
+enum { FB_LINE_KINDS = 5 };
+
 typedef struct fb_panel {
     const char *script;
     fb_text variables, data;
     int curves;
-    size_t series;  /* too many of them are drawn as one curve, without names */
-    bool joined;    /* sits under the panel before it, on the same sizes */
-    bool from_zero; /* its y axis has a place for 0 */
+    size_t series;     /* too many of them are drawn as one curve, without names */
+    bool joined;       /* sits under the panel before it, on the same sizes */
+    bool from_zero;    /* its y axis has a place for 0 */
+    bool has_switches; /* of protocol, marked by uprights */
     fb_text caption;
-    fb_strings keys; /* the names in its legend */
+    fb_map keys; /* the names in its legend, each with a `number` for its look */
 } fb_panel;
 
 typedef struct fb_chart {
     fb_panel *panels;
     size_t count;
-    fb_map names;      /* of curves; a name's index is its colour in every panel */
+    fb_map names; /* of curves, less their transport; a name's index is its colour in every panel */
+    fb_map transports; /* the same for the kind of line */
+    fb_text caption;   /* of all the panels together, if they have one */
     const char *title; /* over all panels, or NULL */
     int width, height; /* in pixels, or 0 for what the panels need */
 } fb_chart;
@@ -38,6 +44,7 @@ typedef struct fb_chart_request {
     const fb_comparison *comparison; /* for FB_RATIO and FB_TREND */
     int64_t size;                    /* for the kinds that show one; FB_NO_SIZE picks */
     fb_strings benchmarks;           /* only these, or all if there are none */
+    fb_strings transports;           /* the same */
     const fb_rules *rules;           /* whose fixed limits are drawn, or NULL */
 } fb_chart_request;
 

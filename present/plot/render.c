@@ -4,54 +4,12 @@
 #include "base/files.h"
 #include "base/options.h"
 #include "base/process.h"
-#include "present/plot/caption.h"
-#include "present/plot/chart.h"
+#include "present/plot/layout.h"
 #include "results/read/reader.h"
 
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-#define SMALLEST_SCALE 0.45 /* of a panel, below which its axes leave no room for it */
-/* Pixels */
-enum { WIDTH = 900, CHARACTER = 7, CAPTION_CHARACTER = 6, LINE = 16, TITLE = 40, KEY_SAMPLE = 60 };
-
-static int width_of(const fb_chart *chart)
-{
-    return chart->width ? chart->width : WIDTH;
-}
-
-static size_t longest_key(const fb_panel *panel)
-{
-    size_t longest = 0;
-    for (size_t i = 0; i < panel->keys.count; i++)
-        longest = FB_MAX(longest, strlen(panel->keys.items[i]));
-    return longest;
-}
-
-/* Names that do not fit beside the plot go under it, one to a line, so that none is cut. */
-static int key_lines(const fb_panel *panel, int width)
-{
-    bool fits = (int)longest_key(panel) * CHARACTER + KEY_SAMPLE <= width / 4;
-    return fits ? 0 : (int)panel->keys.count + 1;
-}
-
-static fb_strings caption_of(const fb_panel *panel, int width)
-{
-    return fb_wrap(fb_text_get(&panel->caption), (size_t)(width / CAPTION_CHARACTER - 8));
-}
-
-/* Of the text under a panel, which keeps its size when the picture is given another. */
-static int footer_of(const fb_panel *panel, int width)
-{
-    FB_AUTO(fb_strings) caption = caption_of(panel, width);
-    return LINE * ((int)caption.count + key_lines(panel, width)) + (caption.count ? LINE / 2 : 0);
-}
-
-static int height_of(const fb_panel *panel)
-{
-    return panel->joined ? 220 : panel->curves ? 420 : 760;
-}
 
 static fb_status put_file(const char *folder, const char *name, const fb_text *text,
                           fb_error *error)
@@ -100,52 +58,65 @@ static void add_label(fb_text *script, const char *text, double x, double y, con
     fb_text_add(script, " at screen %g, screen %g %s noenhanced\n", x, y, style);
 }
 
-/* Puts the panel's plot between these heights, in pixels from the top, and its text below that. */
-static void place_panel(fb_text *script, const fb_chart *chart, size_t index, double top,
-                        double bottom, double total)
+static void add_legend(fb_text *script, const fb_layout *layout)
 {
-    const fb_panel *panel = &chart->panels[index];
-    int width = width_of(chart), keys = key_lines(panel, width);
-    FB_AUTO(fb_strings) caption = caption_of(panel, width);
-    fb_text_add(script, "set size 1,%g\nset origin 0,%g\nkey_below = %d\nkey_top = %g\n",
-                (bottom - top) / total, 1 - bottom / total,
-                key_lines(panel - (panel->joined && index), width) > 0, 1 - bottom / total);
-    for (size_t i = 0; i < caption.count; i++)
-        add_label(script, caption.items[i], 0.02,
-                  1 - (bottom + LINE * (keys + (double)i + 0.5)) / total,
+    double width = layout->width, height = layout->height;
+    fb_text_add(script, "load 'style.gp'\n");
+    FB_FOR_ENTRIES (key, &layout->legend) {
+        fb_point_at at = fb_legend_place(layout, key->index);
+        size_t colour = key->number / FB_LINE_KINDS + 1;
+        double y = 1 - at.y / height;
+        fb_text_add(script,
+                    "set arrow from screen %g,%g to screen %g,%g nohead linewidth 2 linecolor rgb "
+                    "colour(%zu) dashtype line_kind(%zu)\n",
+                    at.x / width, y, (at.x + FB_LEGEND_LINE) / width, y, colour,
+                    key->number % FB_LINE_KINDS + 1);
+        fb_text_add(script,
+                    "set label at screen %g,%g point pointtype mark(%zu) pointsize 0.7 linecolor "
+                    "rgb colour(%zu)\n",
+                    (at.x + FB_LEGEND_LINE / 2.0) / width, y, colour, colour);
+        add_label(script, key->key, (at.x + FB_LEGEND_LINE + 6) / width, y, "left");
+    }
+}
+
+/* They are drawn with the first panel. */
+static void add_words_around(fb_text *script, const fb_chart *chart, const fb_layout *layout)
+{
+    if (chart->title)
+        add_label(script, chart->title, 0.5, 1 - FB_TITLE_HEIGHT / 2.0 / layout->height,
+                  "center font ',17'");
+    add_legend(script, layout);
+    for (size_t i = 0; i < layout->caption.count; i++) {
+        fb_point_at at = fb_caption_place(layout, i);
+        add_label(script, layout->caption.items[i], at.x / layout->width, 1 - at.y / layout->height,
                   "left font ',9' textcolor rgb '#555555'");
-    if (!index && chart->title)
-        add_label(script, chart->title, 0.5, 1 - TITLE / 2.0 / total, "center font ',17'");
+    }
 }
 
 static fb_status write_files(const fb_chart *chart, fb_image_format format, const char *folder,
                              fb_error *error)
 {
     FB_AUTO(fb_text) script = {0};
+    FB_AUTO(fb_layout) layout = {0};
+    if (format != FB_TERMINAL)
+        FB_TRY(fb_lay_out(chart, &layout, error));
     FB_TRY(copy_script(folder, "style.gp", error));
-    int width = width_of(chart), plots = 0, text = chart->title ? TITLE : 0;
-    double above = text;
-    for (size_t i = 0; i < chart->count; i++) {
-        plots += height_of(&chart->panels[i]);
-        text += footer_of(&chart->panels[i], width);
-    }
-    int total = chart->height ? chart->height : plots + text;
-    double scale = (double)(total - text) / plots;
-    if (scale < SMALLEST_SCALE && format != FB_TERMINAL)
-        return fb_fail(error, FB_USAGE,
-                       "these %zu panels need a height of at least %d; raise --size, or choose "
-                       "with --benchmark",
-                       chart->count, text + (int)(SMALLEST_SCALE * plots) + 1);
-    add_terminal(&script, format, width, total);
+    add_terminal(&script, format, layout.width, layout.height);
     fb_text_add(&script, "%s", format == FB_TERMINAL ? "" : "set multiplot\n");
     for (size_t i = 0; i < chart->count; i++) {
         const fb_panel *panel = &chart->panels[i];
         char name[32];
         snprintf(name, sizeof name, "panel-%zu.dat", i + 1);
-        fb_text_add(&script, "\nreset\nnamed_by_key = 0\n");
-        if (format != FB_TERMINAL)
-            place_panel(&script, chart, i, above, above + scale * height_of(panel), total);
-        above += scale * height_of(panel) + footer_of(panel, width);
+        fb_text_add(&script, "\nreset\nundefine switch_*\nnamed_by_key = 0\n");
+        if (format != FB_TERMINAL) {
+            fb_frame frame = layout.frames[i];
+            fb_text_add(&script, "set size %g,%g\nset origin %g,%g\nkey_below = %d\nnarrow = %d\n",
+                        frame.width / layout.width, frame.height / layout.height,
+                        frame.x / layout.width, 1 - (frame.y + frame.height) / layout.height,
+                        layout.has_legend, layout.columns > 1);
+        }
+        if (format != FB_TERMINAL && !i)
+            add_words_around(&script, chart, &layout);
         fb_text_add(&script, "data = '%s'\ncurves = %d\n%sload '%s'\n", name, panel->curves,
                     fb_text_get(&panel->variables), panel->script);
         FB_TRY(put_file(folder, name, &panel->data, error));

@@ -35,7 +35,8 @@ typedef struct fb_run_setup {
         bool loopback;
     } transport;
     const char *binding;
-    const char *switches; /* "at 8192 to rendezvous; ...", or NULL if they are not on record */
+    const char *switches;    /* "at 8192 to rendezvous; ...", or NULL if they are not on record */
+    int64_t rendezvous_from; /* the byte at which one of those leaves the eager protocols, or 0 */
     fb_strings warnings, idle_settings;
     bool shared_cores;
     bool stand_in;  /* the runner wrote it, for a launch that died before it could */

@@ -92,6 +92,17 @@ static const char *switches_of(fb_store *store, const json_t *switches)
     return switches ? fb_intern(store, fb_text_get(&list)) : NULL;
 }
 
+static int64_t rendezvous_from(const json_t *switches)
+{
+    const json_t *each;
+    size_t index;
+    json_array_foreach (switches, index, each)
+        if (fb_starts_with(fb_json_get(each, "from"), "eager") &&
+            fb_starts_with(fb_json_get(each, "to"), "rendezvous"))
+            return FB_MAX(fb_json_get_count(each, "size"), 0);
+    return 0;
+}
+
 const fb_run_setup *fb_store_setup(fb_store *store, json_t *record)
 {
     const json_t *stack = json_object_get(record, "stack"),
@@ -120,6 +131,7 @@ const fb_run_setup *fb_store_setup(fb_store *store, json_t *record)
                       fb_json_get_flag(transport, "loopback")},
         .binding = shown(store, record, "binding"),
         .switches = switches_of(store, json_object_get(record, "switches")),
+        .rendezvous_from = rendezvous_from(json_object_get(record, "switches")),
         .warnings = fb_store_names(store, json_object_get(record, "warnings")),
         .idle_settings = fb_store_names(store, json_object_get(record, "idle_settings")),
         .shared_cores = is_set(record, "shared_cores"),

@@ -1,10 +1,12 @@
 """How often the gate and compare get known cases right on this machine, for bench.py.
 
-GATES=N makes N gates of each kind, in place of 20, 20 and 10.
+GATES=N makes N gates of each kind, in place of 20, 20 and 10. BASE_BUILD names the build folder of an
+earlier release, whose gate is then timed beside this one.
 """
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -13,25 +15,33 @@ from typing import Any
 
 from launching import BUILD, report
 
+BASE_BUILD = os.environ.get("BASE_BUILD")
 ROWS = ("--transport", "shm", "--", "--sizes", "8,64K,1M")
 
 
-def fabricbench(*words: object) -> tuple[int, str]:
-    done = subprocess.run([BUILD / "bin/fabricbench", *map(str, words)], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+def fabricbench(*words: object, build: Path = BUILD) -> tuple[int, str]:
+    done = subprocess.run([build / "bin/fabricbench", *map(str, words)], capture_output=True, text=True, stdin=subprocess.DEVNULL)
     if done.returncode not in (0, 1, 7):
         raise SystemExit(done.stderr)
     return done.returncode, done.stdout
 
 
-def gates(count: int, threshold: int, *sides: str) -> list[Any]:
-    answers = []
-    for _ in range(int(os.environ.get("GATES", count))):
-        with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-            answer = json.loads(fabricbench("gate", *sides, "--threshold", threshold, "--within", "2m", "--format", "json", "-o", folder, *ROWS)[1])
-        ratios = " ".join(f"{row['ratio']:.3f}" for row in answer["rows"])
-        print(f"    {answer['verdict']:<10} {answer['pairs']:>4} pairs {answer['seconds']:>5.1f} s   {ratios}", flush=True)
-        answers.append(answer)
-    return answers
+def one_gate(*words: object, build: Path = BUILD) -> Any:
+    """The default one: latency and bw at all their sizes"""
+    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
+        answer = json.loads(fabricbench("gate", "--transport", "shm", *words, "--format", "json", "-o", folder, build=build)[1])
+    slower = " ".join(f"{row['benchmark']}:{row['size']}" for row in answer["rows"] if row["verdict"] == "slower")
+    print(f"    {'' if build == BUILD else 'earlier: '}{answer['verdict']:<10} {answer['pairs']:>4} pairs {answer['seconds']:>5.1f} s   {slower[:80]}", flush=True)
+    return answer
+
+
+def gate_count(count: int) -> range:
+    return range(int(os.environ.get("GATES", count)))
+
+
+def fresh_folder(name: str) -> Path:
+    shutil.rmtree(BUILD / name, ignore_errors=True)
+    return BUILD / name
 
 
 def tally(name: str, hits: list[bool], low: float = 0, high: float = 1) -> None:
@@ -48,20 +58,29 @@ def planted(percent: int, smallest: str) -> list[str]:
 
 def gate_itself() -> None:
     """A build against itself, at a threshold of 3%"""
-    answers = gates(20, 3, "--env=SIDE=a", "--env=SIDE=b")
+    words = ("--env=SIDE=a", "--env=SIDE=b", "--threshold=3")
+    answers, ratios = [], []
+    for number in gate_count(20):
+        earlier = one_gate(*words, "--within=5m", build=Path(BASE_BUILD)) if BASE_BUILD and number % 7 == 2 else None
+        answers.append(one_gate(*words))
+        if earlier:
+            ratios.append(statistics.mean(answer["seconds"] for answer in answers[-2:]) / earlier["seconds"])
     tally("passes", [answer["verdict"] == "passed" for answer in answers], low=0.9)
     tally("fails", [answer["verdict"] in ("slower", "failed") for answer in answers], high=0.05)
+    if ratios:
+        report("time / the earlier release's", ratios, high=1 / 3)
 
 
 def gate_six() -> None:
     """Latency made 6% slower, at a threshold of 3%"""
-    tally("fails", [answer["verdict"] == "slower" for answer in gates(20, 3, *planted(6, "8"))], low=0.95)
+    tally("fails", [one_gate(*planted(6, "1"), "--threshold=3")["verdict"] == "slower" for _ in gate_count(20)], low=0.95)
 
 
-def gate_two() -> None:
-    """Latency at 1M made 2% slower, at a threshold of 1%"""
-    slower = [[(row["benchmark"], row["size"]) for row in answer["rows"] if row["verdict"] == "slower"] for answer in gates(10, 1, *planted(2, "1048576"))]
-    tally("finds that row and no other", [rows == [("latency", 2**20)] for rows in slower], low=0.8)
+def gate_one() -> None:
+    """Latency at 1M made 1% slower, at a threshold of 0.5%"""
+    answers = [one_gate(*planted(1, "1048576"), "--env=FAULT_MAX=1048576", "--threshold=0.5", "--within=1m") for _ in gate_count(10)]
+    slower = [[(row["benchmark"], row["size"]) for row in answer["rows"] if row["verdict"] == "slower"] for answer in answers]
+    tally("finds that row and no other within a minute", [rows == [("latency", 2**20)] for rows in slower], low=0.8)
 
 
 def medians(*flags: str) -> dict[tuple[str, int], float]:
@@ -87,6 +106,16 @@ def ucx_prefixes(*versions: str) -> list[str]:
         print(f"  Skipped: UCX could not be installed. Set UCX_PREFIXES to a folder that has {', '.join(versions)}.")
         return []
     return [f"--ucx={version}={prefixes / version}" for version in versions]
+
+
+def upgrade() -> None:
+    """gate --plan upgrade, from UCX 1.16.0 to 1.22.0"""
+    flags = ucx_prefixes("1.16.0", "1.22.0")
+    if not flags:
+        return
+    answer = json.loads(fabricbench("gate", "--plan", "upgrade", *flags, "--format", "json", "-o", fresh_folder("upgrade"))[1])
+    print(f"    {answer['verdict']}, {len(answer['rows'])} rows, {answer['seconds']:.0f} s: {answer['page']}")
+    report("share of the rows undecided after 3 minutes", [answer["undecided"] / len(answer["rows"])], high=0.1)
 
 
 def nights() -> None:

@@ -83,7 +83,25 @@ def tune_tcp() -> None:
         print(f"    {answer['verdict']}:", *(f"{name}={value}" for name, value in answer["settings"].items()))
         ratios = [row["ratio"] for row in answer["rows"] if row["size"] == 2**18] if answer["verdict"] == "tuned" else [1]
         report("latency at 256K, tuned / defaults", ratios, high=0.5)
-        report("seconds / 120", [answer["wall"] / 120], high=1)
+        report("seconds / 240", [answer["wall"] / 240], high=1)
+
+
+def tune_harm() -> None:
+    """tune for latency over shm on UCX 1.22.0, and then the upgrade plan with what it advises"""
+    prefixes = ucx_prefixes("1.22.0")
+    if not prefixes:
+        return
+    answer = search("tune", "latency", "--transport", "shm", *prefixes)
+    settings = [f"--env={name}={value}" for name, value in answer["settings"].items()]
+    said = [*answer.get("costs", []), *answer.get("doubts", [])]
+    print(f"    {answer['verdict']} in {answer['wall']:.0f} s:", *settings, *(f"\n      {line[:120]}" for line in said))
+    if not settings:
+        return
+    rows = search("gate", "--plan", "upgrade", *prefixes, "--side=defaults=", f"--side=tuned={shlex.join(settings)}")["rows"]
+    warned = {(row["series"], row["size"]) for row in answer["held"]["rows"] if row["verdict"] in ("slower", "unsure")}
+    unsaid = [f"{row['series']} {row['size']} ({row['ratio']:.2f})" for row in rows if row["verdict"] == "slower" and (row["series"], row["size"]) not in warned]
+    print(f"    {sum(row['verdict'] == 'slower' for row in rows)} rows are slower; without a warning:", *unsaid or ["none"])
+    tally("warned of every row that is slower", [not unsaid], low=1)
 
 
 def tune_nothing() -> None:

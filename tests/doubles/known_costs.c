@@ -7,6 +7,7 @@
  *
  * COLD_CALLS=N   the first N calls cost ten times as much
  * COLD_PAGES=N   and each of them touches N new pages
+ * SMALL_COST=P   a call costs P percent of that if it has under 100 bytes, and LARGE_COST if not
  * RAW_COPIES=1   a memcpy of 1000 bytes costs as much as a message
  * BACKGROUND=1   MPI_Isend and MPI_Irecv proceed like a non-blocking collective
  * QUEUES=1       an empty message costs nothing, but each that is pending adds 10 ns to MPI_Recv
@@ -38,7 +39,7 @@
 enum { PER_MESSAGE = 10000, PER_BYTE = 10, PAUSE = 100000, PAGE = 4096 }; /* times in ns */
 
 static _Atomic int64_t now = 1000000000;
-static long rank, calls, cold_calls, pages_per_call;
+static long rank, calls, cold_calls, pages_per_call, percents[2];
 static char *cold_pages;
 static bool detours;
 static int64_t persistent_cost, finishing_cost, background_end;
@@ -48,6 +49,8 @@ __attribute__((constructor)) static void read_settings(void)
     rank = fault_own_rank();
     detours = fault_setting("DETOURS", 0);
     cold_calls = fault_setting("COLD_CALLS", 0);
+    percents[0] = fault_setting("SMALL_COST", 100);
+    percents[1] = fault_setting("LARGE_COST", 100);
     pages_per_call = fault_setting("COLD_PAGES", 0);
     cold_pages = mmap(NULL, (size_t)(cold_calls * pages_per_call + 1) * PAGE,
                       PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -94,7 +97,8 @@ static int64_t cost(size_t bytes)
     bool slow = calls++ < cold_calls;
     for (long i = 0; slow && i < pages_per_call; i++, cold_pages += PAGE)
         *cold_pages = 1;
-    return (PER_MESSAGE + PER_BYTE * (int64_t)bytes) * (rank + 1) * (slow ? 10 : 1);
+    return (PER_MESSAGE + PER_BYTE * (int64_t)bytes) * (rank + 1) * (slow ? 10 : 1) *
+           percents[bytes >= 100] / 100;
 }
 
 static size_t bytes_of(int count, MPI_Datatype type)

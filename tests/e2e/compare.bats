@@ -149,6 +149,36 @@ END
     [ "$(wc -l <curves) $(sort -u curves | wc -l) $(cut -f2 curves | sort -u | wc -l)" = "5 3 3" ]
 }
 
+@test "many benchmarks make a grid, with a colour for each version, a line for each transport, and the switch at its byte" {
+    for ucx in old new; do
+        "$GENERATE" launches $ucx 5 ${#ucx} | jq -c --arg ucx $ucx '
+            ["latency", "put_latency", "get_latency", "bcast", "allreduce", "alltoall"][] as $name | ["shm", "tcp"][] as $over |
+            {$name, $over, record: (.run += "\($ucx)\($name)\($over)" | if .type != "run" then . else .benchmark = $name | .transport.requested = $over |
+            .params.memory = "cuda" | .switches = [{size: 20001, from: "eager, short", to: "rendezvous, get"}] end)}' |
+            jq -cs 'group_by([.name, .over])[][].record'
+    done >all.jsonl
+    "$FB" plot all.jsonl --by ucx -o all.svg --keep kept
+    read -r width height <<<"$(grep -oP 'viewBox="0 0 \K[0-9 ]+' all.svg)"
+    ((width > height && height < 1200))
+    [ "$(grep -c '>tcp ucx=new<' all.svg)" -eq 1 ]
+    grep -q '>allreduce, 2 ranks, .*cuda<' all.svg
+    grep -q '>20001<' all.svg
+    grep -E '^(name|colour|line)_' kept/plot.gp | cut -d' ' -f3- | paste - - - | grep ucx= | sort -u >looks
+    [ "$(wc -l <looks) $(grep ucx=new looks | cut -f2 | sort -u | wc -l) $(grep tcp looks | cut -f3 | sort -u | wc -l) $(cut -f2,3 looks | sort -u | wc -l)" = "4 1 1 4" ]
+    "$FB" plot all.jsonl --transport tcp --benchmark latency -o tcp.svg
+    grep -q '>latency over tcp' tcp.svg
+    run -2 "$FB" plot all.jsonl --transport rc
+    has "there are: shm, tcp"
+}
+
+@test "a band spans only the launches that the verdict used" {
+    for ucx in old new; do "$GENERATE" launches $ucx 4 ${#ucx} | jq -c --arg ucx $ucx '.run += $ucx | if .median then .median = 1 | .floor = 0.05 else . end'; done >r.jsonl
+    "$GENERATE" launches old 2 9 | jq -c '.run += "far" | if .median then .median = 3 | .floor = 0.2 else . end' >>r.jsonl
+    "$FB" plot r.jsonl --by ucx -o ratio.svg --keep ratio
+    "$FB" plot r.jsonl -o all.svg --keep all
+    [ "$(awk '/^8 / {print $4}' all/panel-1.dat ratio/panel-1.dat | sort | xargs)" = "1 1 1 3" ]
+}
+
 @test "what differs between the sides leaves out their own names, and paths in configure flags" {
     mkdir out
     for ucx in 1.1 1.2; do

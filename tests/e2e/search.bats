@@ -121,9 +121,10 @@ hash_of() { git -C repo rev-parse "$1"; }
 # On the clock of known_costs.c, where COLD_CALLS makes every call ten times as slow.
 @test "tune confirms the candidate that gains, survives those that fail, and resumes" {
     need_two_cores
+    echo '{benchmarks: [bcast], flags: -m 8:8 -i 12 -x 2}' >held.yaml
     tune() {
         COLD_CALLS=1000000 "$FB" tune latency --keep "LD_PRELOAD=$BUILD/tests/known_costs.so" --env "COLD_CALLS=0 'x'" \
-            --env "NOTHING=1" --env OMPI_MCA_pml=none -o out "$@" -- -m 8:8 -i 12 -x 2
+            --env "NOTHING=1" --env OMPI_MCA_pml=none --hold held.yaml -o out "$@" -- -m 8:8 -i 12 -x 2
     }
     run -0 --separate-stderr tune --format json
     json '.verdict == "tuned" and (.settings | keys == ["COLD_CALLS"]) and (.rows[0] | .verdict == "faster" and .ratio < 0.11)'
@@ -142,4 +143,21 @@ hash_of() { git -C repo rev-parse "$1"; }
     run -0 tune
     has "keep the defaults"
     run ! grep -q export out/tuned.sh
+}
+
+@test "tune prefers a candidate that loses nowhere, and otherwise says first what its winner costs" {
+    need_two_cores
+    echo '{benchmarks: [bcast], flags: "-m 8,1K -i 12 -x 2"}' >held.yaml
+    printf 'SMALL_COST=50\nLARGE_COST=200\n' >harmful
+    tune() {
+        "$FB" tune latency --keep "LD_PRELOAD=$BUILD/tests/known_costs.so" --env-file harmful --hold held.yaml "$@" -- -m 8:8 -i 12 -x 2
+    }
+    run -0 --separate-stderr tune --env SMALL_COST=80 --format json -o both
+    json '.settings == {SMALL_COST: "80"} and .costs == [] and (.held.rows | length == 2) and
+        (.candidates[] | select(.name == "harmful").result | startswith("slows bcast"))'
+    grep -q '^# It was not shown to slow any row' both/tuned.sh
+    run -0 tune -o one
+    [[ $output == *"TUNED, AT A COST"*"Cost: bcast"*": 1K: 2.0x slower"*"LARGE_COST=200"* ]]
+    run -0 cat one/tuned.sh
+    [[ $output == "# Tuned for latency"*" at 8, with "*"# It costs:"?"#   bcast"*": 1K: 2.0x slower"*"export LARGE_COST=200" ]]
 }

@@ -126,6 +126,51 @@ TEST(a_steady_size_takes_a_few_milliseconds)
     assert_int_equal(timing.sample_count, timing.iterations / 4);
 }
 
+MACHINE(slow_first_iterations)
+{
+    return m->done < 10 ? 400e-6 : 200e-6;
+}
+
+TEST(a_size_that_goes_like_the_last_warms_up_briefly_unless_it_shows_the_need)
+{
+    machine m = {.seconds = steady};
+    assert_true(time_on(&m, usual, FB_SAME_PROTOCOL).converged && m.now < 0.003);
+    assert_settles_at(slow_first_iterations, FB_SAME_PROTOCOL, 200e-6, 1e-6);
+    assert_settles_at(long_faulting_plateau, FB_SAME_PROTOCOL, 2e-6, 1e-6);
+    assert_settles_at(queue_used_in_quarters, FB_SAME_PROTOCOL, 1e-6, 1e-6);
+}
+
+/* The machine is a tenth slower in every other turn. */
+static double pass_turn(void *context, double done)
+{
+    ((machine *)context)->random ^= 1;
+    return done;
+}
+
+MACHINE(changes_with_each_turn)
+{
+    return m->random ? 1.1e-6 : 1e-6;
+}
+
+TEST(turns_last_as_long_as_a_gate_allots_and_say_how_they_differed)
+{
+    const struct {
+        double allotted;
+        size_t slices;
+    } cases[] = {{0, 12}, {1e-6, 2}, {0.028, 20}, {9, 64}};
+    for (size_t i = 0; i < FB_COUNT(cases); i++) {
+        machine m = {.seconds = changes_with_each_turn};
+        fb_timing timing =
+            fb_time_in_turns(&usual, FB_BUSY, cases[i].allotted, run_group, pass_turn, &m);
+        double slices = (double)timing.slices;
+        assert_in_range(timing.slices, cases[i].slices - (i == 2) * 2,
+                        cases[i].slices + (i == 2) * 2);
+        assert_true(fabs(timing.slice_spread / (log(1.1) / 2 * sqrt(slices / (slices - 1))) - 1) <
+                    0.01);
+        free(timing.samples);
+    }
+}
+
 MACHINE(quick_after_first_timing)
 {
     static bool quick;
@@ -220,7 +265,7 @@ TEST(explicit_counts_and_budgets_win)
 
     settings = usual;
     settings.iterations = 1001;
-    m = (machine){.seconds = busy, .next_burst = 0.0035};
+    m = (machine){.seconds = busy, .next_burst = 0.003};
     timing = time_on(&m, settings, FB_BUSY);
     assert_true(timing.iterations == 1001 && m.timed == 1001 && timing.disturbed);
 
@@ -233,6 +278,8 @@ TEST(explicit_counts_and_budgets_win)
 RUN_TESTS(T(warm_up_outlasts_every_kind_of_start), T(a_steady_size_takes_a_few_milliseconds),
           T(later_times_that_disagree_bring_a_new_attempt_and_then_a_mark),
           T(a_size_that_never_settles_ends_and_is_marked),
+          T(a_size_that_goes_like_the_last_warms_up_briefly_unless_it_shows_the_need),
+          T(turns_last_as_long_as_a_gate_allots_and_say_how_they_differed),
           T(a_disturbed_mean_is_timed_for_longer_and_stays_a_true_mean),
           T(a_long_fixed_count_has_short_batches_so_that_stalls_leave_the_median),
           T(explicit_counts_and_budgets_win))
