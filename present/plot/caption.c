@@ -50,7 +50,8 @@ static void add_parameters(fb_text *title, const fb_benchmark *benchmark,
                         .ranks = (int)FB_CLAMP(setup->ranks, 0, 1 << 24)};
     FB_AUTO(fb_strings) flags = {0};
     FB_FOR_FIELDS (field, series[0]->key)
-        if (fb_starts_with(field->name, "params.") && *shared_value(series, count, field->name))
+        if (fb_starts_with(field->name, "params.") && strcmp(field->name, "params.memory") != 0 &&
+            *shared_value(series, count, field->name))
             fb_strings_add(&test.params, "%s=%s", fb_field_name(field->name), field->value);
     fb_add_parameter_flags(&flags, &test);
     fb_strings_free(&test.params);
@@ -63,7 +64,8 @@ char *fb_panel_title(const fb_series *const *series, size_t count, int64_t size)
     const char *transport = shared_value(series, count, "transport"),
                *api = shared_value(series, count, "api"),
                *ranks = shared_value(series, count, "ranks"),
-               *nodes = shared_value(series, count, "params.nodes");
+               *nodes = shared_value(series, count, "params.nodes"),
+               *memory = shared_value(series, count, "params.memory");
     const fb_benchmark *benchmark = NULL;
     fb_text title = {0};
     fb_find_benchmark(series[0]->benchmark, &benchmark, &(fb_error){0});
@@ -78,6 +80,8 @@ char *fb_panel_title(const fb_series *const *series, size_t count, int64_t size)
         fb_text_add(&title, ", %s ranks", ranks);
     if (*nodes && strcmp(nodes, "1") != 0)
         fb_text_add(&title, ", %s nodes", nodes);
+    if (*memory && strcmp(memory, "host") != 0)
+        fb_text_add(&title, ", %s memory", memory);
     if (benchmark && count && series[0]->setup->origin != FB_FROM_LOG)
         add_parameters(&title, benchmark, series, count);
     return fb_text_take(&title);

@@ -161,7 +161,7 @@ END
     read -r width height <<<"$(grep -oP 'viewBox="0 0 \K[0-9 ]+' all.svg)"
     ((width > height && height < 1200))
     [ "$(grep -c '>tcp ucx=new<' all.svg)" -eq 1 ]
-    grep -q '>allreduce, 2 ranks, .*cuda<' all.svg
+    grep -q '>allreduce, 2 ranks, cuda memory<' all.svg
     grep -q '>20001<' all.svg
     grep -E '^(name|colour|line)_' kept/plot.gp | cut -d' ' -f3- | paste - - - | grep ucx= | sort -u >looks
     [ "$(wc -l <looks) $(grep ucx=new looks | cut -f2 | sort -u | wc -l) $(grep tcp looks | cut -f3 | sort -u | wc -l) $(cut -f2,3 looks | sort -u | wc -l)" = "4 1 1 4" ]
