@@ -26,7 +26,7 @@ typedef struct fb_bench_instance {
         size_t slots, slot_bytes, next;
     } rings[2]; /* send, receive */
     bool opened;
-    bool connected; /* some size has been proven */
+    bool connected;   /* some size has been proven */
     fb_warmth warmth; /* of the next size */
     double allotted;  /* to the next size by a gate, in seconds; or 0 */
 } fb_bench_instance;

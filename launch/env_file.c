@@ -73,6 +73,6 @@ fb_status fb_read_env_file(const char *path, fb_strings *settings, fb_error *err
         status = read_line(line, &by_name, error);
     FB_TRY(fb_lines_close(&lines, status, error));
     FB_FOR_ENTRIES (entry, &by_name)
-        fb_strings_add_once(settings, entry->text);
+        fb_strings_add(settings, "%s", entry->text);
     return FB_OK;
 }

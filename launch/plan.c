@@ -219,10 +219,22 @@ static fb_strings *list_of(const fb_plan *plan, const fb_option *option)
     return (fb_strings *)((const char *)plan + option->offset);
 }
 
-static fb_status read_env_files(const fb_strings *paths, fb_strings *settings, fb_error *error)
+/* A later file overrides an earlier one, and --env overrides them all. */
+static fb_status read_env_files(fb_plan *plan, fb_error *error)
 {
-    for (size_t i = 0; i < paths->count; i++)
-        FB_TRY(fb_read_env_file(paths->items[i], settings, error));
+    FB_AUTO(fb_strings) filed = {0};
+    fb_strings all = {0};
+    for (size_t i = 0; i < plan->env_files.count; i++)
+        FB_TRY(fb_read_env_file(plan->env_files.items[i], &filed, error));
+    for (size_t i = 0; i < filed.count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(filed.items[i]);
+        if (fb_pairs_get(&filed, name) == fb_pair_value(filed.items[i]) &&
+            !fb_pairs_get(&plan->environment, name))
+            fb_strings_add(&all, "%s", filed.items[i]);
+    }
+    fb_strings_add_all(&all, &plan->environment);
+    fb_strings_free(&plan->environment);
+    plan->environment = all;
     return FB_OK;
 }
 
@@ -238,24 +250,16 @@ static void label_with(const char *name, fb_strings *paths)
     }
 }
 
-/* A file gives the usual settings, and --env the exceptions. */
-static fb_status merge_settings(const fb_plan *plan, fb_plan *side, fb_error *error)
+static fb_status check_side_settings(const fb_plan *plan, const fb_strings *settings,
+                                     fb_error *error)
 {
-    FB_AUTO(fb_strings) all = {0};
-    FB_AUTO(fb_map) by_name = {0};
-    FB_TRY(read_env_files(&side->env_files, &all, error));
-    fb_strings_add_all(&all, &side->environment);
-    for (size_t i = 0; i < all.count; i++) {
-        FB_AUTO_FREE char *name = fb_pair_name(all.items[i]);
-        if (fb_pairs_get(&plan->environment, name))
+    for (size_t i = 0; i < settings->count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(settings->items[i]);
+        if (fb_pairs_get(&plan->environment, name) ||
+            fb_pairs_get(settings, name) != fb_pair_value(settings->items[i]))
             return fb_fail(error, FB_USAGE,
-                           "%s is set for all sides too; set it in each --side instead", name);
-        fb_map_set(&by_name, name, "%s", all.items[i]);
+                           "a side takes one value of %s, given either inside or outside it", name);
     }
-    fb_strings_free(&side->environment);
-    side->environment = (fb_strings){0};
-    FB_FOR_ENTRIES (entry, &by_name)
-        fb_strings_add(&side->environment, "%s", entry->text);
     return FB_OK;
 }
 
@@ -267,7 +271,9 @@ static fb_status read_side(const fb_plan *plan, const char *name, const char *op
     FB_TRY(fb_split_command(options, &words, error));
     if (fb_options_parse(side_options, NULL, (int)words.count, words.items, side, &operands, NULL,
                          error))
-        return error->status;
+        return fb_error_at(
+            error,
+            "it takes only --ucx, --build, --env, --env-file, --transport, --api and --device");
     if (operands.count)
         return fb_fail(error, FB_USAGE,
                        "'%s' is no option; write it as --ucx PREFIX or --env NAME=VALUE",
@@ -281,13 +287,14 @@ static fb_status read_side(const fb_plan *plan, const char *name, const char *op
     }
     label_with(name, &side->ucx);
     label_with(name, &side->builds);
-    return merge_settings(plan, side, error);
+    FB_TRY(read_env_files(side, error));
+    return check_side_settings(plan, &side->environment, error);
 }
 
 static fb_status read_sides(fb_plan *plan, fb_error *error)
 {
     if (plan->purpose != FB_FOR_TUNE)
-        FB_TRY(read_env_files(&plan->env_files, &plan->environment, error));
+        FB_TRY(read_env_files(plan, error));
     if (plan->sides.count && plan->purpose != FB_FOR_RUN && plan->purpose != FB_FOR_GATE)
         return fb_fail(error, FB_USAGE, "the plan has a 'side', which only run and gate take");
     plan->side_plans = fb_alloc(plan->sides.count, sizeof *plan->side_plans);
@@ -313,7 +320,10 @@ static fb_status values_of(const fb_yaml *node, fb_strings *values, fb_error *er
         return fb_yaml_strings(node, values, error);
     for (size_t i = 0; i < node->count; i++) {
         FB_AUTO(fb_strings) own = {0};
-        FB_TRY(fb_yaml_strings(&node->items[i], &own, error));
+        if (!strcmp(node->key, "side") && node->items[i].text)
+            fb_strings_add(&own, "%s", node->items[i].text); /* which may be empty */
+        else
+            FB_TRY(fb_yaml_strings(&node->items[i], &own, error));
         for (size_t v = 0; v < own.count; v++)
             fb_strings_add(values, "%s=%s", node->items[i].key, own.items[v]);
     }

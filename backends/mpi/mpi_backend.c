@@ -148,9 +148,10 @@ static void look_for_bypass(const fb_bench_instance *instance, fb_route *route, 
     if (*settings->topology.name || t->job->nodes == t->ranks ||
         fb_route_reaches_all(route, t->ranks, settings->root != FB_UNSET, size, bus_bytes))
         return;
-    fb_name bypass = fb_coll_bypass();
     bool only_sends = fb_list_has("coll/tuned,coll/basic,coll/libnbc,coll/adapt", point->component);
-    route->bypassed = point->hierarchical = fb_job_any(t->job, *bypass.text && !only_sends);
+    /* Asking loads every component, which takes a fifth of a second. */
+    fb_name bypass = only_sends ? (fb_name){""} : fb_coll_bypass();
+    route->bypassed = point->hierarchical = fb_job_any(t->job, *bypass.text);
     if (route->bypassed)
         add_component(point, bypass);
 }

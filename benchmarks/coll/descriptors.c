@@ -49,7 +49,7 @@ static fb_status check_byte_displacements(uint64_t size, int ranks, fb_error *er
 #define NEIGHBORS(name, title, nonblocking_title) \
     TWO_FORMS(neighbor_##name, title, "Non-blocking Neighborhood " nonblocking_title, \
               FB_COLLECTIVE_OPTIONS ",ddt,neighbors", .sizes.blocks = FB_BLOCK_PER_NEIGHBOR)
-#define BARRIER_OPTIONS "transport,timing,accelerator,type,collective"
+#define BARRIER_OPTIONS "transport,timing,accelerator,type,collective,size-list"
 #define PERSONAL " Personalized Exchange"
 
 FORM(barrier, "Barrier", .options = BARRIER_OPTIONS ",progress,start",

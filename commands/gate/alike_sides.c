@@ -127,6 +127,16 @@ char *fb_why_setting_did_nothing(const char *name, const fb_results *results)
     return why || !results->sample_count ? why : unused_transport(name, &u);
 }
 
+/* Whether a side has the same without that option. */
+static bool goes_without_saying(const char *option, const char *name, const fb_cell *other)
+{
+    const char *inherited = getenv(name);
+    if (fb_starts_with(option, "--env="))
+        return inherited && !strcmp(inherited, fb_pair_value(fb_pair_value(option))) &&
+               !fb_pairs_get(&other->settings, name);
+    return !strcmp(option, "--api=mpi") && !other->api;
+}
+
 /* Adds those of a side's options that the other lacks: "--ucx", or the name of a setting. */
 static void add_own_options(fb_strings *names, const fb_cell_group *groups, size_t count,
                             size_t side)
@@ -137,7 +147,8 @@ static void add_own_options(fb_strings *names, const fb_cell_group *groups, size
             const char *option = options->items[i];
             FB_AUTO_FREE char *name =
                 fb_pair_name(fb_starts_with(option, "--env=") ? fb_pair_value(option) : option);
-            if (fb_strings_find(&group->cells[!side]->options, option) < 0)
+            if (fb_strings_find(&group->cells[!side]->options, option) < 0 &&
+                !goes_without_saying(option, name, group->cells[!side]))
                 fb_strings_add_once(names, name);
         }
     }

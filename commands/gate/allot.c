@@ -11,8 +11,15 @@
 #define ROW_COST 8e-3   /* of warming up and validating one on both */
 #define LAUNCH_COST 0.3
 #define LEAST_LUCK 0.1 /* the share of the variance that is put down to the launch in any case */
+#define STALLED 1.5    /* times, between the mean and the median of a launch */
 #define LEANING 0.5    /* as a p-value */
-enum { FEWEST_SLICES = 2, MOST_SLICES = 32, PAIRS_TO_JUDGE_BY = 3, FEW_PAIRS = 10 };
+enum {
+    FEWEST_SLICES = 2,
+    SLICES_FOR_STALLS = 12,
+    MOST_SLICES = 32,
+    PAIRS_TO_JUDGE_BY = 3,
+    FEW_PAIRS = 10
+};
 
 const fb_cell_group *fb_group_of(const fb_gate_request *request, const fb_comparison *comparison,
                                  const fb_match *match)
@@ -40,14 +47,25 @@ bool fb_has_suspects(const fb_comparison *comparison)
     return false;
 }
 
+static size_t count_stalled(const fb_row *row)
+{
+    size_t count = 0;
+    for (const fb_sample *sample = row->samples; sample < row->samples + row->good; sample++)
+        count += fabs(log(sample->figures[FB_MEAN] / sample->figures[FB_MEDIAN])) > log(STALLED);
+    return count;
+}
+
 /* The variance of a pair is luck + noise / slices, where only another launch draws the luck anew.
  * Its product with the cost of a pair is least at the number that this gives. */
 size_t fb_best_slices(const fb_change *row, double overhead)
 {
     double noise = 0, within = 0;
+    /* Rare stalls count only if most launches are long enough to meet one. */
+    size_t fewest = count_stalled(row->rows[1]) > count_stalled(row->rows[0]) ? SLICES_FOR_STALLS
+                                                                              : FEWEST_SLICES;
     /* However well a row is measured, it needs some pairs. */
     if (row->pairs < PAIRS_TO_JUDGE_BY || (row->pairs < FEW_PAIRS && row->pairs_needed < FEW_PAIRS))
-        return FEWEST_SLICES;
+        return fewest;
     for (int s = 0; s < 2; s++) {
         const fb_row *own = row->rows[s];
         for (const fb_sample *sample = own->samples; sample < own->samples + own->good; sample++) {
@@ -61,7 +79,7 @@ size_t fb_best_slices(const fb_change *row, double overhead)
     /* The machine's drift is in the slices too, but cancels in a pair. */
     noise *= fmin(1, total / within);
     double best = sqrt(noise / luck * overhead / SLICE_COST);
-    return (size_t)fmin(fmax(best, FEWEST_SLICES), MOST_SLICES);
+    return (size_t)fmin(fmax(best, (double)fewest), MOST_SLICES);
 }
 
 static bool is_wanted(const fb_comparison *comparison, const fb_match *match, const fb_change *row,

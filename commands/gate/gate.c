@@ -149,7 +149,7 @@ static fb_status find_what_fails(gating *g, const fb_cell_group *group,
         fb_allotment one = {{&benchmarks->items[i], 1}, allotment->flags};
         status = launch_pair(g, group, &one, (int)i + 1, &pairs[i], &well[i], error);
         lost += !well[i];
-        all = !g->gate->rounds && i == 1 && lost == 2;
+        all = !g->gate->rounds && lost == i + 1 && lost == FB_MIN(benchmarks->count, 2);
     }
     bool known = !status && !fb_interrupted();
     if (known && all && !g->request->may_lack_transports && !ended_well(failed->launches))
@@ -294,6 +294,7 @@ fb_status fb_gate_run(fb_runner *runner, const fb_gate_request *request, fb_gate
     runner->rounds = 0;
     for (bool open = true;
          open && (!gate->rounds || gate->seconds + latest[g.only_suspects] <= request->within);) {
+        double before = g.spent[g.only_suspects];
         for (size_t i = 0; !status && i < request->group_count && !has_ended(gate); i++)
             status = launch_group(&g, i, error);
         if (status || fb_interrupted() || (status = look(&g, error)))
@@ -305,8 +306,8 @@ fb_status fb_gate_run(fb_runner *runner, const fb_gate_request *request, fb_gate
         gate->seconds += latest[g.only_suspects];
         /* The suspects need the most pairs, and one of them can settle the answer. So they get up
          * to half of the time for short launches of their own. */
-        g.only_suspects =
-            !g.found_after && g.spent[1] < g.spent[0] && fb_has_suspects(&gate->comparison);
+        g.only_suspects = g.spent[g.only_suspects] > before && !g.found_after &&
+                          g.spent[1] < g.spent[0] && fb_has_suspects(&gate->comparison);
     }
     foresee(gate, latest[0]);
     for (size_t i = 0; i < request->group_count; i++)

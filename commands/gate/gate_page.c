@@ -150,13 +150,13 @@ static void write_slower(const fb_gate_outcome *outcome, fb_document *doc)
     bool needs_clone = false;
     if (lines.count)
         fb_doc_heading(doc, "Slower, worst first");
-    for (size_t i = 0; i < lines.count; i++) {
+    for (size_t i = 0; i < FB_MIN(lines.count, commands.count); i++) {
         fb_doc_line(doc, "%s", lines.items[i]);
         fb_doc_code(doc, commands.items[i]);
         needs_clone |= fb_starts_with(commands.items[i], "fabricbench bisect");
     }
     if (needs_clone)
-        fb_doc_line(doc, "For bisect, " CLONE " is a clone of UCX's repository.");
+        fb_doc_line(doc, "Before bisect: git clone https://github.com/openucx/ucx " CLONE);
 }
 
 /* Names the series in which every row is safe, and the sizes that are undecided. */
@@ -179,7 +179,8 @@ static void write_the_rest(const fb_comparison *comparison, fb_document *doc)
         if (sizes.length)
             fb_text_join(&open, "; ", "%s at %s", match->name, sizes.data);
     }
-    write_lines(doc, "Safe at every size", "", &(fb_strings){&safe.data, safe.length > 0});
+    write_lines(doc, "Safe at every size that was measured", "",
+                &(fb_strings){&safe.data, safe.length > 0});
     write_lines(doc, "Undecided: the same command with a larger --within goes on with these", "",
                 &(fb_strings){&open.data, open.length > 0});
 }

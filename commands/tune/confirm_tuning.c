@@ -12,7 +12,8 @@ enum { PROOF_ROWS = 3 };
 #define FOR_LAUNCHES 0.93 /* of --within, since some time passes between them */
 
 /* Of the time that is left. */
-#define FOR_A_GAIN 0.25
+#define FOR_A_GAIN 0.6
+#define FOR_ALL_SIZES 0.25
 #define FOR_A_LOSS 0.6
 
 /* Changes beyond the threshold, sure or not, must add up to a gain. */
@@ -137,6 +138,7 @@ fb_status fb_confirm_tuning(fb_tuning *t, fb_trial *trial, fb_error *error)
                           trial->proof.answer == FB_GATE_UNDECIDED ? "sure " : "");
         return FB_OK;
     }
+    gains.within = FOR_ALL_SIZES;
     if (trial->proof.comparison.rows < t->screen.row_count)
         FB_TRY(run_gate(t, trial, "sweep", &t->runner.matrix, NULL, gains, &trial->sweep, error));
     if (!gains_on_the_whole(&fb_widest_gate(trial)->comparison))

@@ -11,7 +11,8 @@
 enum { FEW_SIZES = 8, SMALL_SIZE = 1024, FINALISTS = 3 };
 #define FIRST_LOOK "20ms"
 #define IN_TURNS "0.005"
-#define CLEAR_LOSS 0.15 /* beyond the drift between launches that do not take turns */
+#define CLEAR_LOSS 0.15
+#define CLEAR_LOSS_ALONE 0.7 /* beyond the drift between launches that do not take turns */
 
 void fb_screen_free(fb_screen *screen)
 {
@@ -293,7 +294,8 @@ static size_t drop_losers(const fb_screen *screen, const fb_screening *screening
         entered++;
         if (isnan(candidate->score))
             fb_candidate_drop(candidate, "not tried, for lack of time");
-        else if (screening->by_row ? candidate->best < -CLEAR_LOSS : candidate->score < -CLEAR_LOSS)
+        else if ((screening->by_row ? candidate->best : candidate->score) <
+                 -(round ? CLEAR_LOSS : CLEAR_LOSS_ALONE))
             fb_candidate_drop(candidate, "slower");
         else if ((round || last) && candidate->best < least)
             fb_candidate_drop(candidate, "no gain");

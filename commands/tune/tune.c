@@ -384,7 +384,8 @@ static fb_status write_files(fb_tuning *t, bool with_rules, fb_error *error)
         fb_text_add(&script, "\n");
     }
     if (!t->winner)
-        fb_text_add(&script, "# Keep the defaults: no candidate was shown to be faster.\n");
+        fb_text_add(&script, "# Keep the defaults: no candidate was shown to be faster%s.\n",
+                    t->out_of_time ? " in the time" : "");
     return fb_write_file(t->script_path, script.data, script.length, error);
 }
 

@@ -146,9 +146,10 @@ fb_timing fb_time_batches(fb_bench_instance *instance, int64_t size)
     fb_enter_phase("warm-up", size);
     fb_job_reduce(t->job, &runner.counted_ranks, 1, MPI_INT, MPI_SUM);
     runner.start = fb_now();
-    fb_timing timing = instance->turns ? fb_time_in_turns(t->settings, instance->warmth, instance->allotted, run_group,
-                                                          pass_turn, &runner)
-                                       : fb_time(t->settings, instance->warmth, run_group, &runner);
+    fb_timing timing = instance->turns
+                           ? fb_time_in_turns(t->settings, instance->warmth, instance->allotted,
+                                              run_group, pass_turn, &runner)
+                           : fb_time(t->settings, instance->warmth, run_group, &runner);
     instance->warmth = FB_BUSY;
     t->seconds = timing.median;
     return timing;

@@ -30,7 +30,8 @@ static int field_cost(const char *side_field, const fb_series *series, const cha
     /* Two sweeps of links are compared in the links that they share. */
     if (!strcmp(series->benchmark, "links") && fb_list_has("ranks,params.nodes", field))
         return PLACEMENT;
-    if (side_field)
+    /* A --side is a set of other options, and is named beside them. */
+    if (side_field && strcmp(side_field, "labels.side") != 0 && strcmp(field, "labels.side") != 0)
         return !strcmp(side_field, "transport") && fb_list_has("ranks,params.nodes", field)
                    ? PLACEMENT
                    : UNLIKE;

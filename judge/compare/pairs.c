@@ -198,7 +198,9 @@ void fb_measure_pairs(const fb_comparison *comparison, const fb_match *match, fb
 {
     const fb_change unmeasured = *change;
     measure(comparison, match, NULL, change);
-    if (change->used_medians && change->verdict != FB_SLOWER)
+    /* Among the first few pairs, one preemption would pass for such a stall. */
+    if (change->used_medians && change->verdict != FB_SLOWER &&
+        (double)change->pairs >= fb_pairs_needed(FB_INTERVAL_EVIDENCE, 0, 0))
         judge_stalls(comparison, match, unmeasured, change);
     if (change->verdict != FB_SLOWER)
         judge_overlap(comparison, match, unmeasured, change);

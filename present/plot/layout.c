@@ -137,7 +137,7 @@ fb_point_at fb_legend_place(const fb_layout *layout, size_t key)
 {
     int row = (int)key / layout->key_columns, column = (int)key % layout->key_columns;
     return (fb_point_at){MARGIN + column * layout->key_width,
-                         layout->legend_top + LINE * (row + 0.5)};
+                         layout->legend_top + LINE * (row + 0.8)};
 }
 
 fb_point_at fb_caption_place(const fb_layout *layout, size_t line)

@@ -103,7 +103,7 @@ void fb_write_ratio_map(const fb_comparison *comparison, fb_document *doc)
     fb_strings_add(&headings, "bytes");
     for (size_t i = 0; i < count; i++)
         fb_strings_add(&headings, "%s",
-                       sizes[i] < 0 ? "none" : fb_size_word((uint64_t)sizes[i]).text);
+                       sizes[i] < 0 ? "no size" : fb_size_word((uint64_t)sizes[i]).text);
     fb_doc_heading(doc, "The time that %s takes, where %s takes 1", comparison->sides[1].name,
                    comparison->sides->name);
     fb_doc_line(doc, "! is slower, + is faster and ? is undecided. The others are not %g%% slower.",

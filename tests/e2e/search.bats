@@ -149,14 +149,14 @@ hash_of() { git -C repo rev-parse "$1"; }
     need_two_cores
     echo '{benchmarks: [bcast], flags: "-m 8,1K -i 12 -x 2"}' >held.yaml
     printf 'SMALL_COST=50\nLARGE_COST=200\n' >harmful
-    tune() {
+    hold() {
         "$FB" tune latency --keep "LD_PRELOAD=$BUILD/tests/known_costs.so" --env-file harmful --hold held.yaml "$@" -- -m 8:8 -i 12 -x 2
     }
-    run -0 --separate-stderr tune --env SMALL_COST=80 --format json -o both
+    run -0 --separate-stderr hold --env SMALL_COST=80 --format json -o both
     json '.settings == {SMALL_COST: "80"} and .costs == [] and (.held.rows | length == 2) and
         (.candidates[] | select(.name == "harmful").result | startswith("slows bcast"))'
     grep -q '^# It was not shown to slow any row' both/tuned.sh
-    run -0 tune -o one
+    run -0 hold -o one
     [[ $output == *"TUNED, AT A COST"*"Cost: bcast"*": 1K: 2.0x slower"*"LARGE_COST=200"* ]]
     run -0 cat one/tuned.sh
     [[ $output == "# Tuned for latency"*" at 8, with "*"# It costs:"?"#   bcast"*": 1K: 2.0x slower"*"export LARGE_COST=200" ]]

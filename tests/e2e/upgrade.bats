@@ -46,6 +46,10 @@ setup() {
 @test "a side takes one of each option, and sides that are alike are refused" {
     run -3 "$FB" gate --side a= --side b= -o out
     has "the sides do not differ"
+    A=1 run -3 "$FB" gate --side a= --side 'b=--env A=1 --api mpi' -o out
+    printf 'A=1\nB=1\n' >first && echo B=2 >second
+    run -0 "$FB" run latency barrier --env-file first --env-file second --env A=3 --launches 1 --dry-run -- --sizes 8
+    [ "$(count ' B=2 A=3 ') $(count ' B=')" = "2 2" ]
     echo 'A=$HOME' >expands
     for options in "--env-file expands" "--env-file missing" "--env B=2" "--hosts n1" "latency" "--api mpi --api ucp" "--transport tcp" "--env 'A=1"; do
         run -2 "$FB" gate --env B=1 --transport shm --side a= --side "b=$options" -o out
@@ -58,6 +62,11 @@ setup() {
     run -0 "$FB" gate latency --plan plan.yaml --dry-run
     matches 'fb_latency --transport=shm.*--label=side=a'
     matches 'LD_PRELOAD=.*libucp.*fb_latency --transport=tcp.*--label=ucx=b'
+    run -0 "$FB" run --plan plan.yaml latency --launches 1 -o ran -- -m 8:8 "${QUICK[@]}"
+    run --separate-stderr "$FB" compare ran --format json
+    json '.base == "a" and (.rows | length == 1)'
+    echo 'side: {a: "", b: --env A=1}' >empty.yaml
+    run -0 "$FB" gate --plan empty.yaml --dry-run
     run -3 "$FB" gate latency --transport shm --side a= --side 'b=--env A=1 --env UCX_RNDV_TRESH=1' -o typo -- -m 8:8
     has "UCX_RNDV_TRESH did nothing"
     run -7 "$FB" gate latency --transport shm --side a= --side 'b=--env UCX_RNDV_THRESH=1M --env UCX_TCP_TX_SEG_SIZE=16K' --within 1ms -o partly -- -m 8:8
@@ -67,7 +76,7 @@ setup() {
     BACKGROUND=1 run -0 "$FB" gate overlap "${KNOWN[@]}" --env=A={1,2} -o out -- -m 1K:1K -i 12 -x 2
     # Alone, the base's message takes 100 / 1.02 us, and the other's 100 / 2.
     for file in out/*.jsonl; do
-        jq -cs '.[0].labels.A as $side | .[] | if .overlap then .median = 100 | .mean = 100 | .overlap.percent = {"1": 98, "2": 0}[$side] else . end' "$file" >set && mv set "$file"
+        jq -cs '.[0].labels.A as $side | .[] | if .overlap then .median = 100 | .mean = 100 | .overlap.percent = {"1": 98, "2": 0}[$side] else . end' "$file" >edited && mv edited "$file"
     done
     BACKGROUND=1 run -1 "$FB" gate overlap "${KNOWN[@]}" --env=A={1,2} -o out -- -m 1K:1K -i 12 -x 2
     has "1K: 48% slower with the same computation, since the overlap fell from 98% to 0%"

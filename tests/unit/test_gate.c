@@ -28,6 +28,16 @@ TEST(time_goes_to_launches_where_luck_decides_and_to_slices_where_noise_does)
     assert_int_equal(slices_for(0.05, 0.5F, 0.3), 32);
 }
 
+TEST(a_row_in_which_the_new_side_has_stalled_is_timed_for_longer)
+{
+    fb_row smooth = {.samples = &(fb_sample){.figures = {1.1, 1}}, .good = 1},
+           stalled = {.samples = &(fb_sample){.figures = {3, 1}}, .good = 1};
+    assert_int_equal(fb_best_slices(&(fb_change){.rows = {&smooth, &stalled}, .pairs = 1}, 0.3),
+                     12);
+    assert_int_equal(fb_best_slices(&(fb_change){.rows = {&stalled, &stalled}, .pairs = 1}, 0.3),
+                     2);
+}
+
 /* The settings, one to a line; or the error. */
 static void assert_reads(const char *text, fb_status status, const char *expected)
 {
@@ -59,4 +69,5 @@ TEST(a_file_of_settings_means_what_it_would_to_a_shell_or_is_refused)
 }
 
 RUN_TESTS(T(time_goes_to_launches_where_luck_decides_and_to_slices_where_noise_does),
+          T(a_row_in_which_the_new_side_has_stalled_is_timed_for_longer),
           T(a_file_of_settings_means_what_it_would_to_a_shell_or_is_refused))

@@ -156,15 +156,14 @@ TEST(turns_last_as_long_as_a_gate_allots_and_say_how_they_differed)
 {
     const struct {
         double allotted;
-        size_t slices;
-    } cases[] = {{0, 12}, {1e-6, 2}, {0.028, 20}, {9, 64}};
+        size_t fewest, most;
+    } cases[] = {{0, 12, 12}, {1e-6, 2, 2}, {0.028, 18, 22}, {9, 64, 64}};
     for (size_t i = 0; i < FB_COUNT(cases); i++) {
         machine m = {.seconds = changes_with_each_turn};
         fb_timing timing =
             fb_time_in_turns(&usual, FB_BUSY, cases[i].allotted, run_group, pass_turn, &m);
         double slices = (double)timing.slices;
-        assert_in_range(timing.slices, cases[i].slices - (i == 2) * 2,
-                        cases[i].slices + (i == 2) * 2);
+        assert_in_range(timing.slices, cases[i].fewest, cases[i].most);
         assert_true(fabs(timing.slice_spread / (log(1.1) / 2 * sqrt(slices / (slices - 1))) - 1) <
                     0.01);
         free(timing.samples);
