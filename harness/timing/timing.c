@@ -16,7 +16,7 @@
 #define FULL_WARMUP \
     0.025 /* for a processor's clock to rise, and large buffers to settle in cache */
 #define SHORTEST_SEQUEL 0.001 /* the last two, after a size that went the same way */
-#define FULL_SEQUEL 0.005
+#define FULL_SEQUEL 0.012
 #define TIME_LIMIT 0.5        /* of a size that will not settle */
 #define PAGE_FAULT 5e-6       /* on a virtual machine; less elsewhere */
 #define SAMPLING_COST 0.25e-6 /* that timing an iteration alone may add to it */
@@ -33,7 +33,8 @@
 #define ERROR_OF_MEAN 0.05
 enum {
     WARMUP_ITERATIONS = 600, /* over two laps of UCX's shared-memory queue */
-    SEQUEL_ITERATIONS = 16,
+    SEQUEL_ITERATIONS =
+        300, /* buffers that just fit a cache take about that many to settle in it */
     FEWEST_STAGES = 4,
     GROUPS_PER_STAGE = 4,
     FEWEST_BATCHES = 6,

@@ -126,16 +126,16 @@ TEST(a_steady_size_takes_a_few_milliseconds)
     assert_int_equal(timing.sample_count, timing.iterations / 4);
 }
 
-MACHINE(slow_first_iterations)
+MACHINE(settles_in_cache)
 {
-    return m->done < 10 ? 400e-6 : 200e-6;
+    return m->done < 250 ? 26e-6 : 19e-6;
 }
 
 TEST(a_size_that_goes_like_the_last_warms_up_briefly_unless_it_shows_the_need)
 {
     machine m = {.seconds = steady};
     assert_true(time_on(&m, usual, FB_SAME_PROTOCOL).converged && m.now < 0.003);
-    assert_settles_at(slow_first_iterations, FB_SAME_PROTOCOL, 200e-6, 1e-6);
+    assert_settles_at(settles_in_cache, FB_SAME_PROTOCOL, 19e-6, 1e-6);
     assert_settles_at(long_faulting_plateau, FB_SAME_PROTOCOL, 2e-6, 1e-6);
     assert_settles_at(queue_used_in_quarters, FB_SAME_PROTOCOL, 1e-6, 1e-6);
 }
