@@ -64,7 +64,8 @@ typedef struct timer {
     const fb_settings *settings;
     fb_group_runner *run;
     void *context;
-    double batch;   /* seconds that one should last */
+    double batch; /* seconds that one should last */
+    bool in_a_gate;
     fb_group group; /* the latest; its cost is 0 before the first */
     double limit;   /* of the elapsed time */
     fb_timing timing;
@@ -145,11 +146,18 @@ static const least_warm_up least_after[] = {
     [FB_SAME_PROTOCOL] = {FULL_SEQUEL, SHORTEST_SEQUEL, SEQUEL_ITERATIONS},
 };
 
+/* A gate wants only ratios, in which the processor's clock cancels, and the other side empties the
+ * caches in every turn. */
+static const least_warm_up least_in_a_gate[] = {
+    [FB_IDLE] = {FULL_SEQUEL, SHORTEST_WARMUP, WARMUP_ITERATIONS},
+    [FB_BUSY] = {FULL_SEQUEL, SHORTEST_WARMUP, WARMUP_ITERATIONS},
+    [FB_SAME_PROTOCOL] = {REWARMING, REWARMING, 0},
+};
+
 /* Runs stages that grow with the time spent, so that a slow fall shows too. Returns false if the
  * limit came while the times were still falling. */
-static bool warm_up(timer *t, fb_warmth warmth)
+static bool warm_up(timer *t, least_warm_up least)
 {
-    least_warm_up least = least_after[warmth];
     double full = fmin(least.full, t->limit / 4);
     stage previous = {.median = INFINITY};
     for (uint64_t stages = 1, length = 1, batches = 1;; stages++) {
@@ -311,7 +319,7 @@ static bool warm_up_as_asked(timer *t, fb_warmth warmth)
     /* The rest of start-up is not taken out of the first size's budget. */
     t->limit = has_budget(t) ? t->settings->budget * (warmth == FB_IDLE ? 2 : 1) : TIME_LIMIT;
     if (t->settings->warmup == FB_UNSET)
-        return warm_up(t, warmth);
+        return warm_up(t, (t->in_a_gate ? least_in_a_gate : least_after)[warmth]);
     warm_up_exactly(t, (uint64_t)t->settings->warmup);
     return true;
 }
@@ -406,8 +414,8 @@ fb_timing fb_time_in_turns(const fb_settings *settings, fb_warmth warmth, double
 {
     timer t = {.settings = settings, .run = run, .context = context, .batch = BATCH};
     allotted = has_budget(&t) ? 0 : allotted;
-    /* A gate wants only ratios, in which the processor's clock cancels. */
-    bool settled = warm_up_as_asked(&t, allotted > 0 && warmth == FB_IDLE ? FB_BUSY : warmth);
+    t.in_a_gate = allotted > 0;
+    bool settled = warm_up_as_asked(&t, warmth);
     size_t most = allotted > 0 ? MOST_ALLOTTED_SLICES : MOST_SLICES;
     for (double done = pass(context, 0); done < 1 && t.timing.slices < most;)
         done = pass(context, time_slice(&t, allotted));

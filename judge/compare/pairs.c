@@ -83,10 +83,13 @@ static void decide(const fb_comparison *comparison, const fb_match *match, doubl
            enough = 2 * (double)comparison->rows / FB_FALSE_ALARM_RATE;
     fb_verdict seen = fb_direction_of(change->ratio, higher_is_better, threshold);
     int direction = change->ratio > 1 ? 1 : -1;
-    /* A change of the other kind decides no exit code, so its own interval is enough. */
-    if (seen != FB_SAME && fb_paired_evidence(differences, change->pairs,
-                                              log1p(direction * threshold / 2), direction) >=
-                               (seen == comparison->sought ? enough : FB_INTERVAL_EVIDENCE))
+    /* A change of the other kind decides no exit code, so it is enough that its own interval lies
+     * beyond the threshold. */
+    bool is_clear = seen != comparison->sought &&
+                    (change->interval.low > 1 + threshold || change->interval.high < 1 - threshold);
+    if (seen != FB_SAME &&
+        (is_clear || fb_paired_evidence(differences, change->pairs,
+                                        log1p(direction * threshold / 2), direction) >= enough))
         change->verdict = seen;
     else if (fb_is_within(change->interval, threshold))
         change->verdict = FB_SAME;
