@@ -144,8 +144,10 @@ $(T)/bare_mpi: tests/bench/bare_mpi.c
 bench: test-tools gpu-tools $(T)/payload_speed $(if $(filter steady,$(or $(ONLY),steady)),$(DEPS)/bench-ucx/conda-meta/history)
 	@DEPS='$(DEPS)' python3 tests/bench/bench.py '$(BUILD)' '$(MPIRUN)' $(ONLY)
 
+# How far clang's analyser follows the paths of one function. This is its own default.
+LINT_NODES ?= 225000
 lint: $(BUILD)/mpi-features
-	@scripts/lint $(FB_CPPFLAGS) $(MPI_CPPFLAGS) $(filter -I%,$(shell $(MPICC) -show))
+	@scripts/lint -Xclang -analyzer-config -Xclang max-nodes=$(LINT_NODES) $(FB_CPPFLAGS) $(MPI_CPPFLAGS) $(filter -I%,$(shell $(MPICC) -show))
 	+@$(MAKE) --no-print-directory BUILD=$(BUILD)$(if $(WERROR),,/lint) WERROR=-Werror test-tools gpu-tools
 
 # All that the wider suites fetch and compile, for doing it while others run.
