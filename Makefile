@@ -55,13 +55,14 @@ DESCRIPTORS := $(wildcard $(addsuffix /*/*descriptor*.c,benchmarks backends))
 CORE := $(call sources,common/*) $(DESCRIPTORS)
 TOOL := $(call sources,formats results/* judge/* present/* launch commands/* cli)
 NEEDS_UCX := $(wildcard backends/ucx/uc*.c) $(call sources,backends/ucp)
-NEEDS_CUDA := $(wildcard harness/memory/cuda_*.c) $(call sources,benchmarks/gpu)
+NEEDS_CUDA := $(wildcard harness/memory/cuda_*.c) $(call sources,benchmarks/gpu) \
+  $(filter-out $(DESCRIPTORS) %/no_cuda.c %/route.c,$(call sources,backends/nccl))
 NEEDS_SHMEM := $(filter-out $(DESCRIPTORS) %/no_shmem.c,$(call sources,backends/shmem))
 MPI_ALL := $(call sources,harness harness/* benchmarks/* backends/* cli/mpi)
 MEASURE := $(filter-out $(DESCRIPTORS) $(NEEDS_SHMEM) $(if $(UCX_INCLUDE),%/no_ucx.c,$(NEEDS_UCX)) $(if $(CUDA_INCLUDE),%/no_cuda.c,$(NEEDS_CUDA)),$(MPI_ALL))
 
 # For recipes only, since it asks the command.
-LINKS = $$($(BIN)/fabricbench list | awk 'NR > 1 { print "fb_" $$1; if ($$2 != "-") print $$2 }')
+LINKS = $$($(BIN)/fabricbench list --programs)
 DATA := $(wildcard plots/*.gp share/*.yaml share/*.css)
 
 # --- Programs --------------------------------------------------------------------------------------
@@ -74,7 +75,7 @@ PROGRAMS := $(BIN)/fabricbench $(BIN)/fabricbench-mpi $(if $(OSHCC),$(BIN)/fabri
 all: $(PROGRAMS) $(BUILD)/links
 	$(if $(OSHCC),,@rm -f $(BIN)/fabricbench-shmem; echo "Left out, for want of oshcc (set OSHCC): the OpenSHMEM benchmarks.")
 	$(if $(UCX_INCLUDE),,@echo "Left out, for want of UCX's headers (set UCX_HOME): the transport proof and --api ucp.")
-	$(if $(CUDA_INCLUDE),,@echo "Left out, for want of the CUDA Toolkit (set CUDA_HOME): device buffers and the GPU benchmarks.")
+	$(if $(CUDA_INCLUDE),,@echo "Left out, for want of the CUDA Toolkit (set CUDA_HOME): device buffers, the GPU benchmarks and --api nccl.")
 
 ifndef V
   Q := @

@@ -2,6 +2,46 @@
 
 #include "harness/job/rank_state.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+const fb_benchmark_ops *fb_ops_for(const fb_backend *backend, const fb_benchmark *benchmark)
+{
+    for (const fb_served *row = backend->served; row && row->ops; row++)
+        if (row->benchmark == benchmark)
+            return row->ops;
+    return NULL;
+}
+
+void fb_impose(fb_selected *selected, const char *name, const char *value)
+{
+    const char *old = getenv(name);
+    if (old && (!value || strcmp(old, value) != 0))
+        fb_strings_add(&selected->replaced, "%s=%s", name, old);
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+bool fb_peers_are_local(const fb_bench_args *t)
+{
+    const fb_job *job = t->job;
+    int theirs = -1;
+    if (job->nodes == 1)
+        return true;
+    fb_job_barrier(job);
+    if (t->settings->grouping.count) {
+        int span[2] = {job->node_index, -job->node_index};
+        PMPI_Allreduce(MPI_IN_PLACE, span, 2, MPI_INT, MPI_MAX, t->comm);
+        return span[0] == -span[1];
+    }
+    if (t->settings->benchmark->ranks->paired)
+        PMPI_Sendrecv(&job->node_index, 1, MPI_INT, t->peer, 0, &theirs, 1, MPI_INT, t->peer, 0,
+                      job->control, MPI_STATUS_IGNORE);
+    return theirs == job->node_index;
+}
+
 fb_status fb_prove(fb_bench_instance *instance, fb_point *point, fb_error *error)
 {
     fb_enter_phase("proof", point->size);

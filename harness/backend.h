@@ -9,6 +9,7 @@
 typedef struct fb_selected {
     fb_strings replaced; /* the site's settings that ours overrode, as NAME=VALUE */
     fb_strings warnings;
+    char nccl[16];     /* the version that was loaded, or "" */
     char nearest[128]; /* the port that --device nearest gave this rank, or "" */
 } fb_selected;
 
@@ -34,6 +35,14 @@ typedef struct fb_backend {
      * Not called for ops that name their carrier. */
     fb_status (*prove)(fb_bench_instance *instance, fb_point *point, fb_error *error);
 } fb_backend;
+
+/* NULL if it has none for that benchmark. */
+const fb_benchmark_ops *fb_ops_for(const fb_backend *backend, const fb_benchmark *benchmark);
+/* For `select`: sets an environment variable, or with NULL removes it, and notes any value that it
+ * replaces. */
+void fb_impose(fb_selected *selected, const char *name, const char *value);
+/* Collective, for `prove`. Whether all that this rank talks to are on its own node. */
+bool fb_peers_are_local(const fb_bench_args *t);
 
 /* Collective. They call the hooks of the instance's or the launch's back end. */
 fb_status fb_prove(fb_bench_instance *instance, fb_point *point, fb_error *error);

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "catalog/sizes.h"
+#include "harness/job/groups.h"
 #include "harness/message.h"
 #include "harness/reuse.h"
 
@@ -126,6 +127,11 @@ fb_status fb_instance_open(fb_bench_instance *instance, fb_job *job, fb_gpu *gpu
                          .window = variant.window,
                          .state = variant.state};
     t->requests = fb_alloc(2 * (size_t)variant.window, sizeof(MPI_Request));
+    if (settings->grouping.count) {
+        t->comm = fb_split_groups(job, &settings->grouping);
+        PMPI_Comm_rank(t->comm, &t->rank);
+        PMPI_Comm_size(t->comm, &t->ranks);
+    }
     assign_roles(t);
     fb_floor_open(&instance->floor, job);
     fb_status status = ops->open ? ops->open(t, error) : FB_OK;
@@ -152,6 +158,8 @@ void fb_instance_close(fb_bench_instance *instance)
     fb_buffer_release(&instance->args.recv_buffer);
     fb_buffer_release(&instance->args.send_buffer);
     fb_floor_close(&instance->floor);
+    if (instance->args.settings && instance->args.settings->grouping.count)
+        PMPI_Comm_free(&instance->args.comm);
     free(instance->args.requests);
 }
 

@@ -16,8 +16,8 @@ typedef enum fb_flow { FB_ROUND_TRIP, FB_ONE_WAY, FB_BOTH_WAYS } fb_flow;
 typedef struct fb_bench_args {
     const fb_settings *settings;
     fb_job *job;
-    fb_gpu *gpu; /* NULL unless buffers are CUDA's */
-    MPI_Comm comm;
+    fb_gpu *gpu;   /* NULL unless buffers are CUDA's */
+    MPI_Comm comm; /* with --groups, these are of this rank's group */
     int rank, ranks;
 
     int peer;     /* in a pair; MPI_PROC_NULL for a rank that is in none */

@@ -19,8 +19,11 @@ typedef struct block_view {
 
 static fb_payload payload_of(const fb_bench_args *t, fb_content content, uint64_t round)
 {
-    return (fb_payload){
-        .content = content, .round = round, .ranks = t->ranks, .element = t->element};
+    return (fb_payload){.content = content,
+                        .round = round,
+                        .ranks = t->ranks,
+                        .element = t->element,
+                        .reduction = t->settings->reduction};
 }
 
 static block_view view_block(const fb_bench_instance *instance, int index, uint64_t round)
@@ -140,12 +143,15 @@ static fb_status report(const block_view *block, size_t offset, fb_error *error)
     if (offset >= block->written)
         snprintf(source, sizeof source, "memory that nothing should write");
     else if (block->after.content.kind != FB_SUM)
-        snprintf(source, sizeof source, "data from rank %d", block->after.content.sender);
+        snprintf(source, sizeof source, "data from rank %d%s", block->after.content.sender,
+                 t->ranks < t->job->ranks ? " of its group" : "");
+    else if (t->settings->reduction != FB_ADD)
+        snprintf(source, sizeof source, "the result of the reduction");
     return fb_fail(
         error, FB_CORRUPT,
         "wrong data at size %zu on rank %d (%s), in %s: block %d, offset %zu, round %" PRIu64
         ": expected %s, received %s; %s",
-        t->size, t->rank, t->job->host, source, block->index, offset, block->after.round,
+        t->size, t->job->rank, t->job->host, source, block->index, offset, block->after.round,
         hex(expected + offset - start, count).text, hex(found, count).text,
         diagnosis(expected + offset - start, found, count, !block->is_preset));
 }
@@ -197,7 +203,7 @@ fb_status fb_check_guards(const fb_bench_instance *instance, fb_error *error)
         return fb_fail(error, FB_CORRUPT,
                        "wrong data at size %zu on rank %d (%s), outside the buffer: block %d, "
                        "offset %ld: expected %02x, received %02x; a guard byte was overwritten",
-                       t->size, t->rank, t->job->host, FB_MAX(i, 0),
+                       t->size, t->job->rank, t->job->host, FB_MAX(i, 0),
                        (long)wrong + (i < 0 ? -FB_GUARD : (long)t->size), expected[wrong],
                        found[wrong]);
     }

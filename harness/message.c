@@ -12,7 +12,7 @@ MPI_Datatype fb_element_type(const fb_bench_args *t)
     MPI_Datatype byte =
         benchmark->reduces || benchmark->sizes.kind == FB_ONE_ELEMENT ? MPI_SIGNED_CHAR : MPI_CHAR;
     const MPI_Datatype types[] = {byte, MPI_INT, MPI_FLOAT, MPI_LONG, MPI_DOUBLE};
-    return types[t->element];
+    return (int)t->element < FB_MPI_ELEMENTS ? types[t->element] : MPI_DATATYPE_NULL;
 }
 
 static MPI_Datatype indexed_type(const fb_shape *shape, MPI_Datatype element)
@@ -51,7 +51,8 @@ void fb_message_open(fb_bench_args *t)
     size_t reach =
         elements * (t->settings->benchmark->sizes.blocks == FB_ONE_BLOCK ? 1 : (size_t)t->ranks);
     MPI_Datatype element = fb_element_type(t), derived;
-    if (!elements || (shape->kind == FB_PLAIN && reach <= INT_MAX)) {
+    if (!elements || element == MPI_DATATYPE_NULL ||
+        (shape->kind == FB_PLAIN && reach <= INT_MAX)) {
         t->count = (int)elements;
         t->type = element;
         return;

@@ -20,7 +20,8 @@ typedef struct fb_cell {
     const char *transport, *api, *node; /* or NULL */
     int ranks, nodes, ppn;              /* as asked for, or 0 */
     int threads;                        /* of a rank, at most; or 0 */
-    double seconds;                     /* a guess at one launch */
+    bool uses_nccl;
+    double seconds; /* a guess at one launch */
     double timeout;
 } fb_cell;
 

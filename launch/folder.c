@@ -64,18 +64,22 @@ static json_t *host_names(const fb_plan *plan)
 static json_t *plan_record(const fb_plan *plan, const fb_matrix *matrix)
 {
     json_t *keys = json_array(), *axes = json_object();
+    bool uses_nccl = false;
     for (size_t i = 0; i < matrix->count; i++) {
+        uses_nccl |= matrix->cells[i].uses_nccl;
         json_array_append_new(keys, key_of(&matrix->cells[i]));
         json_object_set(axes, matrix->cells[i].name, matrix->cells[i].axes);
     }
-    return json_pack(
+    json_t *record = json_pack(
         "{ss,si,ss,so,sI,sO,so,sO,sO,so,sO*,so,so,sO*,sO*,sb}", "type", "plan", "format",
         FB_RECORD_FORMAT, "purpose", plan->purpose == FB_FOR_SOAK ? "soak" : "run", "launcher",
         fb_json_string(plan->launcher ? plan->launcher : ""), "hosts",
         (json_int_t)plan->hosts.count, "axes", matrix->axes, "cells", keys, "files", matrix->files,
         "configure", matrix->configure, "host_names", host_names(plan), "ports", plan->ports,
-        "cell_axes", axes, "inherited", fb_tuning_settings(), "survey", plan->survey, "switches",
-        plan->switches, "find_slow", plan->find_slow);
+        "cell_axes", axes, "inherited", fb_tuning_settings(uses_nccl), "survey", plan->survey,
+        "switches", plan->switches, "find_slow", plan->find_slow);
+    fb_json_put_flag(record, "uses_nccl", uses_nccl);
+    return record;
 }
 
 static char *host_list(const json_t *plan)

@@ -14,7 +14,7 @@ E2E ?= $(filter-out $(LONG_E2E),$(wildcard tests/e2e/*.bats))
 
 # The parts of the MPI executable that call no MPI.
 PLAIN := $(addprefix harness/,timing/timing.c timing/clock_model.c memory/payload.c memory/fill_words.c memory/reduce_inputs.c stack/ports.c stack/port_role.c stack/locality.c) \
-  backends/ucx/route.c benchmarks/noise/detours.c
+  backends/ucx/route.c backends/nccl/route.c benchmarks/noise/detours.c
 $(T)/libtested.a: $(call objects,$(CORE) $(PLAIN) $(filter-out cli/%,$(TOOL)) tests/tools/simulate.c tests/tools/night.c tests/tools/fabrics.c)
 	@mkdir -p $(@D)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
@@ -77,12 +77,19 @@ $(T)/cuda/libcuda.so.1: $(wildcard tests/doubles/cuda/*)
 $(T)/cuda/libnvidia-ml.so.1: tests/doubles/nvml.c tests/doubles/cuda/node.h
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(DRIVER_FLAGS) -o $@ $< -ldl
+# Built on the real header, which the product does without.
+NCCL_INCLUDE ?= $(call first_with,nccl.h,$(CUDA_INCLUDE) /usr/include)
+$(T)/nccl/libnccl.so.2: tests/doubles/nccl.c backends/nccl/library.h $(T)/cuda/libcuda.so.1
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(DRIVER_FLAGS) -O2 -I. -Icommon $(call system_include,$(NCCL_INCLUDE)) -o $@ $< $(T)/cuda/libcuda.so.1
 $(T)/cuda_contract: tests/gpu/contract.c
 $(T)/bare_cuda: tests/bench/bare_cuda.c
-$(T)/cuda_contract $(T)/bare_cuda: $(call objects,$(filter $(addprefix harness/memory/,cuda_%.c memory.c),$(MEASURE)) benchmarks/gpu/copier.c) $(T)/libtested.a
+$(T)/bare_nccl: tests/bench/bare_nccl.c
+$(T)/cuda_contract $(T)/bare_cuda $(T)/bare_nccl: $(call objects,$(filter $(addprefix harness/memory/,cuda_%.c memory.c),$(MEASURE)) benchmarks/gpu/copier.c) $(T)/libtested.a
 	$(Q)$(MPICC) $(TEST_FLAGS) $(MPI_CPPFLAGS) -o $@ $(filter %.c,$^) $(filter-out %.c,$^) $(MPI_LIBS)
 
-gpu-tools: all $(T)/known_costs.so $(T)/bare_mpi $(if $(UCX_INCLUDE),$(T)/ucx_faults.so) $(if $(CUDA_INCLUDE),$(T)/cuda/libcuda.so.1 $(T)/cuda/libnvidia-ml.so.1 $(T)/cuda_contract $(T)/bare_cuda)
+gpu-tools: all $(T)/known_costs.so $(T)/bare_mpi $(if $(UCX_INCLUDE),$(T)/ucx_faults.so) $(if $(CUDA_INCLUDE),$(T)/cuda/libcuda.so.1 $(T)/cuda/libnvidia-ml.so.1 $(T)/cuda_contract $(T)/bare_cuda $(T)/bare_nccl \
+  $(if $(NCCL_INCLUDE),$(T)/nccl/libnccl.so.2))
 
 cuda-double: gpu-tools
 	@CUDA_HOME='$(CUDA_HOME)' ON_DOUBLE=1 MUST_RUN=1 $(SUITE) tests/gpu/*.bats

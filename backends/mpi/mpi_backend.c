@@ -12,6 +12,7 @@
 #define CUDA_BENCHMARK BENCHMARK
 #define BENCHMARK(name) extern const fb_benchmark_ops fb_##name##_ops;
 #define SHMEM_BENCHMARK(name)
+#define NCCL_BENCHMARK(name)
 #include "catalog/benchmarks.def"
 
 static const fb_served served[] = {
@@ -22,6 +23,7 @@ static const fb_served served[] = {
 #endif
 #define BENCHMARK(name) {&fb_##name, &fb_##name##_ops},
 #define SHMEM_BENCHMARK(name)
+#define NCCL_BENCHMARK(name)
 #include "catalog/benchmarks.def"
     {0}};
 
@@ -145,8 +147,9 @@ static void look_for_bypass(const fb_bench_instance *instance, fb_route *route, 
     const fb_settings *settings = t->settings;
     double size = point->size < 0 ? 0 : (double)fb_transmit_size(settings, t->element, t->size);
     double bus_bytes = size > 0 ? instance->ops->bus_bytes(t) * size / (double)t->size : 0;
-    if (*settings->topology.name || t->job->nodes == t->ranks ||
-        fb_route_reaches_all(route, t->ranks, settings->root != FB_UNSET, size, bus_bytes))
+    if (*settings->topology.name || t->job->nodes == t->job->ranks ||
+        fb_route_reaches_all(route, t->ranks, t->job->ranks / t->ranks, settings->root != FB_UNSET,
+                             size, bus_bytes))
         return;
     bool only_sends = fb_list_has("coll/tuned,coll/basic,coll/libnbc,coll/adapt", point->component);
     /* Asking loads every component, which takes a fifth of a second. */

@@ -26,17 +26,6 @@ static bool is_paired(const fb_bench_args *t)
     return t->settings->benchmark->ranks->paired;
 }
 
-bool fb_peers_are_local(const fb_bench_args *t)
-{
-    int theirs = -1;
-    if (t->job->nodes == 1 || !is_paired(t))
-        return t->job->nodes == 1;
-    fb_job_barrier(t->job);
-    PMPI_Sendrecv(&t->job->node_index, 1, MPI_INT, t->peer, 0, &theirs, 1, MPI_INT, t->peer, 0,
-                  t->job->control, MPI_STATUS_IGNORE);
-    return theirs == t->job->node_index;
-}
-
 static fb_route observe(fb_bench_instance *instance, int64_t size)
 {
     fb_bench_args *t = &instance->args;

@@ -3,10 +3,8 @@
 #pragma once
 
 #include "backends/ucx/route.h"
-#include "harness/bench_instance.h"
+#include "harness/backend.h"
 
-/* Collective. Whether all that this rank talks to are on its node. */
-bool fb_peers_are_local(const fb_bench_args *t);
 /* Whether this size needs no message at all. */
 bool fb_sends_nothing(const fb_bench_instance *instance, const fb_point *point);
 /* Collective. Sets the point's transport where there is nothing to watch, or no way to, and returns

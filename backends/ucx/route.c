@@ -58,14 +58,14 @@ void fb_route_merge(fb_route *into, const fb_route *other)
 
 /* The proof sees only sends. In a rooted collective, each other rank needs one to or from it. In
  * the others every rank's data must be gathered and then spread, and each link is equally busy. */
-bool fb_route_reaches_all(const fb_route *route, int ranks, bool rooted, double size,
+bool fb_route_reaches_all(const fb_route *route, int ranks, int groups, bool rooted, double size,
                           double bus_bytes)
 {
-    uint64_t others = (uint64_t)ranks - 1;
+    uint64_t others = (uint64_t)(ranks - 1) * (uint64_t)groups;
     if (rooted)
         return route->calls >= others && (double)route->bytes >= (double)others * size;
-    return route->senders == ranks && route->calls >= 2 * others &&
-           (double)route->bytes + 0.5 >= ranks * bus_bytes;
+    return route->senders == ranks * groups && route->calls >= 2 * others &&
+           (double)route->bytes + 0.5 >= ranks * groups * bus_bytes;
 }
 
 /* Lower is a better answer to "what carried it". A rank's copy to itself is named only if nothing

@@ -24,7 +24,7 @@ typedef struct fb_route {
 fb_route fb_route_of(const fb_traffic *traffic, size_t size, bool must_send, bool stays_local);
 void fb_route_merge(fb_route *into, const fb_route *other);
 /* Whether UCX saw enough of a collective for it to have carried every rank's part. */
-bool fb_route_reaches_all(const fb_route *route, int ranks, bool rooted, double size,
+bool fb_route_reaches_all(const fb_route *route, int ranks, int groups, bool rooted, double size,
                           double bus_bytes);
 
 /* Sets the point's transport, devices, protocol and marks. The route must have a lane. */

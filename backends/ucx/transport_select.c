@@ -7,17 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void fb_impose(fb_selected *selected, const char *name, const char *value)
-{
-    const char *old = getenv(name);
-    if (old && (!value || strcmp(old, value) != 0))
-        fb_strings_add(&selected->replaced, "%s=%s", name, old);
-    if (value)
-        setenv(name, value, 1);
-    else
-        unsetenv(name);
-}
-
 static fb_name transport_of(const char *lane)
 {
     fb_name name;

@@ -6,5 +6,3 @@
 /* A back end's `select`. */
 fb_status fb_select_transport(const fb_settings *settings, const fb_launcher *launcher,
                               fb_selected *selected, fb_error *error);
-/* Sets an environment variable, or with NULL removes it, and notes any value that it replaces. */
-void fb_impose(fb_selected *selected, const char *name, const char *value);

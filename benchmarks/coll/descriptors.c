@@ -33,19 +33,19 @@ static fb_status check_byte_displacements(uint64_t size, int ranks, fb_error *er
     FORM(i##name, title, .options = groups ",overlap", .columns.overlap = true, \
          .osu_header = overlap_header, __VA_ARGS__)
 #define TWO_FORMS(name, title, nonblocking_title, groups, ...) \
-    FORM(name, title, .options = groups ",reuse,start", __VA_ARGS__); \
+    FORM(name, title, .options = groups ",reuse,start,nccl", __VA_ARGS__); \
     NONBLOCKING(name, nonblocking_title, groups ",reuse", __VA_ARGS__)
 #define THREE_FORMS(name, title, nonblocking_title, groups, ...) \
     TWO_FORMS(name, title, nonblocking_title, groups, __VA_ARGS__); \
     FORM(name##_persistent, title " Persistent", .options = groups ",start", \
          .resolve = refuse_moving_root, __VA_ARGS__)
 #define REDUCTION(name, title, groups) \
-    THREE_FORMS(name, title, "Non-blocking " title, FB_COLLECTIVE_OPTIONS ",in-place" groups, \
-                .reduces = true)
+    THREE_FORMS(name, title, "Non-blocking " title, \
+                FB_COLLECTIVE_OPTIONS ",groups,in-place" groups, .reduces = true)
 #define EXCHANGE(name, title, nonblocking_title, groups, ...) \
     THREE_FORMS(name, title, "Non-blocking " nonblocking_title, \
-                FB_COLLECTIVE_OPTIONS ",ddt,in-place" groups, .sizes.blocks = FB_BLOCK_PER_RANK, \
-                __VA_ARGS__)
+                FB_COLLECTIVE_OPTIONS ",groups,ddt,in-place" groups, \
+                .sizes.blocks = FB_BLOCK_PER_RANK, __VA_ARGS__)
 #define NEIGHBORS(name, title, nonblocking_title) \
     TWO_FORMS(neighbor_##name, title, "Non-blocking Neighborhood " nonblocking_title, \
               FB_COLLECTIVE_OPTIONS ",ddt,neighbors", .sizes.blocks = FB_BLOCK_PER_NEIGHBOR)
@@ -57,12 +57,13 @@ FORM(barrier, "Barrier", .options = BARRIER_OPTIONS ",progress,start",
 NONBLOCKING(barrier, "Non-blocking Barrier", BARRIER_OPTIONS, .sizes.kind = FB_WITHOUT_SIZE);
 FORM(barrier_persistent, "Barrier Persistent", .options = BARRIER_OPTIONS ",start",
      .sizes.kind = FB_WITHOUT_SIZE);
-THREE_FORMS(bcast, "Broadcast", "Non-Blocking Broadcast", FB_COLLECTIVE_OPTIONS ",ddt,root", );
+THREE_FORMS(bcast, "Broadcast", "Non-Blocking Broadcast",
+            FB_COLLECTIVE_OPTIONS ",groups,ddt,root", );
 REDUCTION(reduce, "Reduce", ",root");
 REDUCTION(allreduce, "Allreduce", "");
 REDUCTION(reduce_scatter, "Reduce_scatter", "");
 TWO_FORMS(reduce_scatter_block, "Reduce_scatter_block", "Non-blocking Reduce_scatter_block",
-          FB_COLLECTIVE_OPTIONS ",in-place", .reduces = true);
+          FB_COLLECTIVE_OPTIONS ",groups,in-place", .reduces = true);
 EXCHANGE(gather, "Gather", "Gather", ",root", );
 EXCHANGE(gatherv, "Gatherv", "Gatherv", ",root", );
 EXCHANGE(scatter, "Scatter", "Scatter", ",root", );

@@ -55,6 +55,16 @@ fb_content fb_after_bcast(const fb_bench_args *t, FB_UNUSED int block)
     return t->rank == t->root ? FB_NOTHING : fb_message_from(t->root, 0);
 }
 
+fb_blocks fb_reduce_blocks(const fb_bench_args *t)
+{
+    return (fb_blocks){1, fb_may_be_root(t)};
+}
+
+fb_content fb_after_reduce(const fb_bench_args *t, FB_UNUSED int block)
+{
+    return t->rank == t->root ? FB_THE_SUM : FB_NOTHING;
+}
+
 fb_content fb_after_allreduce(FB_UNUSED const fb_bench_args *t, FB_UNUSED int block)
 {
     return FB_THE_SUM;
@@ -65,10 +75,24 @@ double fb_allreduce_bus_bytes(const fb_bench_args *t)
     return 2 * fb_block_per_peer(t) / t->ranks;
 }
 
-fb_content fb_part_of_sum(const fb_bench_args *t, int first, int count)
+fb_content fb_part_of_sum(const fb_bench_args *t, size_t first, size_t count)
 {
     size_t width = fb_element_size(t->element);
-    return (fb_content){.kind = FB_SUM,
-                        .offset = (size_t)first * width,
-                        .missing = t->size - (size_t)count * width};
+    return (fb_content){
+        .kind = FB_SUM, .offset = first * width, .missing = t->size - count * width};
+}
+
+size_t fb_equal_share(const fb_bench_args *t)
+{
+    return t->size / fb_element_size(t->element) / (size_t)t->ranks;
+}
+
+fb_content fb_after_equal_shares(const fb_bench_args *t, FB_UNUSED int block)
+{
+    return fb_part_of_sum(t, fb_equal_share(t) * (size_t)t->rank, fb_equal_share(t));
+}
+
+double fb_equal_shares_bus_bytes(const fb_bench_args *t)
+{
+    return (double)(fb_equal_share(t) * fb_element_size(t->element)) * (t->ranks - 1);
 }

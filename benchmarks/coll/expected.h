@@ -29,6 +29,10 @@ fb_content fb_after_bcast(const fb_bench_args *t, int block);
 #define FB_BCAST_OPS \
     .blocks = fb_one_block_each, .expect = fb_after_bcast, .bus_bytes = fb_one_block
 
+FB_DECLARE_EXPECTED(reduce);
+#define FB_REDUCE_OPS \
+    FB_EXCHANGE_OPS(reduce), .preset = fb_input_in_place, .bus_bytes = fb_one_block
+
 fb_content fb_after_allreduce(const fb_bench_args *t, int block);
 double fb_allreduce_bus_bytes(const fb_bench_args *t);
 #define FB_ALLREDUCE_OPS \
@@ -36,9 +40,17 @@ double fb_allreduce_bus_bytes(const fb_bench_args *t);
     .bus_bytes = fb_allreduce_bus_bytes
 
 /* `count` elements of the sum from element `first`, at the start of the block. */
-fb_content fb_part_of_sum(const fb_bench_args *t, int first, int count);
+fb_content fb_part_of_sum(const fb_bench_args *t, size_t first, size_t count);
 
 #define FB_REDUCE_SCATTER_OPS .blocks = fb_one_block_each, .preset = fb_input_in_place
+
+/* The elements that each rank gets of a vector that is shared out equally. The rest are left out.
+ */
+size_t fb_equal_share(const fb_bench_args *t);
+fb_content fb_after_equal_shares(const fb_bench_args *t, int block);
+double fb_equal_shares_bus_bytes(const fb_bench_args *t);
+#define FB_REDUCE_SCATTER_BLOCK_OPS \
+    FB_REDUCE_SCATTER_OPS, .expect = fb_after_equal_shares, .bus_bytes = fb_equal_shares_bus_bytes
 
 /* Replaces t->comm by one with the topology of -N. */
 fb_status fb_open_neighbors(fb_bench_args *t, fb_error *error);

@@ -5,7 +5,8 @@ FB_COLLECTIVE_CALL(Reduce_scatter, Ireduce_scatter, fb_source(t), t->recv, fb_ve
 
 static fb_content expect(const fb_bench_args *t, FB_UNUSED int block)
 {
-    return fb_part_of_sum(t, fb_vectors(t)->starts[t->rank], fb_vectors(t)->counts[t->rank]);
+    return fb_part_of_sum(t, (size_t)fb_vectors(t)->starts[t->rank],
+                          (size_t)fb_vectors(t)->counts[t->rank]);
 }
 
 static double bus_bytes(const fb_bench_args *t)

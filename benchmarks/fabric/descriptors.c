@@ -37,7 +37,7 @@ static fb_status check_cover(fb_settings *s, fb_error *error)
     return FB_OK;
 }
 
-FB_BENCHMARK(links, "Latency and Bandwidth of Every Link", FABRIC(FB_MIB, ",window,links"),
+FB_BENCHMARK(links, "Latency and Bandwidth of Every Link", FABRIC(FB_MIB, ",window,links,nccl"),
              FB_BANDWIDTH, FB_METRICS(&fb_bandwidth_metric, &fb_latency_metric), .window = 8,
              .columns.links = true, .columns.mixed = true, .one_link = true,
              .resolve = check_cover);

@@ -1,6 +1,7 @@
 #include "fabric/link_bandwidth.h"
 
 #include "base/units.h"
+#include "catalog/api.h"
 #include "harness/job/rank_state.h"
 
 #include <math.h>
@@ -12,7 +13,10 @@
 #define PROBE_BYTES FB_MIB
 enum { PROBES = 3, FEWEST_ITERATIONS = 3 };
 
-extern const fb_benchmark_ops fb_bw_ops;
+static const fb_benchmark_ops *windows(const fb_part *part)
+{
+    return fb_ops_for(part->launch->backend, &fb_bw);
+}
 
 /* Seconds for a message of `size`; the slowest pair's, on all ranks. The best of a few tries
  * counts, so that one stall does not cost a sound link its window. It stops once it is under
@@ -55,7 +59,7 @@ static fb_status measure_slowly(fb_part *part, const fb_benchmark *benchmark, in
         settings.warmup = settings.warmup == FB_UNSET ? 1 : settings.warmup;
     }
     fb_status status =
-        fb_measure_part(&fitted, benchmark, &fb_bw_ops, &(fb_sizes){{size}, 1}, error);
+        fb_measure_part(&fitted, benchmark, windows(part), &(fb_sizes){{size}, 1}, error);
     if (fitted.count > part->count && fitted.variant.window < part->variant.window)
         snprintf(fitted.points[part->count].remark, sizeof fitted.points->remark,
                  "slow, so with a window of %d", fitted.variant.window);
@@ -70,10 +74,11 @@ fb_status fb_measure_link_bandwidth(fb_part *part, const fb_benchmark *benchmark
     int64_t largest = 1;
     for (size_t i = 0; i < sizes->count; i++)
         largest = FB_MAX(largest, sizes->values[i]);
+    /* The probe goes through the MPI, which may be on another network than NCCL. */
     double quick = LONGEST_ITERATION / part->variant.window,
-           each = time_message(part->job, largest, quick);
+           each = fb_uses_nccl(part->settings) ? 0 : time_message(part->job, largest, quick);
     if (each <= quick)
-        return fb_measure_part(part, benchmark, &fb_bw_ops, sizes, error);
+        return fb_measure_part(part, benchmark, windows(part), sizes, error);
     for (size_t i = 0; i < sizes->count; i++)
         FB_TRY(measure_slowly(part, benchmark, sizes->values[i],
                               each * (double)FB_MAX(sizes->values[i], 1) / (double)largest, error));

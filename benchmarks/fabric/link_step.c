@@ -10,8 +10,6 @@
 #define INTERVAL 0.002
 enum { TIMEOUTS_OF_PATIENCE = 10 };
 
-extern const fb_benchmark_ops fb_latency_ops;
-
 typedef struct findings {
     fb_link_result *items;
     size_t count;
@@ -61,8 +59,10 @@ static void measure_direction(const fb_link_step *step, fb_job *pair, bool with_
     FB_SET_TEXT(own, name);
     PMPI_Sendrecv(own, sizeof own, MPI_CHAR, !pair->rank, 0, other, sizeof other, MPI_CHAR,
                   !pair->rank, 0, pair->control, MPI_STATUS_IGNORE);
-    fb_status status =
-        with_latency ? fb_measure_part(&part, &fb_latency, &fb_latency_ops, NULL, &error) : FB_OK;
+    fb_status status = with_latency
+                           ? fb_measure_part(&part, &fb_latency,
+                                             fb_ops_for(launch->backend, &fb_latency), NULL, &error)
+                           : FB_OK;
     if (!status && step->takes & FB_TAKES_BANDWIDTH)
         status = fb_measure_link_bandwidth(&part, &fb_bw, &step->sizes, &error);
     if (status && (!part.count || part.points[part.count - 1].validated))
@@ -128,7 +128,7 @@ fb_link_result *fb_take_link_step(const fb_link_step *step, size_t *count)
     /* Pointers mean nothing on another rank. */
     for (size_t i = 0; i < *count; i++) {
         all[i].point.metric = all[i].bandwidth ? &fb_bandwidth_metric : &fb_latency_metric;
-        all[i].point.unproven = all[i].point.unproven ? "the proof cannot see UCX" : NULL;
+        all[i].point.unproven = all[i].point.unproven ? "the proof cannot see the library" : NULL;
         all[i].point.protocol = !all[i].point.protocol ? NULL
                                 : all[i].rendezvous    ? "rendezvous"
                                                        : "eager";

@@ -1,6 +1,7 @@
 #include "cli/mpi/help.h"
 
 #include "base/version.h"
+#include "catalog/api.h"
 #include "catalog/osu_header.h"
 #include "catalog/parse_settings.h"
 
@@ -9,7 +10,8 @@ void fb_print_benchmark_help(const fb_settings *settings, const char *program)
     const fb_benchmark *benchmark = settings->benchmark;
     bool places = benchmark->places >= FB_LIKE_PLACES_IN_HELP;
     FB_AUTO_FREE fb_option *options = fb_options_of(benchmark);
-    printf("usage: mpirun -np RANKS %s [OPTION]...%s\n\n%s. RANKS: %s.\n", program,
+    printf("usage: mpirun -np RANKS %s%s [OPTION]...%s\n\n%s. RANKS: %s.\n", program,
+           fb_uses_nccl(settings) && !benchmark->api ? " --api nccl" : "",
            places                                    ? " [SRC DST]"
            : benchmark->places == FB_SYMMETRIC_PLACE ? " [heap|global]"
                                                      : "",
@@ -27,7 +29,9 @@ void fb_print_benchmark_help(const fb_settings *settings, const char *program)
 void fb_print_benchmark_version(const fb_settings *settings)
 {
     FB_AUTO(fb_text) title = {0};
-    if (settings->osu_name)
+    if (settings->osu_name && fb_uses_nccl(settings))
+        fb_osu_title(&title, settings);
+    else if (settings->osu_name)
         fb_osu_title_of(&title, settings->benchmark, "");
     printf("%s%sfabricbench %s\n", fb_text_get(&title), settings->osu_name ? "# " : "", FB_VERSION);
 }

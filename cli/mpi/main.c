@@ -2,6 +2,8 @@
 #include "base/files.h"
 #include "catalog/parse_settings.h"
 #include "cli/mpi/help.h"
+#include "cli/mpi/own_ranks.h"
+#include "cli/mpi/perf_command.h"
 #include "cli/mpi/self_test.h"
 #include "cli/mpi/stack_report.h"
 #include "harness/launch/launch.h"
@@ -38,8 +40,7 @@ static fb_status read_task(fb_task *task, const fb_settings *first, const char *
         return fb_fail(error, FB_USAGE, "it runs on another API than %s; launch it apart",
                        first->benchmark->name);
     const fb_backend *backend = backends[settings->api];
-    for (const fb_served *row = backend->served; row && row->ops; row++)
-        task->ops = row->benchmark == settings->benchmark ? row->ops : task->ops;
+    task->ops = fb_ops_for(backend, settings->benchmark);
     if (task->ops || settings->help || settings->version)
         return FB_OK;
     change_to_program(backend, argv);
@@ -74,6 +75,41 @@ static fb_status run(fb_task **tasks, size_t *count, const char *name, int argc,
     return fb_launch_tasks(backends[(*tasks)->settings.api], *tasks, *count);
 }
 
+/* The settings point into `command`. */
+static fb_status run_perf(fb_task **tasks, size_t *count, fb_perf_command *command,
+                          const fb_nccl_program *program, int argc, char **argv)
+{
+    fb_error error;
+    if (fb_read_perf_command(command, program, argc, argv, &error))
+        return fb_fail_before_mpi(&error);
+    if (command->help) {
+        if (fb_ask_launcher().rank == 0)
+            fb_print_perf_help(program);
+        return FB_OK;
+    }
+    for (size_t i = 0; i < command->count; i++) {
+        FB_PUSH(*tasks, *count, (fb_task){0});
+        if (read_task(&(*tasks)[i], NULL, program->benchmark->name, (int)command->lines[i].count,
+                      command->lines[i].items, &error))
+            return fb_fail_before_mpi(&error);
+        fb_apply_perf_command(command, i, &(*tasks)[i].settings);
+    }
+    if (command->ranks > 1 && fb_start_own_ranks(command->ranks, argc, argv, &error))
+        return fb_fail_before_mpi(&error);
+    return fb_launch_tasks(backends[(*tasks)->settings.api], *tasks, *count);
+}
+
+/* OSU's NCCL programs are its MPI ones with two more flags. */
+static fb_strings xccl_command(const fb_nccl_program *program, int argc, char **argv)
+{
+    fb_strings line = {0};
+    fb_strings_add(&line, "osu_%s", program->benchmark->name);
+    fb_add_each_once(&line, "--api=nccl,--enqueue=wait");
+    for (int i = 1; i < argc; i++)
+        fb_strings_add(&line, "%s", argv[i]);
+    return line;
+}
+
 int main(int argc, char **argv)
 {
     fb_task *tasks = NULL;
@@ -91,7 +127,15 @@ int main(int argc, char **argv)
         fb_print_self_test(strtod(argv[1], NULL));
         return 0;
     }
-    fb_status status = run(&tasks, &count, basename(argv[0]), argc, argv);
+    const char *name = basename(argv[0]);
+    const fb_nccl_program *program = fb_find_nccl_program(name);
+    FB_AUTO(fb_perf_command) perf = {0};
+    FB_AUTO(fb_strings) xccl = program && fb_starts_with(name, FB_XCCL_PREFIX)
+                                   ? xccl_command(program, argc, argv)
+                                   : (fb_strings){0};
+    fb_status status = xccl.count ? run(&tasks, &count, xccl.items[0], (int)xccl.count, xccl.items)
+                       : program  ? run_perf(&tasks, &count, &perf, program, argc, argv)
+                                  : run(&tasks, &count, name, argc, argv);
     for (size_t i = 0; i < count; i++)
         fb_settings_free(&tasks[i].settings);
     free(tasks);

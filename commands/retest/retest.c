@@ -231,7 +231,7 @@ static void warn_of_changed_files(const retest *r, const fb_matrix *matrix)
 static void restore_settings(const retest *r)
 {
     json_t *wanted = json_object_get(r->plan, "inherited"), *value;
-    json_auto_t *own = fb_tuning_settings();
+    json_auto_t *own = fb_tuning_settings(fb_json_get_flag(r->plan, "uses_nccl"));
     FB_AUTO(fb_text) changes = {0};
     const char *name;
     if (!wanted)

@@ -324,8 +324,11 @@ char *fb_tuned_for(const fb_tuning *t)
             fb_text_add(&text, " to %s",
                         fb_size_word((uint64_t)m->changes[m->count - 1].size).text);
     }
-    fb_text_add(&text, ", with %s%s%s", setup->stack.mpi, *setup->stack.ucx ? " and UCX " : "",
-                setup->stack.ucx);
+    if (*setup->stack.nccl)
+        fb_text_add(&text, ", with NCCL %s", setup->stack.nccl);
+    else
+        fb_text_add(&text, ", with %s%s%s", setup->stack.mpi, *setup->stack.ucx ? " and UCX " : "",
+                    setup->stack.ucx);
     return fb_text_take(&text);
 }
 

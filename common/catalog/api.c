@@ -24,6 +24,11 @@ bool fb_api_runs(const fb_api *api, const fb_benchmark *benchmark)
     return !api->benchmarks || fb_list_has(api->benchmarks, benchmark->name);
 }
 
+bool fb_uses_nccl(const fb_settings *settings)
+{
+    return fb_apis[settings->api] == &fb_nccl_api;
+}
+
 _Static_assert(FB_COUNT(fb_apis) <= FB_MOST_APIS + 1, "raise FB_MOST_APIS");
 
 fb_option fb_placed_api_option(const fb_option *row, int api)
@@ -63,6 +68,11 @@ fb_status fb_check_api(fb_settings *s, fb_error *error)
         return fb_fail(error, FB_USAGE, "--buffers needs --api mpi, or ucp with tagged messages");
     if (s->progress_thread && !api->takes_progress_thread && fb_api_runs(&fb_ucp_api, s->benchmark))
         return fb_fail(error, FB_USAGE, "--progress-thread needs --api ucp");
+    if (!fb_uses_nccl(s) && s->elements >> FB_MPI_ELEMENTS)
+        return fb_fail(error, FB_USAGE,
+                       "-T: half, bfloat16 and the unsigned types need --api nccl");
+    if (!fb_uses_nccl(s) && strstr(s->transport.members, FB_NCCL))
+        return fb_fail(error, FB_USAGE, "--transport %s needs --api nccl", s->transport.text);
     FB_TRY(refuse_others_options(s, error));
     return api->check ? api->check(s, error) : FB_OK;
 }

@@ -1,5 +1,7 @@
 #include "catalog/catalog.h"
 
+#include "catalog/nccl_programs.h"
+
 #include <limits.h>
 #include <string.h>
 #include <strings.h>
@@ -27,6 +29,9 @@ fb_status fb_find_benchmark(const char *name, const fb_benchmark **benchmark, fb
             return FB_OK;
         }
     }
+    if (fb_find_nccl_program(name))
+        return fb_fail(error, FB_USAGE, "here %s is named %s, with --api nccl", name,
+                       fb_find_nccl_program(name)->benchmark->name);
     FB_AUTO(fb_text) names = {0};
     for (const fb_benchmark *const *b = fb_benchmarks; *b; b++)
         fb_text_join(&names, "|", "%s", (*b)->name);

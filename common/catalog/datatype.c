@@ -15,14 +15,16 @@ enum { MAX_PAIRS = 1 << 20 };
 
 size_t fb_element_size(fb_element element)
 {
-    static const size_t sizes[] = {1, sizeof(int), sizeof(float), sizeof(long), sizeof(double)};
+    static const size_t sizes[] = {
+        1, sizeof(int), sizeof(float), sizeof(long), sizeof(double), 2, 2, 1, 4, 8};
     return sizes[element];
 }
 
 const char *fb_element_name(fb_element element)
 {
-    static const char *const names[] = {"MPI_CHAR", "MPI_INT", "MPI_FLOAT", "MPI_LONG",
-                                        "MPI_DOUBLE"};
+    static const char *const names[] = {"MPI_CHAR",   "MPI_INT", "MPI_FLOAT", "MPI_LONG",
+                                        "MPI_DOUBLE", "half",    "bfloat16",  "uint8",
+                                        "uint32",     "uint64"};
     return names[element];
 }
 

@@ -4,12 +4,19 @@
 #include "base/options.h"
 
 /* clang-format off */
-#define FB_ELEMENTS(X) X(FB_CHAR, "mpi_char") X(FB_INT, "mpi_int") X(FB_FLOAT, "mpi_float") \
-    X(FB_LONG, "mpi_long") X(FB_DOUBLE, "mpi_double")
+/* Each with NCCL's name, which -T takes too. Those after the double are for NCCL only. */
+#define FB_ELEMENTS(X) X(FB_CHAR, "int8") X(FB_INT, "int32") X(FB_FLOAT, "float") \
+    X(FB_LONG, "int64") X(FB_DOUBLE, "double") X(FB_HALF, "half") X(FB_BFLOAT16, "bfloat16") \
+    X(FB_UINT8, "uint8") X(FB_UINT32, "uint32") X(FB_UINT64, "uint64")
+#define FB_OPERATORS(X) X(FB_ADD, "sum") X(FB_MULTIPLY, "prod") X(FB_GREATEST, "max") X(FB_LEAST, "min")
 /* clang-format on */
 typedef enum fb_element { FB_ENUM(FB_ELEMENTS) FB_ELEMENT_KINDS } fb_element;
+enum { FB_MPI_ELEMENTS = FB_DOUBLE + 1 };
+/* Of a reduction. */
+typedef enum fb_operator { FB_ENUM(FB_OPERATORS) } fb_operator;
 
 size_t fb_element_size(fb_element element);
+/* MPI's, where MPI has the type. */
 const char *fb_element_name(fb_element element);
 
 typedef struct fb_int_pair {

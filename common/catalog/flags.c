@@ -71,14 +71,22 @@ READER(read_tails)
                           FB_MAX_TAILS);
 }
 
-#define ELEMENTS_OR_ALL(X) FB_ELEMENTS(X) X(, "all")
 READER(read_element)
 {
-    int index;
-    FB_TRY(fb_parse_choice(value, FB_CHOICES(ELEMENTS_OR_ALL), &index, error));
+    int index = fb_choice_index(FB_CHOICES(FB_ELEMENTS), value);
+    if (index < 0)
+        FB_TRY(fb_parse_choice(
+            value,
+            "mpi_char|mpi_int|mpi_float|mpi_long|mpi_double|half|bfloat16|uint8|uint32|uint64|all",
+            &index, error));
     *(unsigned *)field |=
         index < FB_ELEMENT_KINDS ? 1U << index : 1U << FB_CHAR | 1U << FB_INT | 1U << FB_FLOAT;
     return FB_OK;
+}
+
+READER(read_grouping)
+{
+    return fb_parse_grouping(value, field, error);
 }
 
 READER(read_root)
@@ -206,7 +214,8 @@ const fb_option fb_benchmark_options[] = {
      "Use these network devices, such as mlx5_0:1 or mlx5_0, or the adapter nearest to each rank.",
      fb_read_string, AT(device), .group = "transport", FB_PARAMETER(0)},
     {"api", 0, FB_APIS,
-     "Send through MPI (the default), straight on UCP, or through bare shared memory. The oshm_ "
+     "Send through MPI (the default), straight on UCP, through bare shared memory, or with NCCL. "
+     "The oshm_ "
      "benchmarks always use shmem.",
      fb_read_choice, AT(api)},
     {"message-size", 'm', "MAX|MIN:MAX",
@@ -241,7 +250,8 @@ const fb_option fb_benchmark_options[] = {
      .group = "collective"},
     {"type", 'T', "TYPE",
      "Elements: mpi_char (the default), mpi_int, mpi_float, mpi_long, mpi_double, or all for the "
-     "first three. Repeat it for several tables.",
+     "first three. With --api nccl also half, bfloat16, uint8, uint32 and uint64, and its "
+     "reductions are of float by default. Repeat it for several tables.",
      read_element, AT(elements), .group = "type", .parameter = &fb_datatype_parameter},
     {"accelerator", 'd', "cuda|managed", "Keep the buffers on a GPU.", read_accelerator,
      AT(accelerator), .group = "accelerator"},
@@ -304,10 +314,14 @@ const fb_option fb_benchmark_options[] = {
      AT(sync), .group = "one-sided", FB_PARAMETER(.key = "sync")},
     {"mem-limit", 'M', "SIZE", "Leave out sizes whose buffer is larger than this (512M).",
      read_memory_limit, .group = "collective", .initial = "512M"},
-    {"in-place", 'l', NULL, "Use MPI_IN_PLACE.", fb_read_switch, AT(in_place), .group = "in-place",
-     FB_PARAMETER(.key = "in_place")},
+    {"in-place", 'l', NULL, "Send from the receive buffer, as with MPI_IN_PLACE.", fb_read_switch,
+     AT(in_place), .group = "in-place", FB_PARAMETER(.key = "in_place")},
     {"root-rank", 'k', "fixed:R|rotate", "The root (fixed:0).", read_root, AT(root),
      .group = "root", .initial = "fixed:0", .parameter = &fb_root_parameter},
+    {"groups", 0, "RULE",
+     "Run it in several groups of ranks at once: one for each node or rail, or by the rank's "
+     "mod:N, div:N, and:N or or:N.",
+     read_grouping, AT(grouping), .group = "groups", .parameter = &fb_grouping_parameter},
     {"nhbr", 'N', "TOPOLOGY", "Neighbours: cart:DIMENSIONS:RADIUS (cart:1:1) or graph:FILE.",
      read_topology, AT(topology), .group = "neighbors", .initial = "cart:1:1",
      .parameter = &fb_topology_parameter},

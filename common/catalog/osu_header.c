@@ -1,5 +1,7 @@
 #include "catalog/osu_header.h"
 
+#include "catalog/api.h"
+
 #include <string.h>
 
 void fb_osu_title_of(fb_text *out, const fb_benchmark *benchmark, const char *accelerator)
@@ -16,7 +18,10 @@ void fb_osu_title_of(fb_text *out, const fb_benchmark *benchmark, const char *ac
 
 void fb_osu_title(fb_text *out, const fb_settings *s)
 {
-    fb_osu_title_of(out, s->benchmark, fb_uses_cuda(s) ? "-CUDA" : "");
+    if (fb_uses_nccl(s))
+        fb_text_add(out, "# OSU NCCL-CUDA %s Test v7.4\n", s->benchmark->title);
+    else
+        fb_osu_title_of(out, s->benchmark, fb_uses_cuda(s) ? "-CUDA" : "");
 }
 
 void fb_osu_header(fb_text *out, const fb_settings *s, int ranks)
@@ -25,6 +30,9 @@ void fb_osu_header(fb_text *out, const fb_settings *s, int ranks)
         s->benchmark->osu_header(out, s, ranks);
         return;
     }
-    fb_text_add(out, "\n");
+    bool says_places = fb_uses_nccl(s) && s->benchmark->ranks->paired;
+    fb_text_add(out, "%s", says_places ? "" : "\n");
     fb_osu_title(out, s);
+    if (says_places)
+        fb_text_add(out, "# Send Buffer on DEVICE (D) and Receive Buffer on DEVICE (D)\n");
 }

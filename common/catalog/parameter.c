@@ -11,6 +11,7 @@
 /* What a launch finds out, and records beside the options. */
 static const fb_option found_out[] = {
     {.name = "nodes"},
+    {.name = "groups"},
     {.name = "method"},
     {.name = "skewed_rank"},
     {.name = "same_gpu",

@@ -65,7 +65,7 @@ static fb_status resolve_memory(fb_settings *s, const fb_strings *places, fb_err
     bool only_cuda =
         fb_selection_has(&s->transport, "cuda_ipc") && !fb_selection_joins_hosts(&s->transport);
     bool demanded = s->accelerator != FB_UNSET || s->allocator != FB_UNSET || s->gpus ||
-                    only_cuda || s->benchmark->on_gpu;
+                    only_cuda || s->benchmark->on_gpu || fb_apis[s->api]->on_gpu;
     fb_memory_kind device = s->allocator != FB_UNSET ? (fb_memory_kind)s->allocator
                             : s->accelerator == 1    ? FB_CUDA_MANAGED
                                                      : FB_CUDA_MALLOC;
@@ -162,6 +162,9 @@ static fb_status check_self(const fb_settings *s, int ranks, fb_error *error)
 
 fb_status fb_settings_check_ranks(const fb_settings *settings, int ranks, fb_error *error)
 {
+    if (*settings->grouping.name && !settings->grouping.count)
+        return FB_OK;
+    ranks = fb_ranks_in_group(&settings->grouping, ranks);
     FB_TRY(fb_check_ranks(settings->benchmark, ranks, error));
     FB_TRY(check_self(settings, ranks, error));
     FB_TRY(fb_check_topology(&settings->topology, ranks, error));

@@ -30,18 +30,35 @@ static const struct alias {
     {"all", ALL, false},
 };
 
+/* UCX's transport on the same path as one of NCCL's, or else `transport` itself. */
+static const char *counterpart(const char *transport)
+{
+    static const char *const pairs[][2] = {{"p2p,nvls", "cuda_ipc"},
+                                           {"shm", "posix"},
+                                           {"socket", "tcp"},
+                                           {"ib,gib,collnet", "rc_verbs"}};
+    for (size_t i = 0; fb_starts_with(transport, FB_NCCL) && i < FB_COUNT(pairs); i++)
+        if (fb_list_has(pairs[i][0], transport + strlen(FB_NCCL)))
+            return pairs[i][1];
+    return transport;
+}
+
+static bool is_name(const char *text)
+{
+    return *text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_")];
+}
+
 bool fb_is_libfabric(const char *transport)
 {
     const char *rest =
         fb_starts_with(transport, FB_LIBFABRIC) ? transport + strlen(FB_LIBFABRIC) : "?";
-    return !*rest || (*rest == ':' && rest[1] &&
-                      !rest[1 + strspn(rest + 1, "abcdefghijklmnopqrstuvwxyz0123456789_")]);
+    return !*rest || (*rest == ':' && is_name(rest + 1));
 }
 
 static fb_status add_members(const char *name, fb_strings *members, fb_error *error)
 {
     const char *list = fb_list_has(ALL, name) ? name : NULL;
-    if (fb_is_libfabric(name))
+    if (fb_is_libfabric(name) || (fb_starts_with(name, FB_NCCL) && is_name(name + strlen(FB_NCCL))))
         list = name;
     for (size_t i = 0; i < FB_COUNT(aliases); i++)
         if (!strcmp(name, aliases[i].name))
@@ -49,7 +66,7 @@ static fb_status add_members(const char *name, fb_strings *members, fb_error *er
     if (!list)
         return fb_fail(error, FB_USAGE,
                        "'%s' is not a transport; list those you want from self, shm, rc, ud, dc, "
-                       "tcp, cuda_ipc, UCX's finer names and libfabric:PROVIDER%s",
+                       "tcp, cuda_ipc, UCX's finer names, libfabric:PROVIDER and nccl:NAME%s",
                        name, fb_suggest(name, "shm,rc,ud,dc,libfabric," ALL).text);
     fb_add_each_once(members, list);
     return FB_OK;
@@ -81,6 +98,7 @@ fb_status fb_parse_selection(const char *text, fb_selection *selection, fb_error
 bool fb_selection_has(const fb_selection *selection, const char *transport)
 {
     return fb_list_has(selection->members, transport) ||
+           fb_list_has(selection->members, counterpart(transport)) ||
            (fb_is_libfabric(transport) && fb_list_has(selection->members, FB_LIBFABRIC));
 }
 
@@ -89,28 +107,28 @@ bool fb_selection_has_libfabric(const fb_selection *selection)
     return strstr(selection->members, FB_LIBFABRIC);
 }
 
-static bool has_any(const fb_selection *selection, const char *list)
+static bool has_any(const fb_selection *selection, bool (*is_of_kind)(const char *))
 {
-    FB_AUTO(fb_strings) wanted = fb_split(list, ",");
+    FB_AUTO(fb_strings) members = fb_split(selection->members, ",");
     bool found = false;
-    for (size_t i = 0; i < wanted.count; i++)
-        found |= fb_selection_has(selection, wanted.items[i]);
+    for (size_t i = 0; i < members.count; i++)
+        found |= is_of_kind(members.items[i]);
     return found;
 }
 
 bool fb_selection_has_rdma(const fb_selection *selection)
 {
-    return has_any(selection, RDMA);
+    return has_any(selection, fb_is_rdma);
 }
 
 bool fb_selection_leaves_node(const fb_selection *selection)
 {
-    return has_any(selection, RDMA ",tcp") || fb_selection_has_libfabric(selection);
+    return has_any(selection, fb_is_network);
 }
 
 bool fb_selection_joins_hosts(const fb_selection *selection)
 {
-    return has_any(selection, SHARED) || fb_selection_leaves_node(selection);
+    return has_any(selection, fb_is_shared_memory) || fb_selection_leaves_node(selection);
 }
 
 bool fb_selection_is_self(const fb_selection *selection)
@@ -120,17 +138,19 @@ bool fb_selection_is_self(const fb_selection *selection)
 
 bool fb_is_rdma(const char *transport)
 {
-    return fb_list_has(RDMA, transport);
+    return fb_list_has(RDMA, counterpart(transport));
 }
 
 bool fb_is_network(const char *transport)
 {
-    return fb_list_has(RDMA ",tcp", transport) || fb_is_libfabric(transport);
+    transport = counterpart(transport);
+    return fb_list_has(RDMA ",tcp", transport) || fb_is_libfabric(transport) ||
+           fb_starts_with(transport, FB_NCCL);
 }
 
 bool fb_is_shared_memory(const char *transport)
 {
-    return fb_list_has(SHARED, transport);
+    return fb_list_has(SHARED, counterpart(transport));
 }
 
 bool fb_is_staging(const char *transport)
@@ -140,6 +160,7 @@ bool fb_is_staging(const char *transport)
 
 const char *fb_transport_family(const char *transport)
 {
+    transport = counterpart(transport);
     for (size_t i = 0; aliases[i].is_family; i++)
         if (fb_list_has(aliases[i].members, transport))
             return aliases[i].name;
@@ -162,6 +183,7 @@ bool fb_is_off_ucx(const char *used)
     fb_strings_remove(&names, "none");
     bool off = names.count > 0;
     for (size_t i = 0; i < names.count; i++)
-        off &= !strcmp(names.items[i], "not-ucx") || fb_is_libfabric(names.items[i]);
+        off &= !strcmp(names.items[i], "not-ucx") || fb_is_libfabric(names.items[i]) ||
+               fb_starts_with(names.items[i], FB_NCCL);
     return off;
 }

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "catalog/catalog.h"
+#include "catalog/grouping.h"
 #include "catalog/selection.h"
 #include "catalog/topology.h"
 #include "catalog/turn_order.h"
@@ -69,6 +70,7 @@ typedef struct fb_size_request {
     fb_sizes list;            /* overrides the range */
     bool exact;               /* none may be left out for want of memory */
     bool all_required;        /* nor any of a list for another reason */
+    bool of_all_blocks; /* each is of a whole buffer, which has an equal block for each rank */
 } fb_size_request;
 
 /* A setting whose option the benchmark lacks is FB_UNSET, or else zero. */
@@ -87,11 +89,13 @@ struct fb_settings {
     int64_t iterations, warmup; /* FB_UNSET: adaptive */
     double budget;              /* the same */
     double precision, timeout;
+    double clock_cost; /* that the back end's own clock adds to a batch, in seconds */
     bool full_validation;
     int64_t extra_rounds;
 
     unsigned elements; /* a bit for each fb_element */
     bool default_element;
+    fb_operator reduction;
     fb_shape shape;
     int64_t window, pairs, partitions, test_calls;
     int64_t root;                     /* or FB_ROTATE */
@@ -103,6 +107,7 @@ struct fb_settings {
     int64_t skewed_rank; /* FB_UNSET: the last */
     bool vary_window, in_place, session;
     fb_topology topology;
+    fb_grouping grouping;
 
     int api;
     bool progress_thread, no_probe;
@@ -135,6 +140,7 @@ struct fb_settings {
     const char *output;
     fb_strings labels;
     bool osu_omits_datatype;
+    fb_perf_style perf;
 
     fb_own_value own[FB_OWN_OPTIONS], api_own[FB_MOST_APIS][FB_API_OPTIONS];
     bool later_case; /* it goes on with the table of the case before */

@@ -1,5 +1,7 @@
 #include "catalog/shared_parameters.h"
 
+#include "catalog/api.h"
+
 #include <string.h>
 
 #define RECORDER(name) static void name(json_t *params, const fb_setup *setup)
@@ -13,8 +15,11 @@ static bool has_sizes(const fb_setup *setup)
 
 RECORDER(record_datatype)
 {
-    fb_json_put(params, "datatype",
-                has_sizes(setup) ? fb_element_name(setup->variant.element) : NULL);
+    fb_element element = setup->variant.element;
+    fb_choice of_nccl = fb_choice_name(FB_CHOICES(FB_ELEMENTS), (int)element);
+    if (has_sizes(setup))
+        fb_json_put(params, "datatype",
+                    fb_uses_nccl(setup->settings) ? of_nccl.text : fb_element_name(element));
 }
 
 const fb_parameter fb_datatype_parameter = {"datatype", .record = record_datatype};
@@ -150,6 +155,14 @@ PRINTER(print_root)
 }
 
 const fb_parameter fb_root_parameter = {"root", .record = record_root, .print = print_root};
+
+RECORDER(record_grouping)
+{
+    fb_json_put(params, "grouping", setup->settings->grouping.name);
+}
+
+const fb_parameter fb_grouping_parameter = {
+    "grouping", FB_OTHER_CASE("grouping", "of several groups at once"), .record = record_grouping};
 
 RECORDER(record_gpu)
 {

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "catalog/api.h"
 #include "catalog/cases.h"
 
 #include <limits.h>
@@ -120,14 +121,22 @@ static fb_status check_count(const fb_settings *settings, fb_element element, ui
                              int ranks, fb_error *error)
 {
     const fb_benchmark *benchmark = settings->benchmark;
-    bool counted =
-        benchmark->reduces || settings->partitions > 0 || settings->shape.kind != FB_PLAIN;
+    bool counted = (benchmark->reduces && !fb_uses_nccl(settings)) || settings->partitions > 0 ||
+                   settings->shape.kind != FB_PLAIN;
     if (counted && size / fb_element_size(element) > INT_MAX)
         return fb_fail(error, FB_USAGE,
                        "%s is more elements than this MPI call can count; use a wider type, such "
                        "as -T mpi_double",
                        fb_size_word(size).text);
     return benchmark->sizes.check ? benchmark->sizes.check(size, ranks, error) : FB_OK;
+}
+
+/* As in nccl-tests, a rank's block is a multiple of 16 bytes. A reduction's size stays the whole.
+ */
+static uint64_t size_for_all_blocks(const fb_settings *settings, uint64_t whole, int ranks)
+{
+    uint64_t block = whole / (uint64_t)ranks / 16 * 16;
+    return settings->benchmark->reduces ? block * (uint64_t)ranks : block;
 }
 
 fb_status fb_plan_sizes(const fb_settings *settings, fb_element element, int ranks, fb_sizes *sizes,
@@ -146,8 +155,10 @@ fb_status fb_plan_sizes(const fb_settings *settings, fb_element element, int ran
     sizes->count = 0;
     for (size_t i = 0; i < requested.count; i++) {
         uint64_t size = (uint64_t)requested.values[i];
+        bool divided = settings->sizes.of_all_blocks;
+        size = divided ? size_for_all_blocks(settings, size, ranks) : size;
         double memory = (double)size * (double)fb_block_count(settings, ranks);
-        bool too_small = rule->fit && !rule->fit(settings, size, &memory);
+        bool too_small = (divided && !size) || (rule->fit && !rule->fit(settings, size, &memory));
         bool too_large =
             memory > (double)(settings->memory_limit ? settings->memory_limit : UINT64_MAX);
         const char *why = too_large   ? "they are above the memory limit, which -M raises"

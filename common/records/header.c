@@ -61,6 +61,7 @@ void fb_header_lines(const json_t *run, fb_strings *lines)
     add_field(&line, "; UCX ", stack, "ucx");
     add_field(&line, " in ", stack, "ucx_path");
     add_field(&line, "; libfabric, provider ", stack, "libfabric_provider");
+    add_field(&line, "; NCCL ", stack, "nccl");
     add_field(&line, "; CUDA driver ", stack, "cuda_driver");
     end_line(lines, &line);
     describe_transport(&line, json_object_get(run, "transport"));

@@ -71,6 +71,11 @@ static fb_status print_header(fb_output *output, fb_error *error)
     return FB_OK;
 }
 
+static bool has_perf_table(const fb_style *style)
+{
+    return style->format == FB_OSU && style->columns.osu_layout == FB_PERF_ROWS;
+}
+
 fb_status fb_output_begin(fb_output *output, json_t *run, const fb_style *style, bool measured,
                           fb_error *error)
 {
@@ -82,7 +87,9 @@ fb_status fb_output_begin(fb_output *output, json_t *run, const fb_style *style,
     if (!measured)
         return FB_OK;
     FB_TRY(print_header(output, error));
-    if (style->format == FB_OSU && !style->continues) {
+    if (has_perf_table(style)) {
+        fb_perf_heading(&text, &output->perf, &style->perf, run);
+    } else if (style->format == FB_OSU && !style->continues) {
         fb_text_add(&text, "%s", output->titled ? "" : style->preamble);
         fb_osu_heading(&text, style);
         output->titled = true;
@@ -150,7 +157,9 @@ fb_status fb_output_point(fb_output *output, const fb_point *point, fb_error *er
     }
     if (output->style.format == FB_OSU || output->style.format == FB_CSV)
         warn_of_marks(output, point);
-    if (output->style.format == FB_OSU)
+    if (has_perf_table(&output->style))
+        fb_perf_row(&row, &output->perf, &output->style.perf, point);
+    else if (output->style.format == FB_OSU)
         add_osu_row(output, point, &row);
     else if (output->style.format == FB_TABLE && point->validated)
         fb_table_row(&row, &output->style, point);
@@ -199,13 +208,21 @@ fb_status fb_output_count(fb_output *output, fb_status ending, fb_error *error)
     return fb_record_append(output->stream, "standard output", count, error);
 }
 
-fb_status fb_output_close(fb_output *output, fb_error *error)
+fb_status fb_output_close(fb_output *output, fb_status ending, fb_error *error)
 {
+    fb_status status = FB_OK;
+    if (output->perf.begun && (!ending || output->perf.wrong)) {
+        fb_text footer = {0};
+        fb_status verdict = fb_perf_footer(&footer, &output->perf, &output->style.perf, error);
+        status = print(output->stream, &footer, error);
+        status = status ? status : verdict;
+    }
     json_decref(output->run);
     free(output->held);
+    free(output->perf.left);
     fb_strings_free(&output->said);
     /* Network file systems report a full disk only now. */
     if (output->file >= 0 && close(output->file) != 0)
         return fb_fail(error, FB_ERROR, "cannot write %s: %s", output->path, strerror(errno));
-    return FB_OK;
+    return status;
 }

@@ -1,6 +1,7 @@
 /* Sends a launch's records to standard output, in the chosen format, and to the result file. */
 #pragma once
 
+#include "records/perf_table.h"
 #include "records/record.h"
 
 typedef struct fb_output {
@@ -14,6 +15,7 @@ typedef struct fb_output {
     fb_strings said; /* the lines of the header above this table */
     fb_point *held;  /* for a layout that is printed at the end */
     size_t held_count;
+    fb_perf_table perf;
 } fb_output;
 
 fb_status fb_output_open(fb_output *output, int stream, const char *path, fb_error *error);
@@ -33,4 +35,5 @@ fb_status fb_output_end(fb_output *output, const fb_error *outcome, json_t *deta
 /* Tells the runner how many records there were, and the exit code: a launcher drops what it cannot
  * write in silence, and may give a code of its own. */
 fb_status fb_output_count(fb_output *output, fb_status ending, fb_error *error);
-fb_status fb_output_close(fb_output *output, fb_error *error);
+/* `ending` is how the launch went. */
+fb_status fb_output_close(fb_output *output, fb_status ending, fb_error *error);

@@ -20,6 +20,7 @@ typedef struct fb_columns {
         FB_PUT_OVERLAP_ROWS,
         FB_OPERATION_ROWS,
         FB_WINDOW_MATRIX,
+        FB_PERF_ROWS,
         FB_INIT_LINE,
         FB_HELLO_LINE,
         FB_NO_OSU_TABLE
@@ -35,6 +36,22 @@ typedef struct fb_case_column {
     int width;
 } fb_case_column;
 
+/* For the table of nccl-tests, in which a row is of two runs. */
+typedef struct fb_perf_style {
+    const char *program;  /* NULL for any other table */
+    const char *settings; /* its line of them */
+    const char *reduction;
+    bool right_half;
+    bool has_in_place;
+    bool counts_own_block; /* in its "algbw" */
+    enum { FB_OF_RANK_0, FB_MEAN_OF_RANKS, FB_FASTEST_RANK, FB_SLOWEST_RANK } average;
+    double least_bus_bandwidth; /* in GB/s, or 0 */
+
+    char type[12];
+    int root, blocks; /* a row's size is that many times a point's */
+    size_t bytes_per_count;
+} fb_perf_style;
+
 typedef struct fb_style {
     int format;
     fb_columns columns;
@@ -43,11 +60,12 @@ typedef struct fb_style {
     fb_case_column cases[FB_CASE_OPTIONS];
     size_t case_count;
     bool continues; /* the table of the run before */
-    bool sizeless, second_column, full, validation, transmit_size;
+    bool sizeless, second_column, full, validation, transmit_size, names_method;
     double tails[FB_MAX_TAILS];
     size_t tail_count;
 
     /* OSU's layout only */
     char preamble[512]; /* whole lines, once per launch */
     char datatype[16];  /* empty for no such line */
+    fb_perf_style perf;
 } fb_style;

@@ -45,6 +45,8 @@ static void add_family_figures(const line *l, const fb_style *style, const fb_po
 
 static void add_notes(fb_text *out, const fb_style *style, const fb_point *point)
 {
+    if (style->names_method && *point->method)
+        fb_text_add(out, " %s", point->method);
     if (point->staged)
         fb_text_add(out, " staged");
     if (point->gpudirect)

@@ -22,8 +22,18 @@ bool fb_is_for_libraries(const char *variable)
     return starts_with_any(variable, OF_LIBRARIES ",NCCL_,LD_LIBRARY_PATH=,LD_PRELOAD=");
 }
 
+bool fb_is_for_nccl_log(const char *variable)
+{
+    return fb_starts_with(variable, "NCCL_DEBUG");
+}
+
 static bool is_tuning(const char *variable)
 {
+    /* The others come from container images and build scripts, or differ from rank to rank. */
+    if (fb_starts_with(variable, "NCCL_"))
+        return !fb_is_for_nccl_log(variable) &&
+               !starts_with_any(variable + strlen("NCCL_"),
+                                "VERSION=,HOME=,ROOT,DIR=,INCLUDE,LIB,HOSTID=,TESTS_");
     /* The launcher passes its own bookkeeping, keys included, under the same prefix. */
     if (fb_starts_with(variable, "OMPI_MCA_"))
         return !starts_with_any(variable + strlen("OMPI_MCA_"),
@@ -61,7 +71,7 @@ static void add_file(fb_strings *found, const char *folder, const char *name, co
     }
 }
 
-json_t *fb_tuning_settings(void)
+json_t *fb_tuning_settings(bool with_nccl)
 {
     FB_AUTO(fb_strings) found = {0};
     json_t *settings = json_object();
@@ -73,8 +83,15 @@ json_t *fb_tuning_settings(void)
     add_file(&found, getenv("UCX_CONFIG_DIR"), "ucx.conf", "");
     add_file(&found, getenv("HOME"), "ucx.conf", "");
     add_file(&found, getenv("HOME"), ".openmpi/mca-params.conf", "OMPI_MCA_");
+    const char *nccl_file = getenv("NCCL_CONF_FILE");
+    if (nccl_file)
+        add_file(&found, *nccl_file == '/' ? "" : ".", nccl_file, "");
+    else
+        add_file(&found, getenv("HOME"), ".nccl.conf", "");
+    add_file(&found, "/etc", "nccl.conf", "");
     fb_strings_sort(&found);
     for (size_t i = 0; i < found.count; i++)
-        fb_json_put_pair(settings, found.items[i]);
+        if (with_nccl || !fb_starts_with(found.items[i], "NCCL_"))
+            fb_json_put_pair(settings, found.items[i]);
     return settings;
 }

@@ -1,9 +1,11 @@
 #include "harness/launch/launch.h"
 
 #include "catalog/allotment.h"
+#include "catalog/api.h"
 #include "catalog/cases.h"
 #include "catalog/parse_settings.h"
 #include "harness/job/crash.h"
+#include "harness/job/groups.h"
 #include "harness/job/rank_state.h"
 #include "harness/job/watchdog.h"
 #include "harness/launch/devices.h"
@@ -49,7 +51,8 @@ static fb_status check_environment(const fb_settings *settings, fb_error *error)
         const char *pair = settings->expected_environment.items[i], *wanted = fb_pair_value(pair);
         FB_AUTO_FREE char *name = fb_pair_name(pair);
         const char *found = getenv(name);
-        if (!found || strcmp(found, wanted) != 0)
+        /* The proof takes NCCL's log over, and passes on what was asked for. */
+        if (!fb_is_for_nccl_log(pair) && (!found || strcmp(found, wanted) != 0))
             return fb_fail(error, FB_UNAVAILABLE,
                            "the setting %s is not in force (%s%s); the launcher must pass it on, "
                            "and --transport or --device must not replace it",
@@ -178,6 +181,8 @@ static fb_status run_variants(fb_launch *launch, const fb_task *task, fb_error *
 
 static fb_status run_tasks(fb_launch *launch, fb_task *tasks, size_t count, fb_error *error)
 {
+    for (size_t i = 0; i < count; i++)
+        FB_TRY(fb_count_groups(&launch->job, &tasks[i].settings.grouping, error));
     FB_TRY(check_ranks(tasks, count, launch->job.ranks, error));
     int threads = 1;
     for (size_t i = 0; i < count; i++)
@@ -231,7 +236,7 @@ static fb_status run_in_mpi(fb_launch *launch, fb_task *tasks, size_t count, int
     if (is_open && tasks[0].settings.count_records &&
         fb_output_count(&launch->output, status, &closing) && !status)
         status = (*error = closing).status;
-    if (opened && fb_output_close(&launch->output, &closing) && !status)
+    if (opened && fb_output_close(&launch->output, status, &closing) && !status)
         status = (*error = closing).status;
     status = fb_job_agree(job, status, error);
     if (status)
@@ -257,7 +262,7 @@ fb_status fb_launch_tasks(const fb_backend *backend, fb_task *tasks, size_t coun
         free_launch(&launch);
         return fb_fail_before_mpi(&error);
     }
-    launch.tuning = fb_tuning_settings();
+    launch.tuning = fb_tuning_settings(fb_uses_nccl(settings));
     fb_rank_state_init(&launcher);
     fb_watch_for_crashes();
     fb_watchdog_start(settings->timeout);

@@ -112,8 +112,9 @@ fb_status fb_sweep(fb_launch *launch, const fb_settings *settings, const fb_benc
                                   .warmth = launch->has_swept ? FB_BUSY : FB_IDLE,
                                   .turns = launch->turns.order.sides ? &launch->turns : NULL};
     fb_writer_open(&writer, launch, settings, variant);
-    fb_status status = fb_plan_sizes(settings, variant.element, launch->job.ranks, &sizes,
-                                     &writer.warnings, error);
+    fb_status status = fb_plan_sizes(settings, variant.element,
+                                     fb_ranks_in_group(&settings->grouping, launch->job.ranks),
+                                     &sizes, &writer.warnings, error);
     fb_point *points = fb_alloc(sizes.count, sizeof *points);
     for (size_t i = 0; i < sizes.count; i++)
         points[i] = fb_point_empty(sizes.values[i], settings->benchmark->metrics[0]);

@@ -115,7 +115,7 @@ static void run_group(void *context, fb_group *group)
     int64_t pages = new_pages(runner, page_faults() - faults);
     /* Ranks fault side by side, so a sum would overstate the delay and a mean hide one rank's. */
     sums[NEW_PAGES] = pages * pages;
-    if (t->rank == 0) {
+    if (t->job->rank == 0) {
         sums[COST] = (int64_t)(fb_median(walls, group->batches) * 1e9) + 1;
         sums[ELAPSED] = (int64_t)((before - runner->start) * 1e9);
     }

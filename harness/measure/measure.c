@@ -61,8 +61,8 @@ static void set_rank_extremes(const fb_bench_args *t, const fb_timing *timing, s
     struct {
         double value;
         int rank;
-    } extremes[2] = {{isnan(own) ? -INFINITY : own, t->rank},
-                     {isnan(own) ? -INFINITY : -own, t->rank}};
+    } extremes[2] = {{isnan(own) ? -INFINITY : own, t->job->rank},
+                     {isnan(own) ? -INFINITY : -own, t->job->rank}};
     fb_job_reduce(t->job, extremes, 2, MPI_DOUBLE_INT, MPI_MAXLOC);
     point->min = fmin(figure(unit, extremes[0].value), figure(unit, -extremes[1].value));
     point->max = fmax(figure(unit, extremes[0].value), figure(unit, -extremes[1].value));
@@ -112,7 +112,7 @@ static void summarise(const fb_bench_instance *instance, const fb_timing *timing
     if (overlaps)
         set_overlap(t, timing, point);
     if (instance->ops->bus_bytes && t->size) {
-        double microseconds = overlaps ? point->overlap.pure : timing->mean * 1e6;
+        double microseconds = overlaps ? point->overlap.pure : timing->mean / messages * 1e6;
         point->bus_bandwidth = instance->ops->bus_bytes(t) * (double)point->transmit_size /
                                (double)t->size / microseconds;
     }

@@ -20,6 +20,7 @@ typedef struct fb_payload {
     uint64_t round;
     int ranks;
     fb_element element;
+    fb_operator reduction;
     bool inverted; /* every bit flipped: a poison that matches no byte of the real thing */
 } fb_payload;
 

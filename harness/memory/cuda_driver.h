@@ -25,7 +25,9 @@
     X(cuStreamCreate, 2000) X(cuStreamDestroy, 4000) X(cuStreamSynchronize, 2000) \
     X(cuEventCreate, 2000) X(cuEventDestroy, 4000) X(cuEventRecord, 2000) X(cuEventSynchronize, 2000) \
     X(cuEventElapsedTime, 2000) X(cuModuleLoadData, 2000) X(cuModuleUnload, 2000) \
-    X(cuModuleGetFunction, 2000) X(cuLaunchKernel, 4000)
+    X(cuModuleGetFunction, 2000) X(cuLaunchKernel, 4000) X(cuStreamQuery, 2000) \
+    X(cuStreamBeginCapture, 10010) X(cuStreamEndCapture, 10000) X(cuGraphInstantiateWithFlags, 11040) \
+    X(cuGraphLaunch, 10000) X(cuGraphExecDestroy, 10000) X(cuGraphDestroy, 10000)
 /* clang-format on */
 
 /* The members are call_cuInit and so on, because cuda.h redefines many of the bare names. */

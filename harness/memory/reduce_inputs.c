@@ -10,17 +10,27 @@ enum { ROW = FB_ROW_ELEMENTS, STARTS = FB_ROW_STARTS, TABLE = ROW + STARTS, WIDE
 
 /* Inputs are small whole numbers whose sum is exact in the element type at any rank count: a part
  * that varies along the vector plus a part that varies by rank. Where even those would overflow,
- * the ranks take turns in groups and the rest add zero. */
+ * the ranks take turns in groups and the rest add zero. Under another operator each rank is a
+ * group, and the rest give a number that leaves its value as it is. */
 typedef struct inputs {
-    uint32_t groups, mask;
+    uint32_t groups, mask, neutral;
 } inputs;
+
+static uint32_t largest_exact(fb_element element)
+{
+    return fb_element_size(element) == 1 ? 127
+           : element == FB_BFLOAT16      ? 255
+           : element == FB_HALF          ? 2047
+                                         : (1U << 24) - 1;
+}
 
 static inputs plan_inputs(const fb_payload *payload)
 {
-    uint32_t limit = payload->element == FB_CHAR ? 127 : (1U << 24) - 1,
-             ranks = (uint32_t)payload->ranks;
-    uint32_t at_once = FB_MIN(ranks, limit / (7 + RANK_PARTS));
-    inputs plan = {(ranks + at_once - 1) / at_once, 7};
+    uint32_t limit = largest_exact(payload->element), ranks = (uint32_t)payload->ranks;
+    bool adds = payload->reduction == FB_ADD;
+    uint32_t at_once = adds ? FB_MIN(ranks, limit / (7 + RANK_PARTS)) : 1;
+    inputs plan = {(ranks + at_once - 1) / at_once, 7,
+                   payload->reduction == FB_LEAST ? limit : !adds};
     while ((2 * plan.mask + 1 + RANK_PARTS) * at_once <= limit)
         plan.mask = 2 * plan.mask + 1;
     return plan;
@@ -66,8 +76,21 @@ static void compute_values(const fb_payload *payload, size_t first, uint32_t *va
         contributors(payload, plan, (uint32_t)((first + start + payload->round) % plan.groups),
                      &count, &parts);
         for (uint32_t i = start; i < BATCH; i += plan.groups)
-            values[i] = values[i] * count + parts;
+            values[i] = count ? values[i] * count + parts : plan.neutral;
     }
+}
+
+/* Of a whole number that the type holds exactly. Both are a float with fewer bits. */
+static uint16_t short_float(fb_element element, uint32_t value)
+{
+    enum { BIAS_OF_FLOAT = 127, BIAS_OF_HALF = 15 };
+    union {
+        float real;
+        uint32_t bits;
+    } number = {(float)value};
+    return (uint16_t)(element == FB_BFLOAT16 || !value
+                          ? number.bits >> 16
+                          : (number.bits >> 13) - ((BIAS_OF_FLOAT - BIAS_OF_HALF) << 10));
 }
 
 static void write_sequence(const fb_payload *payload, size_t offset, unsigned char *to,
@@ -77,6 +100,7 @@ static void write_sequence(const fb_payload *payload, size_t offset, unsigned ch
     uint32_t values[BATCH];
     union {
         signed char chars[BATCH];
+        uint16_t halves[BATCH];
         int ints[BATCH];
         float floats[BATCH];
         long longs[BATCH];
@@ -85,14 +109,22 @@ static void write_sequence(const fb_payload *payload, size_t offset, unsigned ch
     } out = {.words = {0}};
     for (size_t done = 0; done < bytes; done += width * BATCH) {
         compute_values(payload, (offset + done) / width, values);
-#define STORE(kind, member, type) \
-    for (size_t i = 0; payload->element == (kind) && i < BATCH; i++) \
+#define STORE(member, type) \
+    for (size_t i = 0; i < BATCH; i++) \
     out.member[i] = (type)(int)values[i]
-        STORE(FB_CHAR, chars, signed char);
-        STORE(FB_INT, ints, int);
-        STORE(FB_FLOAT, floats, float);
-        STORE(FB_LONG, longs, long);
-        STORE(FB_DOUBLE, doubles, double);
+        if (payload->element == FB_FLOAT)
+            STORE(floats, float);
+        else if (payload->element == FB_DOUBLE)
+            STORE(doubles, double);
+        else if (width == sizeof(long))
+            STORE(longs, long);
+        else if (width == sizeof(int))
+            STORE(ints, int);
+        else if (width == 1)
+            STORE(chars, signed char);
+        else
+            for (size_t i = 0; i < BATCH; i++)
+                out.halves[i] = short_float(payload->element, values[i]);
         for (size_t i = 0; payload->inverted && i < width * BATCH / 8; i++)
             out.words[i] = ~out.words[i];
         memcpy(to + done, &out, FB_MIN(bytes - done, width * BATCH));

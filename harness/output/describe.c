@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "catalog/api.h"
 #include "catalog/parameter.h"
+#include "harness/job/groups.h"
 #include "harness/memory/gpu.h"
 #include "harness/output/port_watch.h"
 #include "harness/stack/libfabric.h"
@@ -65,7 +66,13 @@ static void put_gpus(json_t *run, const fb_launch *launch, const fb_settings *se
     json_t *own = json_array();
     const fb_gpu_identity *gpu = launch->gpu ? fb_gpu_identify(launch->gpu) : NULL;
     if (gpu) {
-        json_array_append_new(own, fb_describe_gpu(launch->gpu, launch->job.rank));
+        json_t *described = fb_describe_gpu(launch->gpu, launch->job.rank);
+        if (settings->perf.program)
+            json_object_update_new(described,
+                                   json_pack("{so,si,si}", "host", fb_json_string(launch->job.host),
+                                             "pid", getpid(), "group",
+                                             fb_own_group(&launch->job, &settings->grouping)));
+        json_array_append_new(own, described);
         fb_json_put(json_object_get(run, "stack"), "cuda_driver", gpu->driver);
     }
     json_auto_t *all = fb_gather_json(&launch->job, own);
@@ -119,6 +126,9 @@ json_t *fb_describe_run(fb_launch *launch, const fb_settings *settings, fb_varia
     for (size_t i = 0; i < settings->labels.count; i++)
         fb_json_put_pair(labels, settings->labels.items[i]);
     fb_json_put_count(params, "nodes", launch->job.nodes);
+    if (settings->grouping.count)
+        fb_json_put_count(params, "groups", settings->grouping.count);
+    fb_json_put(json_object_get(run, "stack"), "nccl", launch->selected.nccl);
     fb_json_put(json_object_get(run, "stack"), "mpi_path", fb_mpi_path());
     fb_json_put(json_object_get(run, "stack"), "libfabric_provider", fb_libfabric_provider());
     if (launch->selected.replaced.count)

@@ -1,5 +1,6 @@
 #include "harness/output/run_writer.h"
 
+#include "catalog/api.h"
 #include "catalog/table_style.h"
 #include "harness/job/rank_state.h"
 #include "harness/output/describe.h"
@@ -8,6 +9,7 @@
 #include "records/line_rate.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,7 +65,7 @@ void fb_writer_open(fb_run_writer *writer, fb_launch *launch, const fb_settings 
         fb_strings_add(&writer->warnings,
                        "%s share a core, so the figures show the scheduler more than the transport",
                        fb_most_threads(settings) > 1 ? "threads" : "ranks");
-    else if (launch->job.unbound)
+    else if (launch->job.unbound && !fb_uses_nccl(settings))
         fb_strings_add(&writer->warnings, "ranks are not bound to cores, so the figures may "
                                           "wander; pass --bind-to core to the launcher");
     if (fb_uses_cuda(settings))
@@ -84,14 +86,33 @@ static void note_staging(fb_run_writer *writer, const fb_point *point)
         fb_strings_add_once(&writer->warnings,
                             "the MPI moved device buffers by its own means, so they may be staged "
                             "through the host with no mark; --transport shows the route");
-    if (!point->staged || !*point->devices || point->size < GPUDIRECT_BYTES ||
-        settings->benchmark->reduces)
+    if (!point->staged || !*point->devices || point->size < GPUDIRECT_BYTES || point->gpudirect ||
+        (settings->benchmark->reduces && !fb_uses_nccl(settings)))
         return;
     fb_json_put_flag(json_object_get(writer->run, "transport"), "no_gpudirect", true);
     fb_strings_add_once(&writer->warnings,
                         "large messages cross the network without GPUDirect RDMA, staged through "
                         "the host; it takes an RDMA transport, nvidia-peermem or dma-buf, and "
                         "--allocator malloc");
+}
+
+static void note_nccl_network(fb_run_writer *writer, const fb_point *point)
+{
+    const fb_settings *settings = writer->settings;
+    cpu_set_t cpus;
+    if (fb_list_has(point->transport, FB_NCCL "socket") && !*settings->transport.text &&
+        !settings->device &&
+        strcasecmp(fb_json_get(writer->launch->tuning, "NCCL_NET"), "socket") != 0)
+        fb_strings_add_once(
+            &writer->warnings,
+            "NCCL fell back on TCP sockets; NCCL_DEBUG=INFO shows why, and --transport "
+            "cuda_ipc,rc makes that an error");
+    if (fb_uses_nccl(settings) && *point->devices && !sched_getaffinity(0, sizeof cpus, &cpus) &&
+        CPU_COUNT(&cpus) == 1)
+        fb_strings_add_once(
+            &writer->warnings,
+            "a rank has one core, which it shares with NCCL's thread for the network; "
+            "give each two, or pass --bind-to none to the launcher");
 }
 
 void fb_writer_note_route(fb_run_writer *writer, const fb_point *point)
@@ -114,6 +135,7 @@ void fb_writer_note_route(fb_run_writer *writer, const fb_point *point)
         FB_AUTO_FREE char *warning = fb_format("the transport is not proven: %s", point->unproven);
         fb_strings_add_once(&writer->warnings, warning);
     }
+    note_nccl_network(writer, point);
     note_staging(writer, point);
     /* OSU's table has no column for it. */
     if (point->staged && writer->style.format == FB_OSU)
@@ -260,10 +282,12 @@ static void warn_of_idle_devices(const fb_run_writer *writer, fb_strings *warnin
             carried |= fb_names_port(named.items[n], writer->devices.items[i]);
         if (!carried)
             fb_strings_add(warnings,
-                           "device %s was named but carried nothing; UCX uses one rail for small "
-                           "messages and two for large ones, so measure each with 'fabricbench run "
-                           "--device each'",
-                           named.items[n]);
+                           "device %s was named but carried nothing; %s, so measure each with "
+                           "'fabricbench run --device each'",
+                           named.items[n],
+                           fb_uses_nccl(writer->settings)
+                               ? "NCCL uses those nearest to each GPU"
+                               : "UCX uses one rail for small messages and two for large ones");
     }
 }
 

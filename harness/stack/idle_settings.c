@@ -1,8 +1,10 @@
 #include "harness/stack/idle_settings.h"
 
+#include "catalog/api.h"
 #include "harness/stack/mpi_stack.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <mpi.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,8 +51,9 @@ static void check_ucx(const fb_settings *settings, bool bypassed, fb_strings *fo
         FB_AUTO_FREE char *name = fb_pair_name(*variable);
         bool asked = was_asked_for(settings, *variable);
         if (bypassed && asked)
-            fb_strings_add(found, "%s did nothing: the MPI did not use UCX; name a --transport",
-                           name);
+            fb_strings_add(found, "%s did nothing: %s", name,
+                           fb_uses_nccl(settings) ? "NCCL does not use UCX"
+                                                  : "the MPI did not use UCX; name a --transport");
         /* Modules and build scripts set the last few, which were never meant for UCX itself. */
         if (bypassed || fb_list_has("UCX_TLS,UCX_NET_DEVICES,UCX_CONFIG_DIR", name) ||
             (!asked &&
@@ -63,6 +66,31 @@ static void check_ucx(const fb_settings *settings, bool bypassed, fb_strings *fo
                 found,
                 "%s did nothing: this UCX and the modules that it loaded have no such setting%s",
                 name, fb_suggest(name, known).text);
+    }
+}
+
+/* NCCL lists no settings, but it and its plug-ins hold the name of each that they read. */
+static int holds_name(struct dl_phdr_info *library, FB_UNUSED size_t size, void *name)
+{
+    for (int i = 0; strstr(basename(library->dlpi_name), "nccl") && i < library->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+        const char *start = (const char *)(library->dlpi_addr + segment->p_vaddr);
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R &&
+            memmem(start, segment->p_filesz, name, strlen(name) + 1))
+            return true;
+    }
+    return false;
+}
+
+static void check_nccl(const fb_settings *settings, fb_strings *found)
+{
+    for (size_t i = 0; i < settings->expected_environment.count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(settings->expected_environment.items[i]);
+        if (fb_starts_with(name, "NCCL_") && !dl_iterate_phdr(holds_name, name))
+            fb_strings_add(found, "%s did nothing: %s", name,
+                           fb_uses_nccl(settings)
+                               ? "this NCCL and its plug-ins have no such setting"
+                               : "it needs --api nccl");
     }
 }
 
@@ -175,6 +203,7 @@ void fb_find_idle_settings(const fb_settings *settings, const fb_strings *transp
 {
     FB_AUTO_FREE char *used = fb_strings_join(transports, ",");
     check_ucx(settings, fb_is_off_ucx(used), found);
+    check_nccl(settings, found);
     check_preloads(found);
     check_other_mpi(settings, found);
 #ifdef OPEN_MPI

@@ -24,6 +24,7 @@
 #define REWARMING 0.6e-3      /* before it, to refill the caches that another side has used */
 #define TIMING_IN_TURNS 0.04
 /* Shares */
+#define CLOCK_IN_BATCH 0.005
 #define STILL_FALLING 0.05
 #define CLEARLY_FALLING 0.005
 #define FAULTS_IN_WARMUP 0.01
@@ -233,7 +234,9 @@ static void time_exactly(timer *t, uint64_t wanted)
 {
     for (uint64_t left; (left = wanted - t->timing.iterations);) {
         double cost = t->group.cost > 0 ? t->group.cost : INFINITY;
-        uint64_t length = FB_MIN(batch_length(t), FB_MIN(wanted / FIXED_BATCHES, left));
+        /* A costly clock would show in batches that are cut short for their number's sake. */
+        uint64_t share = t->settings->clock_cost > 0 ? wanted : wanted / FIXED_BATCHES;
+        uint64_t length = FB_MIN(batch_length(t), FB_MIN(share, left));
         length = FB_MAX(length, 1);
         uint64_t most =
             FB_MIN(left / length, FB_CLAMP(t->timing.batches, FIXED_BATCHES, FB_GROUP_BATCHES));
@@ -309,8 +312,9 @@ static bool later_times_disagree(timer *t)
         for (size_t i = 0; i < timing->sample_count; i++)
             mean += timing->samples[i] / (double)timing->sample_count;
     }
-    return timing->median > (1 + DISAGREEMENT) * fmax(typical, mean) ||
-           fmin(typical, mean) > (1 + DISAGREEMENT) * timing->median + SAMPLING_COST;
+    double clock = t->settings->clock_cost;
+    return timing->median > (1 + DISAGREEMENT) * fmax(typical, mean) + clock ||
+           fmin(typical, mean) > (1 + DISAGREEMENT) * timing->median + SAMPLING_COST + clock;
 }
 
 /* Returns false if the times were still falling. */
@@ -346,7 +350,8 @@ fb_timing fb_time(const fb_settings *settings, fb_warmth warmth, fb_group_runner
     timer t = {.settings = settings,
                .run = run,
                .context = context,
-               .batch = warmth == FB_SAME_PROTOCOL ? BATCH / 2 : BATCH};
+               .batch = fmax(warmth == FB_SAME_PROTOCOL ? BATCH / 2 : BATCH,
+                             settings->clock_cost / CLOCK_IN_BATCH)};
     fb_timing *timing = &t.timing;
     bool settled = warm_up_as_asked(&t, warmth);
     if (!has_budget(&t))
@@ -412,7 +417,10 @@ static double time_slice(timer *t, double allotted)
 fb_timing fb_time_in_turns(const fb_settings *settings, fb_warmth warmth, double allotted,
                            fb_group_runner *run, fb_turn_passer *pass, void *context)
 {
-    timer t = {.settings = settings, .run = run, .context = context, .batch = BATCH};
+    timer t = {.settings = settings,
+               .run = run,
+               .context = context,
+               .batch = fmax(BATCH, settings->clock_cost / CLOCK_IN_BATCH)};
     allotted = has_budget(&t) ? 0 : allotted;
     t.in_a_gate = allotted > 0;
     bool settled = warm_up_as_asked(&t, warmth);

@@ -210,6 +210,7 @@ static void note_setups(fb_comparison *comparison, const fb_match *match)
     note_value(comparison, match, "devices", base->transport.devices, new->transport.devices);
     note_value(comparison, match, "MPI", base->stack.mpi, new->stack.mpi);
     note_value(comparison, match, "UCX", base->stack.ucx, new->stack.ucx);
+    note_value(comparison, match, "NCCL", base->stack.nccl, new->stack.nccl);
     note_value(comparison, match, "api", base->api, new->api);
     note_value(comparison, match, "ranks", fb_key_value(match->base->series, "ranks"),
                fb_key_value(match->new->series, "ranks"));

@@ -32,6 +32,7 @@ static fb_map facts_of(const fb_results *results, const fb_sample *sample)
     FB_AUTO_FREE char *list = fb_compress_hosts(&hosts);
     put(&facts, "UCX", setup->stack.ucx);
     put(&facts, "MPI", setup->stack.mpi);
+    put(&facts, "NCCL", setup->stack.nccl);
     put(&facts, "CUDA driver", setup->stack.cuda_driver);
     put(&facts, "fabricbench", setup->version);
     put(&facts, "command", setup->command);

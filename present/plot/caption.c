@@ -89,7 +89,7 @@ char *fb_panel_title(const fb_series *const *series, size_t count, int64_t size)
 
 void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t count)
 {
-    FB_AUTO(fb_map) hosts = {0}, mpi = {0}, ucx = {0}, transports = {0};
+    FB_AUTO(fb_map) hosts = {0}, mpi = {0}, ucx = {0}, nccl = {0}, transports = {0};
     size_t fewest = SIZE_MAX, most = 0, rates = 0;
     for (size_t c = 0; c < count; c++) {
         const fb_series *series = curves[c]->series;
@@ -97,6 +97,7 @@ void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t coun
         note_each(&hosts, &series->setup->hosts);
         note_each(&mpi, &(fb_strings){(char **)&series->setup->stack.mpi, 1});
         note_each(&ucx, &(fb_strings){(char **)&series->setup->stack.ucx, 1});
+        note_each(&nccl, &(fb_strings){(char **)&series->setup->stack.nccl, 1});
         note_each(&transports, &used);
         rates += curves[c]->higher_is_better;
         fewest = FB_MIN(fewest, series->good);
@@ -105,6 +106,7 @@ void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t coun
     add_hosts(caption, &hosts);
     add_values(caption, "", &mpi);
     add_values(caption, "UCX ", &ucx);
+    add_values(caption, "NCCL ", &nccl);
     add_values(caption, "over ", &transports);
     fb_text_join(caption, ". ", "%s is better%s. ", rates == count ? "Higher" : "Lower",
                  rates && rates < count ? " for a time, and higher for a rate" : "");

@@ -26,7 +26,7 @@ typedef struct fb_run_setup {
     fb_fields settings;  /* of the environment; `items` is NULL if they are not on record */
     const char *command; /* that a log echoed, without its hosts */
     struct {
-        const char *mpi, *ucx, *ucx_path, *cuda_driver;
+        const char *mpi, *ucx, *ucx_path, *cuda_driver, *nccl;
         fb_fields libraries; /* paths and build ids */
     } stack;
     struct {

@@ -104,6 +104,7 @@ fb_fields fb_series_key(fb_store *store, const fb_run *run)
     put_known(&key, "carrier", carrier);
     put_known(&key, "stack.ucx", setup->stack.ucx);
     put_known(&key, "stack.mpi", setup->stack.mpi);
+    put_known(&key, "stack.nccl", setup->stack.nccl);
     put_known(&key, "stack.source",
               setup->origin == FB_SIMULATED       ? "simulated"
               : setup->origin == FB_HOST_FALLBACK ? "host_fallback"

@@ -10,7 +10,7 @@ typedef enum fb_role {
     /* settings.NAME, a log's `command`, and for a table that is like no other its place, `table` */
     FB_SETTING,
     /* What follows from the others, or from the node or launcher: carrier, stack.ucx, stack.mpi,
-     * stack.source, and the MPI's own settings.NAME */
+     * stack.nccl, stack.source, and the MPI's own settings.NAME */
     FB_INCIDENTAL
 } fb_role;
 fb_role fb_role_of(const char *field);

@@ -125,6 +125,7 @@ const fb_run_setup *fb_store_setup(fb_store *store, json_t *record)
         .command = shown(store, record, "command"),
         .stack = {shown(store, stack, "mpi"), shown(store, stack, "ucx"),
                   shown(store, stack, "ucx_path"), shown(store, stack, "cuda_driver"),
+                  shown(store, stack, "nccl"),
                   fb_store_fields(store, json_object_get(stack, "libraries"))},
         .transport = {shown(store, transport, "requested"), shown(store, transport, "component"),
                       shown(store, transport, "used"), shown(store, transport, "devices"),

@@ -14,7 +14,7 @@ static const fb_benchmark others[] = {
     BOTH(one_get_all), BOTH(all_put_all), BOTH(all_get_all), BOTH(put_local), BOTH(get_local),
     BOTH(put_all_local), BOTH(get_all_local), BOTH(exchange_put), BOTH(exchange_get),
     BOTH(pingpongmt), BOTH(pingpingmt), BOTH(sendrecvmt), BOTH(exchangemt),
-    TIME(hypercube), TIME(reduce_local), TIME(window), TIME(accumulate), TIME(get_accumulate),
+    TIME(reduce_local), TIME(window), TIME(accumulate), TIME(get_accumulate),
     TIME(fetch_and_op), TIME(compare_and_swap), TIME(truly_passive_put), TIME(swap_latency),
     TIME(add_latency), TIME(allreducemt), TIME(barriermt), TIME(bcastmt), TIME(reducemt),
     TIME(iallgather_pure), TIME(iallgatherv_pure), TIME(iallreduce_pure), TIME(ialltoall_pure),

@@ -19,7 +19,7 @@ from pathlib import Path
 from accuracy import busy, steady
 from applications import clocks, loggp, noise, openshmem
 from gate import gate_itself, gate_one, gate_six, nights, turns, upgrade
-from gpu import gpu_copies, gpu_health, gpu_messages, gpu_validation, many_ranks
+from gpu import gpu_copies, gpu_health, gpu_messages, gpu_nccl, gpu_validation, many_ranks
 from launching import BUILD, OSU_DIR, Measurement, interleaved, launch, osu, osu_path, ours, points, print_row, report, seconds, table
 from logs import logs
 from search import bisect_commits, bisect_releases, tune_harm, tune_nothing, tune_tcp
@@ -270,7 +270,7 @@ print(f"  {'':<52} {'target':>12} {'ratio':>8}  95% interval (* the range: too f
 if not OSU_DIR:
     print("The rows beside OSU are skipped: set OSU_DIR to a build of OSU 7.4.")
 for section in (steady, busy, overhead, families, ucp, sweeps, all_sweeps, all_commands, validation, memory, scale, compact, cables, verdicts, history, logs,
-                clocks, noise, loggp, openshmem, gpu_copies, gpu_validation, gpu_messages, gpu_health, many_ranks,
+                clocks, noise, loggp, openshmem, gpu_copies, gpu_validation, gpu_messages, gpu_nccl, gpu_health, many_ranks,
                 gate_itself, gate_six, gate_one, turns, upgrade, nights, bisect_releases, bisect_commits, tune_tcp, tune_harm, tune_nothing):
     if section is ucp and not shutil.which("ucx_perftest"):
         print("The rows beside ucx_perftest are skipped: it is not on PATH.")

@@ -69,6 +69,21 @@ def gpu_messages() -> None:
             report(f"{name}, --api {api}, {size // MIB} MiB", interleaved(mine, bare, 3), low, high)
 
 
+def gpu_nccl() -> None:
+    """Time of an NCCL call, on up to 8 GPUs / a bare loop that the host times"""
+    if not has_gpu():
+        return
+    if subprocess.run([BUILD / "bin/fb_sendrecv", "-m", "8:8"], capture_output=True).returncode == 3:
+        print("  skipped: there is no libnccl.so.2")
+        return
+    ranks = min(int(str(devices()["gpus"])), 8)
+    for name in ("allreduce", "sendrecv"):
+        for size in (1024, MIB, 64 * MIB, 1024 * MIB):
+            mine = lambda: records(name, f"--api nccl -T float -M 1G --sizes {size}", ranks)[0]["median"]
+            bare = lambda: table(launch(BUILD / "tests/bare_nccl", name, str(size), ranks=ranks))[-1][0]
+            report(f"{name}, {size // 1024} KiB, {ranks} rank{'s' * (ranks > 1)}", interleaved(mine, bare, 3), 0.98, 1.02)
+
+
 def gpu_health() -> None:
     """health, whose default limit is 3 s"""
     if has_gpu():

@@ -119,7 +119,7 @@ static void check_pattern(const fb_buffer *buffer, char *at, size_t bytes,
  * longest vector has a second run of rows. */
 static void check_patterns(fb_gpu *gpu)
 {
-    static const fb_element elements[] = {FB_CHAR, FB_FLOAT, FB_DOUBLE};
+    static const fb_element elements[] = {FB_CHAR, FB_HALF, FB_FLOAT, FB_DOUBLE};
     fb_buffer buffer = allocate(gpu, FB_CUDA_MALLOC, 10 * (size_t)BYTES);
     for (size_t i = 0; i < 2 * FB_COUNT(elements); i++) {
         fb_payload message = {fb_message_from(1, (int)i), .round = i, .inverted = i % 2};

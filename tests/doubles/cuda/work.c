@@ -1,4 +1,5 @@
 /* Copies, streams, events and kernels, all run only when awaited. */
+#include "calls.h"
 #include "double.h"
 
 #include <stdio.h>
@@ -10,6 +11,8 @@ struct CUstream_st {
     unsigned flags;
     double busy_until; /* on the model's clock */
     int mark;          /* see share_links */
+    bool polled;
+    CUgraph capture;
 };
 struct CUevent_st {
     CUstream stream;
@@ -20,7 +23,7 @@ struct CUevent_st {
 struct work {
     struct work *next;
     CUstream stream;
-    enum { COPY, FILL, MARK, GATE, CHASE, PATTERN } type;
+    enum { COPY, FILL, MARK, GATE, CHASE, PATTERN, CALL } type;
     char *dst, *src, *staged;
     size_t size;
     int value;
@@ -29,6 +32,11 @@ struct work {
     int from, to, sharers; /* for the model */
     double queued_at;
     struct pattern pattern;
+    struct cudouble_call call;
+};
+struct CUgraph_st {
+    struct work *items;
+    size_t count;
 };
 
 unsigned long long moved[ROUTES];
@@ -64,14 +72,25 @@ static CUstream canonical(CUstream s)
 }
 
 /* Blocking streams share one order with the default stream: stricter than a GPU. */
-static void submit(struct work item)
+static void append(struct work item)
 {
-    item.stream = canonical(item.stream);
-    item.queued_at = host_time += LAUNCH_TIME;
+    item.queued_at = host_time;
     if (!(*tail = malloc(sizeof item)))
         abort();
     **tail = item;
     tail = &(*tail)->next;
+}
+
+static void submit(struct work item)
+{
+    item.stream = canonical(item.stream);
+    CUgraph graph = state_of(item.stream)->capture;
+    if (!graph) {
+        host_time += LAUNCH_TIME;
+        append(item);
+    } else if ((graph->items = realloc(graph->items, (graph->count + 1) * sizeof item))) {
+        graph->items[graph->count++] = item;
+    }
 }
 
 /* Streams whose copies are queued at one time share the links that those take. */
@@ -104,6 +123,8 @@ static double advance_clock(const struct work *w)
         stream->busy_until = ready;
     if (w->type == COPY)
         stream->busy_until += copy_time(w->from, w->to, w->size, w->sharers ? w->sharers : 1);
+    if (w->type == CALL)
+        stream->busy_until += w->call.microseconds;
     if (w->type == CHASE)
         stream->busy_until += (double)w->size * load_time(w->from, w->to);
     last_end = last_end > stream->busy_until ? last_end : stream->busy_until;
@@ -140,6 +161,9 @@ static void execute(struct work *w)
     switch (w->type) {
     case GATE:
         stuck_gates += !*(unsigned *)w->src;
+        break;
+    case CALL:
+        w->call.run(w->call.data);
         break;
     case CHASE:
         chase(w);
@@ -287,9 +311,17 @@ CUresult cuStreamCreate(CUstream *s, unsigned flags)
 CUresult cuStreamSynchronize(CUstream s)
 {
     ENTER(INIT);
+    REQUIRE(!state_of(canonical(s))->capture, STREAM_CAPTURE_UNSUPPORTED);
     if (!sticky)
         drain(0, canonical(s), NULL);
     return sticky;
+}
+/* As with an event, every other poll says "not ready". */
+CUresult cuStreamQuery(CUstream s)
+{
+    ENTER(INIT);
+    REQUIRE(!(state_of(canonical(s))->polled ^= true), NOT_READY);
+    return cuStreamSynchronize(s);
 }
 CUresult cuStreamDestroy(CUstream s)
 {
@@ -349,6 +381,65 @@ CUresult cuEventElapsedTime(float *ms, CUevent a, CUevent b)
     const char *fixed = getenv("CUDOUBLE_ELAPSED_MS");
     *ms = fixed ? strtof(fixed, NULL) : (float)(b->ms - a->ms);
     return sticky;
+}
+
+/* Graphs, of what one stream would have run. */
+
+CUresult cuStreamBeginCapture(CUstream s, CUstreamCaptureMode mode)
+{
+    ENTER(CONTEXT);
+    REQUIRE(canonical(s) && !s->capture, STREAM_CAPTURE_UNSUPPORTED);
+    REQUIRE(s->capture = calloc(1, sizeof *s->capture), OUT_OF_MEMORY);
+    return OK;
+}
+CUresult cuStreamEndCapture(CUstream s, CUgraph *graph)
+{
+    ENTER(CONTEXT);
+    REQUIRE(canonical(s) && (*graph = s->capture), ILLEGAL_STATE);
+    s->capture = NULL;
+    return OK;
+}
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *runnable, CUgraph graph, unsigned long long flags)
+{
+    ENTER(CONTEXT);
+    CUgraph own = malloc(sizeof *own);
+    REQUIRE(own, OUT_OF_MEMORY);
+    *own = *graph;
+    *graph = (struct CUgraph_st){0};
+    *runnable = (CUgraphExec)own;
+    return OK;
+}
+CUresult cuGraphLaunch(CUgraphExec runnable, CUstream s)
+{
+    ENTER(CONTEXT);
+    host_time += LAUNCH_TIME;
+    for (size_t i = 0; i < ((CUgraph)runnable)->count; i++)
+        append(((CUgraph)runnable)->items[i]);
+    return OK;
+}
+CUresult cuGraphDestroy(CUgraph graph)
+{
+    ENTER(CONTEXT);
+    free(graph->items);
+    free(graph);
+    return OK;
+}
+CUresult cuGraphExecDestroy(CUgraphExec runnable)
+{
+    ENTER(CONTEXT);
+    return cuGraphDestroy((CUgraph)runnable);
+}
+
+CUresult cudouble_enqueue(CUstream s, struct cudouble_call call)
+{
+    ENTER(CONTEXT);
+    submit((struct work){.stream = s, .type = CALL, .call = call});
+    return OK;
+}
+
+void *cudouble_device_bytes(const void *address, size_t size)
+{
+    return on_device(find((CUdeviceptr)address)) ? translate((CUdeviceptr)address, size) : NULL;
 }
 
 /* Kernels. Code on the host stands in for each of the PTX files' kernels. */
