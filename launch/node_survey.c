@@ -17,7 +17,7 @@ typedef struct node_survey {
     fb_strings ports; /* active on some node */
     fb_map ports_of;  /* each host's active ports, as a list */
     fb_strings gpu_hosts;
-    int64_t cores;
+    int64_t cores, gpus; /* the fewest of any node that has some */
     bool has_ucx;
     size_t launches, answers;
     char first_output[400];
@@ -55,7 +55,10 @@ static bool read_answers(void *state, const fb_strings *group, const char *outpu
         int64_t cores = FB_MAX(fb_json_get_count(stack, "cores"), 1);
         survey->cores = survey->cores ? FB_MIN(survey->cores, cores) : cores;
         survey->has_ucx |= fb_json_get_flag(stack, "mpi_has_ucx");
-        with_gpus += fb_json_get_count(stack, "gpus") > 0;
+        int64_t gpus = fb_json_get_count(stack, "gpus");
+        with_gpus += gpus > 0;
+        if (gpus > 0)
+            survey->gpus = survey->gpus ? FB_MIN(survey->gpus, gpus) : gpus;
         json_decref(stack);
     }
     survey->answers += answers;
@@ -130,6 +133,8 @@ fb_status fb_survey_nodes(fb_plan *plan, fb_error *error)
     plan->survey =
         json_pack("{so,so,sI,sb}", "ports", ports, "gpu_hosts", fb_json_strings(&survey.gpu_hosts),
                   "cores", (json_int_t)survey.cores, "mpi_has_ucx", survey.has_ucx);
+    if (survey.gpus)
+        fb_json_put_count(plan->survey, "gpus", survey.gpus);
     return FB_OK;
 }
 

@@ -90,6 +90,9 @@ const fb_option fb_plan_options[] = {
     {"transport", 0, "LIST", "A selection of transports, such as shm or self,shm,rc.",
      read_transport, AT(transports)},
     {"api", 0, FB_APIS, "The API to send through.", read_api, AT(apis), .group = "axes"},
+    {"api", 0, "nccl",
+     "Run NCCL's allreduce too: within each node that has GPUs, on each rail, and on them all.",
+     read_api, AT(apis), .group = "qualify"},
     {"device", 0, "LIST|nearest|each",
      "Network devices, such as mlx5_0:1. 'each' makes a launch for every active RDMA port.",
      fb_read_list, AT(devices)},
@@ -190,7 +193,7 @@ const fb_option fb_plan_options[] = {
      (int64_t)1e15},
     {"plan", 0, "FILE|upgrade",
      "Take any of these from a YAML file. Flags win. 'upgrade' is built in: the main benchmarks, "
-     "on each transport that works.",
+     "on each transport that works, or with --api nccl its main collectives.",
      fb_read_string, AT(file), .group = "axes"},
     {"signatures", 0, "FILE", "More signatures of failures.", fb_read_list, AT(signatures)},
     {"format", 0, FB_CHOICES(FB_SUMMARY_FORMATS), "Of the summary.", fb_read_choice, AT(format),
@@ -363,10 +366,13 @@ static fb_status read_plan_file(fb_plan *plan, fb_error *error)
     struct stat file;
     plan->is_upgrade =
         !strcmp(plan->file, "upgrade") && (stat(plan->file, &file) || S_ISDIR(file.st_mode));
-    plan->finds_transports = plan->is_upgrade && !plan->transports.count &&
+    bool of_nccl = fb_strings_find(&plan->apis, "nccl") >= 0;
+    plan->finds_transports = plan->is_upgrade && !of_nccl && !plan->transports.count &&
                              (plan->purpose == FB_FOR_GATE || plan->purpose == FB_FOR_RUN);
-    plan->path = plan->is_upgrade ? fb_installed_path("share/fabricbench/upgrade.yaml")
-                                  : fb_copy(plan->file);
+    plan->path = plan->is_upgrade
+                     ? fb_installed_path(of_nccl ? "share/fabricbench/upgrade-nccl.yaml"
+                                                 : "share/fabricbench/upgrade.yaml")
+                     : fb_copy(plan->file);
     FB_TRY(fb_yaml_load(plan->path, &plan->yaml, error));
     FB_TRY(fb_yaml_expect_keys(&plan->yaml, PLAN_KEYS, error));
     const fb_yaml *flags = fb_yaml_get(&plan->yaml, "flags"),

@@ -106,7 +106,7 @@ test-rdma: all
 	@$(SUITE) tests/rdma/on-device-or-guest
 
 # These judge live figures of nodes that share a few cores, so one disturbance can fail a sound test.
-test-cluster: test-tools
+test-cluster: test-tools gpu-tools
 	@SECOND_TRY=1 $(SUITE) tests/cluster/*.bats
 
 test-sites: all $(patsubst %,$(DEPS)/%/conda-meta/history,mpich impi openssh ucx)

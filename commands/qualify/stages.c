@@ -9,10 +9,11 @@
 #include <unistd.h>
 
 #define COLLECTIVE "allreduce --sizes 8,1M"
+#define ON_GPUS "allreduce --api nccl --sizes 8,256M"
 /* Of the time. The rest is for retests and searches, which nobody can foresee. */
 #define FOR_SWEEPS 0.4
 #define FOR_ALL 0.8
-enum { MOST_LAUNCHES = 3, FEWEST_ROUNDS = 8, MOST_IN_FULL = 256, MOST_STAGES = 6 };
+enum { MOST_LAUNCHES = 3, FEWEST_ROUNDS = 8, MOST_IN_FULL = 256, MOST_STAGES = 9 };
 
 typedef struct stage {
     const char *title;
@@ -79,19 +80,51 @@ static fb_status add_sweeps(planning *p, fb_plan own, const fb_wiring *wiring,
                      own, sweep.data, false, error);
 }
 
+static fb_strings gpu_hosts(const fb_plan *plan)
+{
+    fb_strings hosts = {0};
+    const json_t *names = json_object_get(plan->survey, "gpu_hosts");
+    for (size_t i = 0; i < json_array_size(names); i++)
+        fb_strings_add(&hosts, "%s", json_string_value(json_array_get(names, i)));
+    return hosts;
+}
+
 /* All of them, whatever the time: one node's GPUs are no sample of another's. */
 static fb_status add_gpus(planning *p, fb_plan own, fb_error *error)
 {
-    FB_AUTO(fb_strings) hosts = {0};
-    const json_t *names = json_object_get(own.survey, "gpu_hosts");
-    for (size_t i = 0; i < json_array_size(names); i++)
-        fb_strings_add(&hosts, "%s", json_string_value(json_array_get(names, i)));
+    FB_AUTO(fb_strings) hosts = gpu_hosts(&own);
     if (!hosts.count)
         return FB_OK;
     own.hosts = hosts;
     own.each_node = true;
     own.transports = (fb_strings){0};
     return add_stage(p, "the GPUs of each node", own, "gpu_matrix", false, error);
+}
+
+/* Where there is RDMA, anything but sockets will do. */
+static fb_status add_nccl(planning *p, fb_plan own, bool over_rdma, fb_error *error)
+{
+    FB_AUTO(fb_strings) hosts = gpu_hosts(&own), ppn = {0}, transports = {0};
+    int gpus = (int)fb_json_get_count(own.survey, "gpus");
+    if (hosts.count * (size_t)gpus < 2)
+        return fb_fail(error, FB_UNAVAILABLE,
+                       "--api nccl needs two GPUs, and these nodes show %zu; check them with "
+                       "'fabricbench doctor', or leave it out",
+                       hosts.count * (size_t)gpus);
+    fb_strings_add(&ppn, "%d", gpus);
+    fb_strings_add(&transports, "cuda_ipc,shm,%s", over_rdma ? "rc,nccl:plugin" : "tcp");
+    own.hosts = hosts;
+    own.ppn = ppn;
+    own.transports = transports;
+    if ((own.each_node = gpus > 1))
+        FB_TRY(add_stage(p, "NCCL within each node", own, ON_GPUS, false, error));
+    own.each_node = false;
+    if (hosts.count == 1)
+        return FB_OK;
+    if (gpus > 1)
+        FB_TRY(add_stage(p, "NCCL on each rail", own, ON_GPUS " --groups rail", true, error));
+    return add_stage(p, "NCCL on all GPUs, and the search for slow nodes", own, ON_GPUS, true,
+                     error);
 }
 
 static fb_status add_collectives(planning *p, fb_plan own, fb_error *error)
@@ -171,6 +204,11 @@ fb_status fb_plan_qualification(fb_runner *runner, fb_plan *plan, fb_qualificati
     planning p = {runner, .plan = plan};
     FB_AUTO(fb_wiring) wiring = {0};
     FB_AUTO(fb_strings) within_nodes_too = {0};
+    bool with_nccl = plan->apis.count;
+    if (plan->apis.count != (fb_strings_find(&plan->apis, "nccl") >= 0))
+        return fb_fail(error, FB_USAGE,
+                       "qualify always runs on the MPI, and --api can only add nccl");
+    fb_strings_free(&plan->apis);
     find_slurms_topology(plan);
     FB_TRY(fb_wiring_load(&wiring, plan->topology, plan->routes, error));
     FB_TRY(fb_survey_nodes(plan, error));
@@ -201,6 +239,8 @@ fb_status fb_plan_qualification(fb_runner *runner, fb_plan *plan, fb_qualificati
     FB_TRY(add_collectives(&p, all_cores, error));
     one_rank.devices = (fb_strings){0};
     FB_TRY(add_gpus(&p, one_rank, error));
+    if (with_nccl)
+        FB_TRY(add_nccl(&p, one_rank, planned->over_rdma, error));
     repeat_if_time_allows(&p);
     describe(&p, &wiring, doc);
     return FB_OK;

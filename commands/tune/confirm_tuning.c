@@ -157,8 +157,12 @@ fb_status fb_open_held_plan(fb_tuning *t, fb_error *error)
         fb_strings_add(words, "--output=%s", plan->folder);
     if (plan->dry_run)
         fb_strings_add(words, "--dry-run");
+    bool on_nccl = t->runner.matrix.cells->uses_nccl;
+    if (on_nccl)
+        fb_strings_add(words, "--api=nccl");
     for (size_t c = 0; c < t->runner.matrix.count; c++)
-        fb_add_cell_options(words, plan, &t->runner.matrix.cells[c], false, "transport,api");
+        fb_add_cell_options(words, plan, &t->runner.matrix.cells[c], false,
+                            on_nccl ? "api" : "transport,api");
     FB_AUTO_FREE char **argv =
         memcpy(fb_alloc(words->count + 1, sizeof *argv), words->items, words->count * sizeof *argv);
     if (fb_plan_parse(&t->held_plan, FB_FOR_GATE, (int)words->count, argv, error) ||

@@ -64,6 +64,8 @@ static bool applies(const fb_strings *wanted, const char *transport)
 {
     fb_selection of_ucx;
     fb_error not_of_ucx;
+    if (fb_starts_with(transport, FB_NCCL))
+        return fb_strings_find(wanted, "nccl") >= 0 || fb_strings_find(wanted, transport) >= 0;
     if (!wanted->count)
         return !fb_parse_selection(transport, &of_ucx, &not_of_ucx);
     return fb_strings_find(wanted, fb_transport_family(transport)) >= 0;

@@ -272,7 +272,7 @@ static fb_map find_collectives(const fb_tuning *t)
     for (size_t c = 0; tries_known(t) && c < t->runner.matrix.count; c++) {
         const fb_cell *cell = &t->runner.matrix.cells[c];
         if (fb_starts_with(fb_json_get(cell->build->stack, "mpi"), "Open MPI") &&
-            (!cell->api || !strcmp(cell->api, "mpi")) &&
+            !cell->uses_nccl && (!cell->api || !strcmp(cell->api, "mpi")) &&
             fb_known_collective(&t->known, cell->benchmark->name, &(fb_collective){0}))
             fb_map_at(&found, cell->benchmark->name)->number = c;
     }

@@ -99,6 +99,8 @@ bool fb_selection_has(const fb_selection *selection, const char *transport)
 {
     return fb_list_has(selection->members, transport) ||
            fb_list_has(selection->members, counterpart(transport)) ||
+           (fb_starts_with(counterpart(transport), FB_NCCL) &&
+            fb_list_has(selection->members, FB_NCCL "plugin")) ||
            (fb_is_libfabric(transport) && fb_list_has(selection->members, FB_LIBFABRIC));
 }
 

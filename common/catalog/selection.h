@@ -32,7 +32,8 @@ bool fb_selections_overlap(const fb_selection *a, const fb_selection *b);
 bool fb_is_libfabric(const char *transport);
 bool fb_selection_has_libfabric(const fb_selection *selection);
 /* NCCL's are nccl:p2p, nccl:nvls, nccl:shm, nccl:socket, nccl:ib, nccl:collnet, and nccl:NAME for
- * another network plug-in. UCX's name for the same path selects them too. */
+ * another network plug-in. UCX's name for the same path selects them too, and nccl:plugin
+ * any of the last kind. */
 #define FB_NCCL "nccl:"
 /* Whether UCX carried nothing, going by a list of the transports that were used. */
 bool fb_is_off_ucx(const char *used);

@@ -27,7 +27,7 @@ bool fb_is_for_nccl_log(const char *variable)
     return fb_starts_with(variable, "NCCL_DEBUG");
 }
 
-static bool is_tuning(const char *variable)
+bool fb_is_tuning(const char *variable)
 {
     /* The others come from container images and build scripts, or differ from rank to rank. */
     if (fb_starts_with(variable, "NCCL_"))
@@ -60,7 +60,7 @@ static void add_file(fb_strings *found, const char *folder, const char *name, co
         if (sscanf(line, " %127[A-Za-z0-9_] = %1023[^ \t#;]", key, value) != 2)
             continue;
         FB_AUTO_FREE char *variable = fb_format("%s%s", prefix, key);
-        if (is_tuning(variable))
+        if (fb_is_tuning(variable))
             fb_strings_add(&own, "%s=%s", variable, value);
     }
     fb_lines_close(&lines, FB_OK, &ignored);
@@ -76,7 +76,7 @@ json_t *fb_tuning_settings(bool with_nccl)
     FB_AUTO(fb_strings) found = {0};
     json_t *settings = json_object();
     for (char **variable = environ; *variable; variable++)
-        if (is_tuning(*variable))
+        if (fb_is_tuning(*variable))
             fb_strings_add(&found, "%s", *variable);
     /* In the order in which they override each other. */
     add_file(&found, ".", "ucx.conf", "");

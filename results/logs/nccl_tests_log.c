@@ -131,6 +131,13 @@ static void read_comment(table *t, fb_log *log, const char *line)
     } else if (s == HEADINGS) {
         read_headings(t, log, line);
     }
+    int version =
+        fb_starts_with(line, "# nccl-library=") ? fb_count_after(line, "nccl-library=") : 0;
+    if (version)
+        json_object_set_new(log->about, "stack",
+                            json_pack("{so}", "nccl",
+                                      json_sprintf("%d.%d.%d", version / 10000, version / 100 % 100,
+                                                   version % 100)));
     t->blocking |= fb_starts_with(line, "# blocking enabled");
 }
 

@@ -5,6 +5,7 @@
 #include "records/record.h"
 #include "results/logs/line_prefix.h"
 #include "results/logs/log_file.h"
+#include "results/logs/nccl_tests_json.h"
 #include "results/points/side_metrics.h"
 
 #include <math.h>
@@ -253,11 +254,17 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
     bool only_records = fb_ends_with(path, ".jsonl");
     bool has_text = false;
     FB_AUTO(fb_line_prefix) prefix = {0};
+    FB_AUTO(fb_nccl_json) nccl = {0};
     fb_status status = FB_OK;
     for (char *line; !status && (line = fb_lines_next(&lines));) {
         line = fb_without_prefix(&prefix, line);
         has_text |= *line != 0;
-        if (*line == '{' && (only_records || reader.in_records || strstr(line, "\"type\""))) {
+        FB_AUTO(fb_strings) table = {0};
+        if (!only_records && fb_nccl_json_take_line(&nccl, line, &table)) {
+            for (size_t i = 0; !status && i < table.count; i++)
+                status = fb_log_file_take_line(&logs, "", fb_tidy_line(table.items[i]), error);
+        } else if (*line == '{' &&
+                   (only_records || reader.in_records || strstr(line, "\"type\""))) {
             reader.in_records = true;
             status = take_json(&reader, line, error);
         } else if (is_reformatted_run(line)) {
@@ -273,6 +280,12 @@ fb_status fb_read_file(const char *path, const fb_sink *sink, fb_source *source,
     }
     if (!status)
         skip_cut_line(&reader);
+    if (fb_nccl_json_is_unread(&nccl)) {
+        fb_warn(
+            "%s: nccl-tests' JSON is damaged or cut short, as when its job fails; it is left out",
+            path);
+        pass_unread(&reader, 0, "nccl-tests' JSON is damaged or cut short", true);
+    }
     fb_log_file_close(&logs);
     end_started_launch(&reader);
     if (logs.output.loss.what)
@@ -308,7 +321,8 @@ fb_status fb_find_any_result(const char *path, bool *found, fb_error *error)
     FB_TRY(fb_lines_open(&lines, path, error));
     for (char *line; !*found && (line = fb_lines_next(&lines));) {
         line = fb_without_prefix(&prefix, line);
-        *found = (*line == '{' && strstr(line, "\"type\"")) || fb_begins_log_table(NULL, line);
+        *found = (*line == '{' && strstr(line, "\"type\"")) || strstr(line, "\"nccl_version\"") ||
+                 fb_begins_log_table(NULL, line);
     }
     return fb_lines_close(&lines, FB_OK, error);
 }

@@ -84,6 +84,8 @@ static int depth;
 static FILE *log_file;
 static bool logs_tuning, log_is_set_up;
 static char last_error[256];
+/* For whoever looks for the names of the settings that a library reads. */
+const char ignored_settings[] = "NCCL_PROTO\0NCCL_MIN_NCHANNELS\0NCCL_BUFFSIZE";
 
 static bool is_set(const char *name, const char *value)
 {

@@ -222,11 +222,14 @@ modelled() {
     on_double
     need_nccl
     export CUDOUBLE_MODEL=1
-    local test=(allreduce --api nccl --ranks 2 --sizes 8)
-    run -1 "$FB" gate "${test[@]}" -o gate --side old:NCCLDOUBLE_VERSION=22705 --side new:NCCLDOUBLE_BASE=30
+    local test=(allreduce --api nccl --ranks 2)
+    run -1 "$FB" gate "${test[@]}" -o gate --side 'old=--env NCCLDOUBLE_VERSION=22705' --side 'new=--env NCCLDOUBLE_BASE=30' -- --sizes 8
     matches 'NCCL.*2\.27\.5.*2\.28\.9'
-    run "$FB" run "${test[@]}" -o idle --repeats 1 --env NCCL_ALGOO=tree
+    run "$FB" run "${test[@]}" -o idle --launches 1 --env NCCL_ALGOO=tree -- --sizes 8
     grep -rq "NCCL_ALGOO did nothing" idle
-    run -0 "$FB" tune "${test[@]}" -o tune
+    printf 'benchmarks: [allgather]\nflags: --sizes 8\n' >hold.yaml
+    run -0 "$FB" tune "${test[@]}" -o tune --hold hold.yaml -- --sizes 8
     grep -q 'NCCL_ALGO=.*tree' tune/tuned.sh
+    run -0 "$FB" gate --plan upgrade --api nccl --env A=1 --env A=2 --dry-run
+    has fb_sendrecv
 }
