@@ -1,6 +1,7 @@
 /* The reference page, the man pages and bash completion, all from the option tables. */
 #include "base/escape.h"
 #include "base/version.h"
+#include "catalog/nccl_programs.h"
 #include "catalog/parse_settings.h"
 #include "cli/commands.h"
 
@@ -145,7 +146,7 @@ static void print_bash(void)
     puts("# shellcheck shell=bash\n_fabricbench() {\n    local word=${COMP_WORDS[COMP_CWORD]} "
          "subject=${1##*/} words=\n"
          "    [[ $subject == fabricbench ]] && subject=${COMP_WORDS[1]} || "
-         "subject=fb_${subject#*_}\n    case $subject in");
+         "subject=fb_${subject#*_}\n    subject=${subject/xccl_/}\n    case $subject in");
     for (const fb_command *const *c = fb_commands; *c; c++) {
         print_flags((*c)->name, (*c)->options, (*c)->groups);
         fb_text_add(&commands, " %s", (*c)->name);
@@ -155,8 +156,11 @@ static void print_bash(void)
         FB_AUTO_FREE fb_option *table = fb_options_of(*b);
         print_flags(label, table, (*b)->options);
         fb_text_add(&benchmarks, " %s", (*b)->name);
-        fb_text_add(&programs, (*b)->osu_folder ? " %s osu_%s" : " %s", label, (*b)->name);
     }
+    FB_AUTO(fb_strings) names = fb_program_names();
+    for (size_t i = 0; i < names.count; i++)
+        if (!strstr(names.items[i], "_perf"))
+            fb_text_add(&programs, " %s", names.items[i]);
     printf("    esac\n    if [[ $COMP_CWORD == 1 && ${1##*/} == fabricbench ]]; then\n        "
            "words='%s'\n"
            "    elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --transport ]]; then\n        words='self "

@@ -103,7 +103,7 @@ void fb_nccl_read_line(fb_nccl_findings *findings, const char *line)
     if (!message)
         return;
     if ((fb_starts_with(message, "Channel ") || fb_starts_with(message, "CollNet ")) &&
-        !strstr(message, "[receive]") && (rest = behind(message, " via ")))
+        (rest = behind(message, " via ")))
         read_connection(findings, rest);
     else if ((rest = behind(message, " Bytes -> Algo ")))
         read_method(findings, rest);

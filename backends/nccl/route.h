@@ -10,7 +10,7 @@ typedef struct fb_nccl_route {
 } fb_nccl_route;
 
 typedef struct fb_nccl_findings {
-    fb_nccl_route route; /* of the connections that this rank sends on */
+    fb_nccl_route route; /* of this rank's connections */
     char method[32];     /* of the latest collective, such as "ring LL128"; only rank 0 is told */
     fb_strings adapters; /* NETWORK/INDEX=NAME */
 } fb_nccl_findings;

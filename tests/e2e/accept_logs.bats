@@ -115,10 +115,10 @@ verdict() { run "-$1" --separate-stderr "$FB" accept --rules rules.yaml logs --f
     nccl 200 0 g3 g3 >logs/g3.log
     sed -i s/all_reduce_perf/sendrecv_perf/ logs/*
     sed -i s/allreduce/sendrecv/ rules.yaml
-    echo '  - {benchmark: sendrecv, size: 1K, limit: bus_bandwidth >= 1 GB/s}' >>rules.yaml
+    echo '  - {benchmark: exchange, size: 1K, limit: bandwidth >= 1 GB/s}' >>rules.yaml
     verdict 1
     has "run sendrecv on g3 with nccl-tests"
-    has "run sendrecv with another tool"
+    has "run exchange with another tool"
     lacks "fabricbench run sendrecv"
 }
 

@@ -63,6 +63,17 @@ FLAGS=(-m 1000:1000 -i 3 -x 1)
     every_point 'select(.benchmark == "put_bibw") | .mean' '2 * 4000 / 100'
 }
 
+@test "groups: each has its own ranks, data and bus bandwidth" {
+    known 4 "allreduce bcast alltoallv ireduce_scatter gather_persistent" --groups mod:2 -m 1200:1200 -i 2 -x 1
+    holds known 'runs | all(.ranks == 4 and .params.groups == 2)'
+    holds known 'points | all(.slowest_rank == 3)'
+    every_point 'select(.benchmark == "allreduce" or .benchmark == "alltoallv") | .bus_bandwidth * .mean' 1200
+    run -2 launch 3 fb_allreduce --groups rail
+    has "leaves each rank alone"
+    run -2 launch 4 fb_bcast --groups div:2 -k fixed:2
+    has "no rank 2 among 2"
+}
+
 @test "collectives: the mean over ranks, its extremes, bus bandwidth and overlap" {
     known 3 "$(names '$3 == "collective"')" -m 1200:1200 -i 2 -x 1
     # Each figure over the cost of one call on rank 0.
