@@ -201,7 +201,7 @@ fb_status fb_cell_check(fb_cell *cell, const fb_plan *plan, fb_error *error)
     if (fb_plan_gives_verdict(plan))
         FB_TRY(require_all_sizes(&settings, layout.ranks, error));
     cell->uses_nccl = fb_uses_nccl(&settings);
-    cell->threads = fb_most_threads(&settings) + cell->uses_nccl; /* its proxy thread */
+    cell->threads = fb_most_threads(&settings);
     cell->seconds = guess_seconds(&settings, &layout);
     cell->timeout = settings.timeout;
     return FB_OK;

@@ -125,7 +125,8 @@ static unsigned state_of(const fb_cell *cell, const fb_rank_layout *layout)
            (layout->spreads ? 0 : FB_ONE_NODE) | (ours ? FB_MANAGED : 0) |
            (!layout->hosts && layout->nodes <= 1 && layout->ranks > cores ? FB_CROWDED : 0) |
            (ours && cell->threads > 1 && cell->threads * on_a_node <= cores ? FB_THREADS : 0) |
-           (layout->shares_cores ? FB_IN_TURNS : 0) | (geteuid() == 0 ? FB_AS_ROOT : 0);
+           (cell->uses_nccl ? FB_UNBOUND : 0) | (layout->shares_cores ? FB_IN_TURNS : 0) |
+           (geteuid() == 0 ? FB_AS_ROOT : 0);
 }
 
 static fb_map values_for(const fb_cell *cell, const fb_rank_layout *layout)

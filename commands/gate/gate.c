@@ -157,7 +157,7 @@ static fb_status find_what_fails(gating *g, const fb_cell_group *group,
     else if (known && (all || !lost))
         note_loss(g, group, all ? "everything" : "one launch", failed);
     for (size_t i = 0; i < benchmarks->count; i++) {
-        if (known && !all && !well[i])
+        if (known && !well[i] && (!all || pairs[i].launches[1].outcome == FB_LAUNCH_CORRUPT))
             note_loss(g, group, benchmarks->items[i], &pairs[i]);
         if (all || !well[i])
             fb_strings_add(dropped, "%s", benchmarks->items[i]);

@@ -13,18 +13,20 @@ static const fb_launcher_flag open_mpi[] = {
     {FB_MANAGED | FB_ONE_NODE, FB_NODES | FB_CROWDED | FB_THREADS, "--map-by ppr:{ppn}:node"},
     {FB_THREADS | FB_ONE_NODE, FB_NODES, "--map-by ppr:{ppn}:node:PE={cores}"},
     {FB_MANAGED | FB_CROWDED, 0, "--oversubscribe --bind-to none"},
-    {FB_MANAGED, FB_CROWDED, "--bind-to core"},
+    {FB_MANAGED | FB_UNBOUND, FB_CROWDED, "--bind-to none"},
+    {FB_MANAGED, FB_CROWDED | FB_UNBOUND, "--bind-to core"},
     {FB_MANAGED | FB_AS_ROOT, 0, "--allow-run-as-root"},
     {0}};
 
-static const fb_launcher_flag mpich[] = {{FB_COUNTED, 0, "-n {ranks}"},
-                                         {FB_HOSTS, FB_IN_FILE, "-hosts {list}"},
-                                         {FB_IN_FILE, 0, "-f {file}"},
-                                         {FB_NODES, FB_HOSTS, "-ppn {ppn}"},
-                                         {FB_MANAGED, FB_NODES, "-ppn {ppn}"},
-                                         {FB_MANAGED, FB_CROWDED | FB_THREADS, "-bind-to core"},
-                                         {FB_THREADS, 0, "-bind-to core:{cores}"},
-                                         {0}};
+static const fb_launcher_flag mpich[] = {
+    {FB_COUNTED, 0, "-n {ranks}"},
+    {FB_HOSTS, FB_IN_FILE, "-hosts {list}"},
+    {FB_IN_FILE, 0, "-f {file}"},
+    {FB_NODES, FB_HOSTS, "-ppn {ppn}"},
+    {FB_MANAGED, FB_NODES, "-ppn {ppn}"},
+    {FB_MANAGED, FB_CROWDED | FB_THREADS | FB_UNBOUND, "-bind-to core"},
+    {FB_THREADS, 0, "-bind-to core:{cores}"},
+    {0}};
 
 /* It ignores -bind-to. Its domain `auto` shares a node's cores out among the ranks. */
 static const fb_launcher_flag intel[] = {
@@ -33,29 +35,33 @@ static const fb_launcher_flag intel[] = {
     {FB_IN_FILE, 0, "-machinefile {file}"},
     {FB_NODES, FB_IN_FILE, "-ppn {ppn}"},
     {FB_MANAGED, FB_NODES, "-ppn {ppn}"},
-    {FB_MANAGED, FB_CROWDED | FB_THREADS, "-genv I_MPI_PIN_DOMAIN core"},
+    {FB_MANAGED, FB_CROWDED | FB_THREADS | FB_UNBOUND, "-genv I_MPI_PIN_DOMAIN core"},
+    {FB_MANAGED | FB_UNBOUND, FB_CROWDED, "-genv I_MPI_PIN 0"},
     {FB_THREADS, 0, "-genv I_MPI_PIN_DOMAIN auto"},
     {FB_MANAGED | FB_CROWDED, 0, "-genv I_MPI_PIN 0"},
     {0}};
 
 /* Left alone, it runs a copy of the program, which then has lost its name and its installation. */
-static const fb_launcher_flag pals[] = {{FB_COUNTED, 0, "-n {ranks}"},
-                                        {FB_HOSTS, FB_IN_FILE, "--hosts {list}"},
-                                        {FB_IN_FILE, 0, "--hostfile {file}"},
-                                        {FB_NODES, FB_UNEVEN, "--ppn {ppn}"},
-                                        {FB_MANAGED | FB_ONE_NODE, FB_NODES, "--ppn {ppn}"},
-                                        {FB_MANAGED, FB_CROWDED | FB_THREADS, "--cpu-bind core"},
-                                        {FB_THREADS, 0, "--depth {cores} --cpu-bind depth"},
-                                        {FB_MANAGED | FB_CROWDED, 0, "--cpu-bind none"},
-                                        {FB_MANAGED, 0, "--no-transfer"},
-                                        {0}};
+static const fb_launcher_flag pals[] = {
+    {FB_COUNTED, 0, "-n {ranks}"},
+    {FB_HOSTS, FB_IN_FILE, "--hosts {list}"},
+    {FB_IN_FILE, 0, "--hostfile {file}"},
+    {FB_NODES, FB_UNEVEN, "--ppn {ppn}"},
+    {FB_MANAGED | FB_ONE_NODE, FB_NODES, "--ppn {ppn}"},
+    {FB_MANAGED, FB_CROWDED | FB_THREADS | FB_UNBOUND, "--cpu-bind core"},
+    {FB_MANAGED | FB_UNBOUND, FB_CROWDED, "--cpu-bind none"},
+    {FB_THREADS, 0, "--depth {cores} --cpu-bind depth"},
+    {FB_MANAGED | FB_CROWDED, 0, "--cpu-bind none"},
+    {FB_MANAGED, 0, "--no-transfer"},
+    {0}};
 
 static const fb_launcher_flag flux[] = {{FB_COUNTED, 0, "-n {ranks}"},
                                         {FB_NODES, 0, "-N {nodes}"},
                                         {FB_MANAGED | FB_ONE_NODE, FB_NODES, "-N 1"},
                                         {FB_HOSTS, 0, "--requires=host:{ranges}"},
                                         {FB_THREADS, 0, "--cores-per-task={cores}"},
-                                        {FB_MANAGED, 0, "-o cpu-affinity=per-task"},
+                                        {FB_MANAGED | FB_UNBOUND, 0, "--cores-per-task=2"},
+                                        {FB_MANAGED, FB_UNBOUND, "-o cpu-affinity=per-task"},
                                         {0}};
 
 static const fb_launcher_flag srun[] = {
@@ -67,7 +73,8 @@ static const fb_launcher_flag srun[] = {
     {FB_IN_FILE, 0, "-w {file}"},
     /* On neighbouring cores, as mpirun puts them. Slurm would deal them out to the sockets. */
     {FB_MANAGED | FB_ONE_NODE, 0, "--distribution=block:block"},
-    {FB_MANAGED, 0, "--cpu-bind=cores --kill-on-bad-exit=1"},
+    {FB_MANAGED, FB_UNBOUND, "--cpu-bind=cores --kill-on-bad-exit=1"},
+    {FB_MANAGED | FB_UNBOUND, 0, "--cpu-bind=none --kill-on-bad-exit=1"},
     {FB_THREADS, 0, "--cpus-per-task={cores}"},
     {FB_MANAGED | FB_IN_TURNS, 0, "--overlap"},
     {0}};

@@ -15,7 +15,8 @@ enum {
     FB_CROWDED = 1 << 7,  /* there are more ranks than cores */
     FB_THREADS = 1 << 8,  /* a rank gets several cores */
     FB_IN_TURNS = 1 << 9, /* other launches have the same cores */
-    FB_AS_ROOT = 1 << 10
+    FB_AS_ROOT = 1 << 10,
+    FB_UNBOUND = 1 << 11 /* the library binds its own threads, near its GPU */
 };
 
 /* Words that are added if all of `when` holds, and nothing of `unless`. They may have {ranks},

@@ -39,6 +39,7 @@ enum {
     FB_UNSET = -1,
     FB_ROTATE = -2,
     FB_MAX_SIZES = 256,
+    FB_BLOCK_UNIT = 16, /* bytes; nccl-tests divides a buffer among the ranks in these */
     FB_MAX_THREADS = 128,
     FB_OWN_OPTIONS = 8,
     FB_MOST_APIS = 16,

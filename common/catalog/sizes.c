@@ -131,11 +131,10 @@ static fb_status check_count(const fb_settings *settings, fb_element element, ui
     return benchmark->sizes.check ? benchmark->sizes.check(size, ranks, error) : FB_OK;
 }
 
-/* As in nccl-tests, a rank's block is a multiple of 16 bytes. A reduction's size stays the whole.
- */
+/* One rank's block, but for a reduction the whole vector. */
 static uint64_t size_for_all_blocks(const fb_settings *settings, uint64_t whole, int ranks)
 {
-    uint64_t block = whole / (uint64_t)ranks / 16 * 16;
+    uint64_t block = whole / (uint64_t)ranks / FB_BLOCK_UNIT * FB_BLOCK_UNIT;
     return settings->benchmark->reduces ? block * (uint64_t)ranks : block;
 }
 

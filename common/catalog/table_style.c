@@ -28,6 +28,9 @@ static void add_perf_row(fb_style *style, const fb_settings *s, fb_element eleme
     perf->blocks = s->benchmark->reduces ? 1 : blocks;
     perf->bytes_per_count = fb_element_size(element) * (size_t)(s->benchmark->reduces ? blocks : 1);
     perf->root = (int)s->root;
+    for (size_t i = 0; i < s->sizes.list.count; i++)
+        perf->empty_rows += (size_t)(s->sizes.list.values[i] / blocks) <
+                            (s->sizes.of_all_blocks ? FB_BLOCK_UNIT : fb_element_size(element));
     FB_SET_TEXT(perf->type, fb_choice_name(FB_CHOICES(FB_ELEMENTS), (int)element).text);
 }
 

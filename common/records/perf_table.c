@@ -23,6 +23,7 @@ void fb_perf_heading(fb_text *out, fb_perf_table *table, const fb_perf_style *st
     json_t *gpu;
     size_t index;
     table->next = 0;
+    table->halves += style->empty_rows;
     table->left_count = style->right_half ? table->left_count : 0;
     if (table->begun)
         return;

@@ -50,6 +50,7 @@ typedef struct fb_perf_style {
     char type[12];
     int root, blocks; /* a row's size is that many times a point's */
     size_t bytes_per_count;
+    size_t empty_rows; /* sizes that move nothing; nccl-tests counts them in its mean */
 } fb_perf_style;
 
 typedef struct fb_style {

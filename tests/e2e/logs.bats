@@ -113,6 +113,37 @@ END
     done
 }
 
+@test "nccl-tests' JSON reads as its table does, however it is laid out" {
+    mkdir all
+    cp "$FIXTURES/nccl-tests.json" all/nccl.json
+    jq . all/nccl.json >pretty.json
+    jq -S . all/nccl.json >sorted.json
+    for path in all pretty.json sorted.json; do
+        rows "benchmark ranks size metric mean validated" $path <<'END'
+allreduce 2 1024 latency 16 true
+allreduce 2 1024 bus_bandwidth 64 true
+allreduce 2 1048576 latency 64 true
+allreduce 2 1048576 bus_bandwidth 16384 true
+allreduce 2 1024 latency 12.8 true
+allreduce 2 1024 bus_bandwidth 80 true
+allreduce 2 1048576 latency 51.2 true
+allreduce 2 1048576 bus_bandwidth 20480 true
+END
+        [ -z "$stderr" ]
+        has NCCL_ALGO=Ring
+        lacks secret
+    done
+    jq -c '.nccl_version = 22705' all/nccl.json >older.json
+    run "$FB" compare older.json all
+    matches 'NCCL.*2\.27\.5.*2\.28\.9'
+    jq '.results[1].in_place.nwrong = 3 | .out_of_bounds = {count: 1, okay: false}' all/nccl.json >wrong.json
+    run -0 "$FB" export wrong.json
+    has corrupt
+    head -c 900 all/nccl.json >all/cut.json
+    run "$FB" export all
+    has "cut.json: nccl-tests' JSON is damaged or cut short"
+}
+
 @test "an older nccl-tests log asks for its collective" {
     rows "benchmark ranks size mean validated" "$LOGS/nccl-old.txt@metric=latency" <<<$'unknown 2 4194304 120 false\nunknown 2 4194304 118 false'
     warns "@benchmark=allreduce"

@@ -41,6 +41,11 @@ setup() {
     has "Failed: allreduce over shm, wrong-op: wrong data"
     run -4 gate --transport shm --env=FAULT={wrong-op,none} -o base
     run -3 gate --transport dc --env=A={1,2} -o named
+    # Wrong data is said even where the base runs nothing at all.
+    run "$FB" gate latency allreduce --plan upgrade --env "LD_PRELOAD=$BUILD/tests/mpi_faults.so" --within 1ms --transport shm \
+        --env=FAULT={crash-init,"kill,wrong-op"} -o both -- -m 8:8
+    ((status))
+    has "allreduce over shm, kill,wrong-op: wrong data"
 }
 
 @test "a side takes one of each option, and sides that are alike are refused" {

@@ -197,9 +197,10 @@ modelled() {
 @test "nccl-tests' figures are the model's, and -g starts the ranks" {
     on_double
     need_nccl
-    run -0 --separate-stderr timeout 60 env CUDOUBLE_MODEL=1 "$BIN/reduce_scatter_perf" -g 4 -b 1920000 -e 1920000 -n 3
+    run -0 --separate-stderr timeout 60 env CUDOUBLE_MODEL=1 "$BIN/reduce_scatter_perf" -g 4 -b 30 -e 1920000 -f 64000 -n 3
     has "     1920000        120000     float     sum      -1   500.00    3.84    2.88       0   500.00    3.84    2.88       0"
-    has "# Avg bus bandwidth    : 2.88"
+    # The size of 30 moves nothing, and counts as 0.
+    has "# Avg bus bandwidth    : 1.44"
 }
 
 @test "groups run side by side" {
@@ -232,4 +233,5 @@ modelled() {
     grep -q 'NCCL_ALGO=.*tree' tune/tuned.sh
     run -0 "$FB" gate --plan upgrade --api nccl --env A=1 --env A=2 --dry-run
     has fb_sendrecv
+    lacks "bind-to core"
 }
