@@ -38,6 +38,8 @@ static fb_status report(const fb_gate_outcome *outcome, fb_error *error)
     fb_document doc = {.markup = (fb_markup)outcome->plan->format};
     FB_AUTO_FREE char *page = fb_format("%s/report.html", outcome->plan->folder);
     /* Nothing has been learnt about the new side's speed. */
+    for (size_t i = 0; gate->sides->failure && i < gate->sides[1].losses.count; i++)
+        fb_warn("the new side failed too: %s", gate->sides[1].losses.items[i]);
     for (size_t s = 0; s < 2; s++)
         if (gate->sides[s].failure && (!s || gate->sides[s].outcome == FB_LAUNCH_UNAVAILABLE))
             return fb_fail(error, fb_exit_status(gate->sides[s].outcome),

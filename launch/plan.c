@@ -485,7 +485,11 @@ fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, 
                        "show a fault of 1 in 50");
     bool gates = fb_plan_gives_verdict(plan);
     if (!plan->benchmarks.count && !plan->command)
-        plan->benchmarks = fb_split(gates ? "latency,bw" : "latency,bw,barrier", ",");
+        plan->benchmarks =
+            fb_split(gates                                       ? "latency,bw"
+                     : fb_strings_find(&plan->apis, "nccl") >= 0 ? "latency,bw,allreduce"
+                                                                 : "latency,bw,barrier",
+                     ",");
     if (gates && (plan->threshold <= 0 || plan->threshold >= 1 || plan->within <= 0))
         return fb_fail(error, FB_USAGE,
                        "--threshold must lie between 0 and 100, and --within above 0");

@@ -78,7 +78,8 @@ static fb_status check_power_of_two(FB_UNUSED uint64_t size, int ranks, fb_error
 }
 
 #define NCCL_ONLY(groups) \
-    FB_COLLECTIVE, .family = "nccl", .api = "nccl", .options = FB_COLLECTIVE_OPTIONS ",start,nccl,groups" groups
+    FB_COLLECTIVE, .family = "nccl", .api = "nccl", \
+                   .options = FB_COLLECTIVE_OPTIONS ",start,nccl,groups" groups
 FB_BENCHMARK(sendrecv, "Ring Shift Latency", NCCL_ONLY(""));
 FB_BENCHMARK(hypercube, "Hypercube Allgather Latency", NCCL_ONLY(",in-place"),
              .sizes.blocks = FB_BLOCK_PER_RANK, .sizes.check = check_power_of_two);

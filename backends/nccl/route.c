@@ -65,7 +65,7 @@ static void read_connection(fb_nccl_findings *findings, const char *way)
     bool is_network = index && fb_list_has("net,collnet", kind.name);
     if (!is_network && !fb_list_has("p2p,shm", kind.name))
         return;
-    if (!strcmp(kind.name, "net"))
+    if (is_network && !strcmp(kind.name, "net"))
         kind = network_named(rest + 1);
     FB_AUTO_FREE char *transport = fb_format(FB_NCCL "%s", kind.name);
     fb_strings_add_once(&route->transports, transport);

@@ -87,8 +87,9 @@ static fb_status run_perf(fb_task **tasks, size_t *count, fb_perf_command *comma
             fb_print_perf_help(program);
         return FB_OK;
     }
+    *tasks = fb_alloc(command->count, sizeof **tasks);
+    *count = command->count;
     for (size_t i = 0; i < command->count; i++) {
-        FB_PUSH(*tasks, *count, (fb_task){0});
         if (read_task(&(*tasks)[i], NULL, program->benchmark->name, (int)command->lines[i].count,
                       command->lines[i].items, &error))
             return fb_fail_before_mpi(&error);

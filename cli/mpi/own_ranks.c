@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "harness/memory/gpu.h"
 #include "harness/stack/launcher.h"
 #include "harness/stack/mpi_stack.h"
 
@@ -28,6 +29,14 @@ fb_status fb_start_own_ranks(int64_t ranks, int argc, char **argv, fb_error *err
                        "a rank drives one GPU, and -g and -t ask for %" PRId64
                        "; start a rank for each with the launcher, and leave them out",
                        ranks);
+    int gpus;
+    FB_TRY(fb_gpu_count(&gpus, error));
+    if (ranks > gpus)
+        return fb_fail(
+            error, FB_UNAVAILABLE,
+            "-g and -t ask for %" PRId64
+            " GPUs, and this node shows %d; ask for fewer, or check CUDA_VISIBLE_DEVICES",
+            ranks, gpus);
 #ifdef OPEN_MPI
     FB_AUTO_FREE char *flags = fb_format("-n %" PRId64 " --host localhost:%" PRId64
                                          " --oversubscribe --bind-to none --allow-run-as-root",

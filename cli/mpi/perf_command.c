@@ -14,9 +14,20 @@ typedef struct request {
     int64_t factor, threads, gpus, iterations, warmup, aggregate, cycles, checks, blocking, graphs,
         average, timeout, root, ignored;
     int element, reduction;
+    const char *operator_name;
     fb_strings passed; /* flags of our own */
     bool help;
 } request;
+
+/* nccl-tests reads only the first letter of a unit, so its 1MB is 1M. */
+static fb_status read_size(const fb_option *option, const char *value, void *field, fb_error *error)
+{
+    size_t unit = strcspn(value, "KkMmGg");
+    bool has_tail =
+        value[unit] && (!strcasecmp(value + unit + 1, "B") || !strcasecmp(value + unit + 1, "iB"));
+    FB_AUTO_FREE char *size = has_tail ? fb_format("%.*s", (int)unit + 1, value) : fb_copy(value);
+    return fb_read_size(option, size, field, error);
+}
 
 static fb_status read_choice_or_all(const fb_option *option, const char *value, void *field,
                                     fb_error *error)
@@ -63,9 +74,9 @@ static fb_status pass_on(const fb_option *option, const char *value, void *field
     }
 
 static const fb_option options[] = {
-    {"minbytes", 'b', "SIZE", "The first size (32M).", fb_read_size, AT(first), .initial = "32M"},
-    {"maxbytes", 'e', "SIZE", "The last size (32M).", fb_read_size, AT(last), .initial = "32M"},
-    {"stepbytes", 'i', "SIZE", "Add this from size to size (1M).", fb_read_size, AT(step), 1,
+    {"minbytes", 'b', "SIZE", "The first size (32M).", read_size, AT(first), .initial = "32M"},
+    {"maxbytes", 'e', "SIZE", "The last size (32M).", read_size, AT(last), .initial = "32M"},
+    {"stepbytes", 'i', "SIZE", "Add this from size to size (1M).", read_size, AT(step), 1,
      .initial = "1M"},
     {"stepfactor", 'f', "N", "Or multiply by this.", fb_read_count, AT(factor), 0, 1 << 20},
     {"ngpus", 'g', "N", "Without a launcher: start a rank on each of N GPUs.", fb_read_count,
@@ -84,8 +95,8 @@ static const fb_option options[] = {
      AT(checks), 0, 1000, .initial = "1"},
     {"datatype", 'd', FB_CHOICES(FB_ELEMENTS), "The type (float), or all.", read_choice_or_all,
      AT(element), .initial = "float"},
-    {"op", 'o', FB_CHOICES(FB_OPERATORS), "The operator (sum), or all.", read_choice_or_all,
-     AT(reduction)},
+    {"op", 'o', FB_CHOICES(FB_OPERATORS), "The operator (sum), or all.", fb_read_string,
+     AT(operator_name)},
     {"root", 'r', "RANK", "The root (0), or all.", read_root, AT(root), 0, INT32_MAX},
     {"blocking", 'z', "0|1|2|3", "Above 0: wait for each iteration, and time it on the host.",
      fb_read_count, AT(blocking), 0, 3},
@@ -96,6 +107,7 @@ static const fb_option options[] = {
     {"timeout", 'T', "SECONDS", "Give up after this long without progress (120).", fb_read_count,
      AT(timeout), 0, INT32_MAX},
     {"parallel_init", 'p', "0|1", NULL, fb_read_count, AT(ignored), 0, 1},
+    {"device_cta_count", 'V', "N", NULL, fb_read_count, AT(ignored), 0, INT32_MAX},
     {"output_file", 'J', "FILE", NULL, refuse_json, .offset = 0},
     UNSUPPORTED("stream_null", 'y'),
     UNSUPPORTED("report_cputime", 'C'),
@@ -295,6 +307,11 @@ fb_status fb_read_perf_command(fb_perf_command *command, const fb_nccl_program *
     if (!status && operands.count)
         status = fb_fail(error, FB_USAGE, "unexpected argument '%s'; --help lists the options",
                          operands.items[0]);
+    /* Scripts give one operator to all the programs, and only reductions read it. */
+    if (!status && r.operator_name && benchmark->reduces &&
+        read_choice_or_all(&(fb_option){.value = FB_CHOICES(FB_OPERATORS)}, r.operator_name,
+                           &r.reduction, error))
+        status = fb_error_at(error, "-o");
     if (!status && !r.help)
         status = add_shared_flags(&shared, &r, error);
     fb_strings_free(&r.passed);

@@ -169,8 +169,9 @@ fb_status fb_settings_check_ranks(const fb_settings *settings, int ranks, fb_err
     FB_TRY(check_self(settings, ranks, error));
     FB_TRY(fb_check_topology(&settings->topology, ranks, error));
     if (settings->root >= ranks)
-        return fb_fail(error, FB_USAGE, "-k: there is no rank %" PRId64 " among %d ranks",
-                       settings->root, ranks);
+        return fb_fail(error, FB_USAGE, "%s: there is no rank %" PRId64 " among %d ranks%s",
+                       settings->perf.program ? "-r" : "-k", settings->root, ranks,
+                       settings->grouping.count ? " of a group" : "");
     if (settings->skewed_rank >= ranks)
         return fb_fail(error, FB_USAGE, "--skew: there is no rank %" PRId64 " among %d ranks",
                        settings->skewed_rank, ranks);

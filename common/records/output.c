@@ -128,11 +128,13 @@ static void add_osu_row(fb_output *output, const fb_point *point, fb_text *row)
 /* For the formats that have no place for them in a row. */
 static void warn_of_marks(fb_output *output, const fb_point *point)
 {
+    const fb_perf_style *perf = &output->style.perf;
     fb_error ignored;
     if (!point->unsteady && !point->disturbed)
         return;
     FB_AUTO_FREE char *line = fb_format(
-        "Warning: size %" PRId64 ": %s", FB_MAX(point->size, 0),
+        "Warning: size %" PRId64 "%s: %s", FB_MAX(point->size, 0) * FB_MAX(perf->blocks, 1),
+        perf->right_half ? ", in place" : "",
         point->unsteady ? "unsteady, for it was still warming up or changing while it was timed"
                         : "disturbed, for a few stalls decide its mean");
     fb_output_comment(output, line, &ignored);

@@ -19,14 +19,15 @@ fb_status fb_count_groups(const fb_job *job, fb_grouping *grouping, fb_error *er
     fb_job_reduce(job, extremes, 2, MPI_INT, MPI_MAX);
     if (extremes[0] != -extremes[1])
         return fb_fail(error, FB_USAGE,
-                       "--groups %s makes groups of %d to %d ranks, whose times have no common "
+                       "the grouping %s makes groups of %d to %d ranks, whose times have no common "
                        "mean; choose a rule that divides the %d ranks evenly",
                        grouping->name, -extremes[1], extremes[0], job->ranks);
     if (size == 1)
-        return fb_fail(error, FB_USAGE,
-                       "--groups %s leaves each rank alone, so nothing would be sent; start more "
-                       "ranks or nodes, or choose another rule",
-                       grouping->name);
+        return fb_fail(
+            error, FB_USAGE,
+            "the grouping %s leaves each rank alone, so nothing would be sent; start more "
+            "ranks or nodes, or choose another rule",
+            grouping->name);
     grouping->count = job->ranks / size;
     return FB_OK;
 }

@@ -87,6 +87,7 @@ static void note_staging(fb_run_writer *writer, const fb_point *point)
                             "the MPI moved device buffers by its own means, so they may be staged "
                             "through the host with no mark; --transport shows the route");
     if (!point->staged || !*point->devices || point->size < GPUDIRECT_BYTES || point->gpudirect ||
+        fb_list_has(point->transport, FB_NCCL "socket") ||
         (settings->benchmark->reduces && !fb_uses_nccl(settings)))
         return;
     fb_json_put_flag(json_object_get(writer->run, "transport"), "no_gpudirect", true);
@@ -102,11 +103,13 @@ static void note_nccl_network(fb_run_writer *writer, const fb_point *point)
     cpu_set_t cpus;
     if (fb_list_has(point->transport, FB_NCCL "socket") && !*settings->transport.text &&
         !settings->device &&
-        strcasecmp(fb_json_get(writer->launch->tuning, "NCCL_NET"), "socket") != 0)
+        strcasecmp(fb_json_get(writer->launch->tuning, "NCCL_NET"), "socket") != 0) {
+        fb_json_put_flag(json_object_get(writer->run, "transport"), "fell_back", true);
         fb_strings_add_once(
             &writer->warnings,
             "NCCL fell back on TCP sockets; NCCL_DEBUG=INFO shows why, and --transport "
             "cuda_ipc,rc makes that an error");
+    }
     if (fb_uses_nccl(settings) && *point->devices && !sched_getaffinity(0, sizeof cpus, &cpus) &&
         CPU_COUNT(&cpus) == 1)
         fb_strings_add_once(

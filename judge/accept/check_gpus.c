@@ -97,7 +97,10 @@ void fb_check_gpus(fb_acceptance *acceptance)
         check_health_is_there(acceptance, own);
         if (is_full_mesh(own))
             check_mesh(acceptance, own);
-        if (own->no_gpudirect)
+        if (own->setup->transport.fell_back)
+            fb_add_note(&acceptance->cautions, NULL, FB_NO_NODE,
+                        "NCCL fell back on TCP sockets for %s.", own->setup->benchmark);
+        if (own->setup->transport.no_gpudirect)
             fb_add_note(&acceptance->cautions, NULL, FB_NO_NODE,
                         "Large messages of %s crossed the network without GPUDirect RDMA.",
                         own->setup->benchmark);

@@ -208,6 +208,9 @@ static void note_setups(fb_comparison *comparison, const fb_match *match)
                       *new_hosts = fb_strings_join(&new->hosts, ",");
     note_value(comparison, match, "transport", base->transport.used, new->transport.used);
     note_value(comparison, match, "devices", base->transport.devices, new->transport.devices);
+    note_value(comparison, match, "GPUDirect RDMA",
+               base->transport.no_gpudirect ? "missing" : "not missing",
+               new->transport.no_gpudirect ? "missing" : "not missing");
     note_value(comparison, match, "MPI", base->stack.mpi, new->stack.mpi);
     note_value(comparison, match, "UCX", base->stack.ucx, new->stack.ucx);
     note_value(comparison, match, "NCCL", base->stack.nccl, new->stack.nccl);
@@ -238,6 +241,7 @@ void fb_note_differences(fb_comparison *comparison, const fb_match *match)
                             "size may cover other sizes; compare latency for a verdict");
     if (base->origin == FB_FROM_LOG && new->origin == FB_FROM_LOG) {
         note_value(comparison, match, "command", base->command, new->command);
+        note_value(comparison, match, "NCCL", base->stack.nccl, new->stack.nccl);
         note_fields(comparison, match, base->settings, new->settings);
     }
     if (match->base->series->partial || match->new->series->partial)

@@ -62,7 +62,6 @@ typedef struct fb_run_evidence {
     fb_gpu_pair *pairs;
     size_t gpu_count, pair_count;
     int64_t paths; /* how many it set out to measure; or 0 */
-    bool no_gpudirect;
 
     fb_link_report *links;
     size_t link_count;

@@ -221,7 +221,6 @@ static void read_run(reader *r)
     json_t *other;
     size_t index;
     own->paths = fb_json_get_count(record, "paths");
-    own->no_gpudirect = fb_json_get_flag(json_object_get(record, "transport"), "no_gpudirect");
     own->tolerance = fmax(0, fb_json_get_real(record, "tolerance"));
     own->rounds = fmax(0, fb_json_get_real(params, "rounds"));
     own->duration = fmax(0, fb_json_get_real(params, "duration"));

@@ -258,6 +258,10 @@ fb_status fb_log_take_line(fb_log *log, char *line, fb_error *error)
     log->is_script =
         log->lines->number == 1 ? fb_starts_with(line, "#!") : log->is_script && !log->format;
     fb_lower_case(line);
+    if (fb_starts_with(line, "# fabricbench ") && strstr(line, " over "))
+        log->simulated = log->on_sockets = false;
+    log->simulated |= fb_starts_with(line, "# simulated: taken on");
+    log->on_sockets |= fb_starts_with(line, "# transport: ") && strstr(line, "nccl:socket");
     const char *facts = fb_facts_in_line(line);
     if (facts) {
         end_launch(log);
@@ -402,6 +406,8 @@ static void add_setup(const fb_log *log, json_t *run)
             json_object_set(labels, name, value);
         else
             json_object_set(member(run, "settings", json_object), name, value);
+    fb_json_put(labels, "network", log->on_sockets ? "socket" : NULL);
+    fb_json_put_flag(run, "simulated", log->simulated);
     json_object_update(labels, json_object_get(log->about, "labels"));
     json_object_update(labels, json_object_get(log->given, "labels"));
     json_object_set_new(run, "labels", labels);

@@ -71,9 +71,10 @@ struct fb_log {
     size_t command_line,
         complaint; /* the lines of the next command, and of an error under it; or 0 */
     char complaint_host[128];
-    bool is_script;          /* so far, so its commands have not run */
-    bool follows_listing;    /* of several commands, so a table may be of any of them */
-    fb_text copy, continued; /* `original`; a command line that ended in a backslash */
+    bool simulated, on_sockets; /* by the header that fabricbench prints beside such a table */
+    bool is_script;             /* so far, so its commands have not run */
+    bool follows_listing;       /* of several commands, so a table may be of any of them */
+    fb_text copy, continued;    /* `original`; a command line that ended in a backslash */
     const fb_log_format *format;
     void *state;
 

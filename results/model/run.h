@@ -32,7 +32,7 @@ typedef struct fb_run_setup {
     struct {
         const char *requested, *component;
         const char *used, *devices; /* lists with commas */
-        bool loopback;
+        bool loopback, no_gpudirect, fell_back;
     } transport;
     const char *binding;
     const char *switches;    /* "at 8192 to rendezvous; ...", or NULL if they are not on record */

@@ -87,9 +87,15 @@ static char last_error[256];
 /* For whoever looks for the names of the settings that a library reads. */
 const char ignored_settings[] = "NCCL_PROTO\0NCCL_MIN_NCHANNELS\0NCCL_BUFFSIZE";
 
+static const char *variable(const char *name, const char *fallback)
+{
+    const char *value = getenv(name);
+    return value ? value : fallback;
+}
+
 static bool is_set(const char *name, const char *value)
 {
-    return getenv(name) && strcasestr(getenv(name), value);
+    return strcasestr(variable(name, ""), value);
 }
 
 static bool has_fault(ncclComm_t comm, const char *fault)
@@ -109,7 +115,7 @@ __attribute__((format(printf, 2, 3))) static void say(const char *level, const c
     if (!log_is_set_up) {
         if (log_file)
             fclose(log_file);
-        log_file = getenv("NCCL_DEBUG_FILE") ? fopen(getenv("NCCL_DEBUG_FILE"), "w") : NULL;
+        log_file = fopen(variable("NCCL_DEBUG_FILE", ""), "w");
         logs_tuning = is_set("NCCL_DEBUG_SUBSYS", "TUNING");
         log_is_set_up = true;
     }
@@ -326,7 +332,8 @@ static ncclResult_t add(ncclComm_t comm, CUstream stream, step s)
             bytes_of(&s), tree ? "TREE" : "RING", bytes_of(&s) < 8192 ? "LL" : "SIMPLE");
     ncclGroupStart();
     if (!open_group) {
-        open_group = calloc(1, sizeof(group) + MOST_STEPS * sizeof(step));
+        static group *draft;
+        open_group = draft = draft ? draft : malloc(sizeof(group) + MOST_STEPS * sizeof(step));
         *open_group = (group){comm, stream,
                               comm->slowness * (base ? strtod(base, NULL) : 20) / (1 + tree), 0};
     }
@@ -341,8 +348,7 @@ static ncclResult_t add(ncclComm_t comm, CUstream stream, step s)
 
 ncclResult_t ncclGetVersion(int *version)
 {
-    *version =
-        getenv("NCCLDOUBLE_VERSION") ? (int)strtol(getenv("NCCLDOUBLE_VERSION"), NULL, 10) : 22809;
+    *version = (int)strtol(variable("NCCLDOUBLE_VERSION", "22809"), NULL, 10);
     return ncclSuccess;
 }
 
@@ -360,7 +366,7 @@ const char *ncclGetLastError(ncclComm_t comm)
 ncclResult_t ncclGetUniqueId(ncclUniqueId *id)
 {
     snprintf(id->internal, sizeof id->internal, "%s/ncclXXXXXX",
-             getenv("NCCLDOUBLE_FOLDER") ? getenv("NCCLDOUBLE_FOLDER") : "/tmp");
+             variable("NCCLDOUBLE_FOLDER", "/tmp"));
     return mkdtemp(id->internal) ? ncclSuccess : ncclSystemError;
 }
 
@@ -369,15 +375,15 @@ static bool meet(ncclComm_t comm)
     __typeof__(*comm->peers) own = {0};
     CUdevice device;
     gethostname(own.host, NAME - 1);
-    if (getenv("NCCL_HOSTID"))
-        snprintf(own.host, NAME, "%s", getenv("NCCL_HOSTID"));
+    if (*variable("NCCL_HOSTID", ""))
+        snprintf(own.host, NAME, "%s", variable("NCCL_HOSTID", ""));
     if (cuCtxGetDevice(&device) || cuDeviceGetPCIBusId(own.gpu, NAME, device))
         abort();
     for (int peer = 0; peer < comm->ranks; peer++)
         post(comm, peer, &own, sizeof own);
     for (int peer = 0; peer < comm->ranks; peer++) {
         take(comm, peer, &comm->peers[peer], sizeof own);
-        if (getenv("NCCLDOUBLE_SLOW") && !strcmp(getenv("NCCLDOUBLE_SLOW"), comm->peers[peer].host))
+        if (!strcmp(variable("NCCLDOUBLE_SLOW", ""), comm->peers[peer].host))
             comm->slowness = 3;
         if (peer != comm->rank && !memcmp(&comm->peers[peer], &own, sizeof own)) {
             say("WARN", "Duplicate GPU detected : rank %d and rank %d both on CUDA device %s",
@@ -437,7 +443,8 @@ ncclResult_t ncclGroupEnd(void)
 {
     if (--depth || !open_group)
         return depth < 0 ? ncclInvalidUsage : ncclSuccess;
-    group *g = realloc(open_group, sizeof(group) + open_group->count * sizeof(step));
+    size_t size = sizeof(group) + open_group->count * sizeof(step);
+    group *g = memcpy(malloc(size), open_group, size);
     open_group = NULL;
     return cudouble_enqueue(g->stream, (struct cudouble_call){run_group, g, g->microseconds})
                ? ncclUnhandledCudaError

@@ -72,6 +72,8 @@ modelled() {
     every_point '.mean, (.size / .bus_bandwidth)' 105
     modelled 2 fb_latency --api nccl --sizes 100000
     every_point .mean 120
+    modelled 2 fb_allreduce --api nccl --sizes 1000
+    holds known 'points[0] | .converged and (.unsteady | not)'
     modelled 2 fb_bw --api nccl --sizes 100000 -W 8
     every_point .mean '800000 / 840.001'
     modelled 2 fb_bibw --api nccl --sizes 100000 -W 8
@@ -96,9 +98,12 @@ modelled() {
     run -0 apart 2 NCCLDOUBLE_IB=gdr fb_bw --api nccl --transport rc --sizes 64K "${QUICK[@]}" --output direct
     holds direct 'points[0] | .transport == ["nccl:ib"] and .devices == "mlx5_0:1" and .gpudirect and (.staged | not)'
     lacks "without GPUDirect"
+    apart 2 NCCLDOUBLE_IB=gdr fb_allreduce --api nccl --transport nccl:ib --sizes 64K "${QUICK[@]}" --output before
     run -0 apart 2 NCCLDOUBLE_IB=1 fb_allreduce --api nccl --transport nccl:ib --sizes 64K "${QUICK[@]}" --output staged
     holds staged 'points[0] | .staged and (.gpudirect | not)'
     has "without GPUDirect RDMA"
+    run "$FB" compare before staged
+    has "GPUDirect RDMA: not missing in before, missing in staged"
     run -3 nccl 2 NCCLDOUBLE_FAULT=silent fb_allreduce --api nccl --transport cuda_ipc --sizes 8
     has "cannot be shown"
 }
@@ -107,6 +112,13 @@ modelled() {
     need_nccl
     run -0 apart 2 NCCL_IB_DISABLE=1 all_reduce_perf -b 1M -e 1M -n 2 -w 1 --output r
     has "NCCL fell back on TCP sockets"
+    lacks GPUDirect
+    echo "$output" >merged.log
+    run "$FB" export merged.log
+    has network=socket
+    [[ -z ${ON_DOUBLE:-} ]] || has simulated
+    run "$FB" accept r
+    has "NCCL fell back on TCP sockets for allreduce"
     holds r 'points | all(.transport == ["nccl:socket"] and .devices == "lo" and .staged and .loopback)'
     holds r 'points | all(.sent_as | test("^(ring|tree)/(LL|LL128|Simple)$"))'
     run -3 apart 2 NCCL_IB_HCA=none all_reduce_perf -b 1M -e 1M --transport cuda_ipc,rc --output refused
@@ -164,6 +176,16 @@ modelled() {
     has "NCCL cannot be loaded"
 }
 
+# It gets as far as its first call of the CUDA runtime, which does not run on the double.
+@test "the real NCCL loads, and its log and its error come through" {
+    on_double
+    [[ -e $CUDA_HOME/lib64/libnccl.so.2 ]] || skip "the CUDA Toolkit has no libnccl.so.2 beside it"
+    run -6 launch 1 "LD_LIBRARY_PATH=$BUILD/tests/cuda:$CUDA_HOME/lib64" NCCL_DEBUG=INFO fb_allreduce --api nccl --output r
+    has "NCCL INFO Bootstrap: Using lo"
+    matches 'ncclCommInitRank failed: unhandled cuda error.*NCCL last said: Cuda failure'
+    holds r 'runs[0].stack.nccl | test("^2\\.")'
+}
+
 @test "OSU's programs have OSU's table, which reads back" {
     run -0 --separate-stderr nccl 2 osu_xccl_latency -m 1:2 "${QUICK[@]}" D D
     [[ $(head -3 <<<"$output") == $'# OSU NCCL-CUDA Latency Test v7.4\n# Send Buffer on DEVICE (D) and Receive Buffer on DEVICE (D)\n# Size          Latency (us)' ]]
@@ -184,7 +206,7 @@ modelled() {
     echo "$output" >perf.log
     run -0 "$FB" export perf.log
     (($(count 'allgather,nccl.*latency') == 6))
-    run -0 --separate-stderr nccl 2 broadcast_perf_mpi -b 1K -e 3K -i 1K -r all -N 2 -n 2 -w 1 -z 1
+    run -0 --separate-stderr nccl 2 broadcast_perf_mpi -b 1KB -e 3KiB -i 1k -o avg -r all -N 2 -n 2 -w 1 -z 1
     (($(count '^ +\d+ +\d+ +float +none +1 ') == 6))
     run -0 --separate-stderr nccl 2 alltoall_perf -b 1K -e 1K -n 2 -w 1 -G 1
     matches '^ +1024 +128 +float +none +-1( +[\d.]+){3} +0( +[\d.]+){3} +N/A$'
@@ -201,6 +223,8 @@ modelled() {
     has "     1920000        120000     float     sum      -1   500.00    3.84    2.88       0   500.00    3.84    2.88       0"
     # The size of 30 moves nothing, and counts as 0.
     has "# Avg bus bandwidth    : 1.44"
+    run -3 "$BIN/all_reduce_perf" -g 8
+    has "this node shows 4"
 }
 
 @test "groups run side by side" {

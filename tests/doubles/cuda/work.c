@@ -88,9 +88,11 @@ static void submit(struct work item)
     if (!graph) {
         host_time += LAUNCH_TIME;
         append(item);
-    } else if ((graph->items = realloc(graph->items, (graph->count + 1) * sizeof item))) {
-        graph->items[graph->count++] = item;
+        return;
     }
+    if (!(graph->items = realloc(graph->items, (graph->count + 1) * sizeof item)))
+        abort();
+    graph->items[graph->count++] = item;
 }
 
 /* Streams whose copies are queued at one time share the links that those take. */
