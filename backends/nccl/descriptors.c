@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define EVENT_COST 5e-6 /* of the two events round a batch, on an H100 */
+#define EVENT_COST 5e-6 /* an allowance for the two events round a batch */
 
 static const fb_option options[] = {
     {"enqueue", 0, FB_CHOICES(FB_ENQUEUE_MODES),

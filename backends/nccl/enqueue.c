@@ -91,7 +91,13 @@ static void time_on_host(fb_bench_args *t, size_t iterations, fb_nccl_iteration 
 
 void fb_nccl_run(fb_bench_args *t, size_t iterations, fb_nccl_iteration *queue)
 {
+    const fb_nccl_session *session = fb_session_of(t);
     if (fb_enqueue_mode(t->settings) == FB_IN_GRAPH) {
+        /* A first call connects, which is kept out of a capture. Validation has only the graph. */
+        if (!session->graphs[0] && (t->timed || session->proving)) {
+            queue(t);
+            fb_nccl_wait(t);
+        }
         capture_graphs(t, 1, queue);
         capture_graphs(t, iterations, queue);
     }

@@ -28,7 +28,9 @@ static fb_nccl_route observe(fb_bench_instance *instance, fb_point *point)
     fb_nccl_route route = {0};
     fb_instance_setup_size(instance, point->size, FB_FOR_PROOF);
     fb_nccl_log_methods(t->rank == 0);
+    session->proving = true;
     instance->ops->run(t, 1);
+    session->proving = false;
     fb_nccl_log_methods(false);
     fb_instance_teardown_size(instance);
     fb_nccl_log_collect(&made, point->method, sizeof point->method);

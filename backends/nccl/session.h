@@ -17,6 +17,7 @@ typedef struct fb_nccl_session {
     /* NCCL's collectives have connections of their own, and so have its sends. */
     fb_nccl_route routes[2];
     bool has_sent;
+    bool proving;
 } fb_nccl_session;
 
 /* An op's `open`. It sets t->state. */

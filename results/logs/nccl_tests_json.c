@@ -5,6 +5,7 @@
 #include "records/tuning.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static void add_settings(fb_strings *table, const json_t *document)
@@ -92,15 +93,16 @@ static int depth_change(const char *line)
     return change;
 }
 
-/* As it is written, or as jq prints it with or without sorting the keys. */
+/* By its first key, on one line or on many. */
 static bool begins(const fb_nccl_json *json, const char *line)
 {
-    if (*line != '{' && !json->after_brace)
+    char key[32];
+    if (!json->after_brace && !(*line == '{' && strstr(line, "\"start_time\"")))
         return false;
-    line += strspn(line, "{ ");
-    return fb_starts_with(line, "\"args\"") ||
-           (fb_starts_with(line, "\"version\"") &&
-            (json->after_brace || strstr(line, "\"start_time\"")));
+    return sscanf(line + strspn(line, "{ "), "\"%31[a-z_]\"", key) == 1 &&
+           fb_list_has("version,start_time,args,env,nccl_version,config,results,out_of_bounds,"
+                       "average_bus_bandwidth,errors,end_time",
+                       key);
 }
 
 bool fb_nccl_json_take_line(fb_nccl_json *json, const char *line, fb_strings *table)

@@ -118,7 +118,8 @@ END
     cp "$FIXTURES/nccl-tests.json" all/nccl.json
     jq . all/nccl.json >pretty.json
     jq -S . all/nccl.json >sorted.json
-    for path in all pretty.json sorted.json; do
+    jq -c 'to_entries | reverse | from_entries' all/nccl.json >reversed.json
+    for path in all pretty.json sorted.json reversed.json; do
         rows "benchmark ranks size metric mean validated" $path <<'END'
 allreduce 2 1024 latency 16 true
 allreduce 2 1024 bus_bandwidth 64 true
@@ -139,6 +140,9 @@ END
     jq '.results[1].in_place.nwrong = 3 | .out_of_bounds = {count: 1, okay: false}' all/nccl.json >wrong.json
     run -0 "$FB" export wrong.json
     has corrupt
+    jq '.results[0].in_place.time = null' all/nccl.json >null.json
+    run "$FB" export null.json
+    has warning
     head -c 900 all/nccl.json >all/cut.json
     run "$FB" export all
     has "cut.json: nccl-tests' JSON is damaged or cut short"
