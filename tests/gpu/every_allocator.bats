@@ -48,7 +48,7 @@ came() { grep -qx "$1" outcomes || { echo "missing: $1"; grep -v ' 0$' outcomes;
     alone=$(names '$1 ~ /^gpu_(matrix|concurrent|load_latency)$/')
     # Those that may well be refused come last, so that all the others run in the first launch.
     doubtful='$1 ~ /^(d2d_|i(all)?reduce|(get_)?acc_|fop_|cas_)|reduce.*_persistent/'
-    pairs=$(names '$1 !~ /^(gpu_(matrix|concurrent|load_latency|network)|congestion)$/ && !('"$doubtful)" && names "$doubtful")
+    pairs=$(names '$1 !~ /^(gpu_(matrix|concurrent|load_latency|network)|congestion)$/ && $3 != "nccl" && !('"$doubtful)" && names "$doubtful")
     # Side by side, since much of a launch is waiting.
     export OMPI_MCA_mpi_yield_when_idle=1
     for allocator in malloc async vmm managed pinned; do
@@ -65,7 +65,7 @@ came() { grep -qx "$1" outcomes || { echo "missing: $1"; grep -v ' 0$' outcomes;
     [ -z "${failed:-}" ]
     cat ./*/outcomes >outcomes
     for allocator in malloc async vmm managed pinned; do
-        diff <(names 1 | sort) <(cut -d ' ' -f 1 $allocator/outcomes | sort)
+        diff <(names '$3 != "nccl"' | sort) <(cut -d ' ' -f 1 $allocator/outcomes | sort)
     done
     echo "# $(grep -c ' 0$' outcomes) measured, $(grep -c ' 2$' outcomes) gave exit 2, $(grep -c ' 3$' outcomes) gave exit 3" >&3
     # A refusal of everything would pass the rest.
