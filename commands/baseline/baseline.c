@@ -266,7 +266,8 @@ fb_status fb_write_baseline(const fb_results *results, const fb_wiring *wiring, 
     if (!rules.count)
         return fb_fail(error, FB_USAGE,
                        "these results have no complete, validated figure from real hardware to "
-                       "take a baseline from");
+                       "take a baseline from; simulated runs and other tools' logs do not count, "
+                       "so measure with 'fabricbench run'");
     fb_text_add(yaml,
                 "# Written by fabricbench baseline. Delete the rules that you do not "
                 "need.\nformat: %d\n",

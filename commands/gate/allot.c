@@ -6,20 +6,13 @@
 #include <string.h>
 
 /* Seconds. The costs are rough, and enter only through a square root. */
-#define SLICE 1.4e-3    /* that is timed in one turn */
 #define SLICE_COST 4e-3 /* of one turn of each side */
 #define ROW_COST 8e-3   /* of warming up and validating one on both */
 #define LAUNCH_COST 0.3
 #define LEAST_LUCK 0.1 /* the share of the variance that is put down to the launch in any case */
 #define STALLED 1.5    /* times, between the mean and the median of a launch */
 #define LEANING 0.5    /* as a p-value */
-enum {
-    FEWEST_SLICES = 2,
-    SLICES_FOR_STALLS = 12,
-    MOST_SLICES = 32,
-    PAIRS_TO_JUDGE_BY = 3,
-    FEW_PAIRS = 10
-};
+enum { SLICES_FOR_STALLS = 12, MOST_SLICES = 32, PAIRS_TO_JUDGE_BY = 3, FEW_PAIRS = 10 };
 
 const fb_cell_group *fb_group_of(const fb_gate_request *request, const fb_comparison *comparison,
                                  const fb_match *match)
@@ -61,8 +54,9 @@ size_t fb_best_slices(const fb_change *row, double overhead)
 {
     double noise = 0, within = 0;
     /* Rare stalls count only if most launches are long enough to meet one. */
-    size_t fewest = count_stalled(row->rows[1]) > count_stalled(row->rows[0]) ? SLICES_FOR_STALLS
-                                                                              : FEWEST_SLICES;
+    size_t fewest = count_stalled(row->rows[1]) > count_stalled(row->rows[0])
+                        ? SLICES_FOR_STALLS
+                        : FB_FEWEST_ALLOTTED_SLICES;
     /* However well a row is measured, it needs some pairs. */
     if (row->pairs < PAIRS_TO_JUDGE_BY || (row->pairs < FEW_PAIRS && row->pairs_needed < FEW_PAIRS))
         return fewest;
@@ -124,11 +118,12 @@ fb_allotment fb_allot(const fb_gate_request *request, const fb_comparison *compa
     if (!comparison->side_count)
         allotment.benchmarks = benchmarks_of(group);
     /* Half a slice less, since a slice may come out short. */
-    fb_strings_add(&allotment.flags, "--allot=all=%g", (FEWEST_SLICES - 0.5) * SLICE);
+    fb_strings_add(&allotment.flags, "--allot=all=%g",
+                   (FB_FEWEST_ALLOTTED_SLICES - 0.5) * FB_SLICE);
     FB_FOR_ENTRIES (row, &slices)
-        if (row->number != FEWEST_SLICES)
+        if (row->number != FB_FEWEST_ALLOTTED_SLICES)
             fb_strings_add(&allotment.flags, "--allot=%s=%g", row->key,
-                           fmax((double)row->number - 0.5, 0) * SLICE);
+                           fmax((double)row->number - 0.5, 0) * FB_SLICE);
     return allotment;
 }
 

@@ -106,8 +106,8 @@ static char *next_step(const fb_gate_outcome *outcome, const fb_stretch *stretch
     const fb_match *match = stretch->match;
     const fb_cell *cell =
         fb_group_of(outcome->request, &outcome->gate->comparison, match)->cells[1];
-    const char *folder = outcome->plan->folder,
-               *command = wants_bisect(stretch) ? "bisect" : "tune";
+    bool bisects = wants_bisect(stretch);
+    const char *folder = outcome->plan->folder, *command = bisects ? "bisect" : "tune";
     int length = (int)strlen(folder);
     FB_AUTO(fb_strings) words = {0};
     while (length > 1 && folder[length - 1] == '/')
@@ -115,9 +115,8 @@ static char *next_step(const fb_gate_outcome *outcome, const fb_stretch *stretch
     fb_strings_add_all(&words, &(fb_strings){(char *[]){"fabricbench", (char *)command,
                                                         (char *)match->base->series->benchmark},
                                              3});
-    fb_add_cell_options(&words, outcome->plan, cell, !wants_bisect(stretch),
-                        wants_bisect(stretch) ? "ucx" : "");
-    if (wants_bisect(stretch)) {
+    fb_add_cell_options(&words, outcome->plan, cell, !bisects, bisects ? "ucx" : "");
+    if (bisects) {
         fb_strings_add(&words, "--git=" CLONE);
         fb_strings_add(&words, "--good=v%s", match->base->series->setup->stack.ucx);
         fb_strings_add(&words, "--bad=v%s", match->new->series->setup->stack.ucx);

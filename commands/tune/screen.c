@@ -307,8 +307,10 @@ static size_t drop_losers(const fb_screen *screen, const fb_screening *screening
         fb_candidate *candidate = screening->candidates[i];
         if (round && !last && !candidate->dropped &&
             (screening->by_row ? !leads_a_row(screen, screening, candidate, least)
-                               : i >= FB_MAX(FINALISTS, entered / 2)))
-            fb_candidate_drop(candidate, FB_OTHERS_GAIN_MORE);
+                               : i >= FB_MAX(FINALISTS, entered / 2))) {
+            fb_candidate_drop(candidate, "others gain more");
+            candidate->outranked = true;
+        }
         alive += !candidate->dropped;
     }
     fb_sort(screening->candidates, screening->count, sizeof(fb_candidate *), best_first);

@@ -5,7 +5,6 @@
 #include "launch/runner.h"
 
 enum { FB_SCREEN_ROUNDS = 3 };
-#define FB_OTHERS_GAIN_MORE "others gain more"
 
 typedef struct fb_tuned_row {
     char *key;
@@ -21,6 +20,7 @@ typedef struct fb_candidate {
     const struct fb_candidate *base; /* that it adds to, or NULL */
     char *dropped;                   /* why it left the screen, or NULL */
     bool failed;                     /* it crashed, hung, gave wrong data or did nothing */
+    bool outranked;                  /* it was dropped only because others gain more */
     size_t rounds;                   /* in turns with the base */
     /* By row: the logarithm of how many times as fast as the base it is, or NaN. The first is from
      * a launch of its own, and the others from the rounds. */

@@ -420,7 +420,7 @@ static fb_candidate *runner_up(const fb_tuning *t, size_t singles)
     fb_candidate *best = NULL;
     for (size_t i = 0; i < singles; i++) {
         fb_candidate *one = t->candidates[i];
-        if ((!one->dropped || !strcmp(one->dropped, FB_OTHERS_GAIN_MORE)) && !was_tried(t, one) &&
+        if ((!one->dropped || one->outranked) && !was_tried(t, one) &&
             (!best || one->score > best->score))
             best = one;
     }

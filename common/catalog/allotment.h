@@ -7,6 +7,9 @@
 
 #include <stdlib.h>
 
+#define FB_SLICE 1.4e-3 /* seconds that are timed in one turn */
+enum { FB_FEWEST_ALLOTTED_SLICES = 2 };
+
 /* The caller frees it. */
 static inline char *fb_row_name(const char *benchmark, int64_t size)
 {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SHARE_OF_LEAST 0.9 /* that nccl-tests lets pass */
@@ -17,6 +18,15 @@ static void add_device(fb_text *out, const json_t *gpu)
                 fb_json_get(gpu, "name"));
 }
 
+/* The release of nccl-tests is the one that this stands in for. No headers of NCCL are built in. */
+static void add_versions(fb_text *out, const char *nccl)
+{
+    int code = 0;
+    for (char *end; *nccl; nccl = end + (*end != '\0'))
+        code = 100 * code + (int)strtol(nccl, &end, 10);
+    fb_text_add(out, "# nccl-tests version 2.19.6 nccl-headers=%d nccl-library=%d\n", code, code);
+}
+
 void fb_perf_heading(fb_text *out, fb_perf_table *table, const fb_perf_style *style,
                      const json_t *run)
 {
@@ -28,6 +38,7 @@ void fb_perf_heading(fb_text *out, fb_perf_table *table, const fb_perf_style *st
     if (table->begun)
         return;
     table->begun = true;
+    add_versions(out, fb_json_get(json_object_get(run, "stack"), "nccl"));
     fb_text_add(out, "# Collective test starting: %s\n%s#\n# Using devices\n", style->program,
                 style->settings);
     json_array_foreach (json_object_get(run, "gpus"), index, gpu)

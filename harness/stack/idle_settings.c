@@ -3,7 +3,9 @@
 #include "catalog/api.h"
 #include "harness/stack/mpi_stack.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <mpi.h>
 #include <string.h>
@@ -91,6 +93,32 @@ static void check_nccl(const fb_settings *settings, fb_strings *found)
                            fb_uses_nccl(settings)
                                ? "this NCCL and its plug-ins have no such setting"
                                : "it needs --api nccl");
+    }
+}
+
+/* Whether the word has just these letters, in any order and case. */
+static bool is_anagram(const char *word, size_t length, const char *letters)
+{
+    int surplus[UCHAR_MAX + 1] = {0};
+    bool alike = length == strlen(letters);
+    for (size_t i = 0; alike && i < length; i++)
+        surplus[toupper((unsigned char)word[i])]++;
+    for (size_t i = 0; alike && i < length; i++)
+        alike = surplus[(unsigned char)letters[i]]-- > 0;
+    return alike;
+}
+
+/* No library looks at UXC_TLS. One wrong letter is no slip, since UCC_TLS is a setting too. */
+static void check_prefixes(const fb_settings *settings, fb_strings *found)
+{
+    static const char *const prefixes[] = {"UCX", "NCCL", "OMPI"};
+    for (size_t i = 0; i < settings->expected_environment.count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(settings->expected_environment.items[i]);
+        size_t length = strcspn(name, "_");
+        for (size_t p = 0; name[length] && p < FB_COUNT(prefixes); p++)
+            if (is_anagram(name, length, prefixes[p]) && !fb_starts_with(name, prefixes[p]))
+                fb_strings_add(found, "%s did nothing: the names of those settings start with %s_",
+                               name, prefixes[p]);
     }
 }
 
@@ -204,6 +232,7 @@ void fb_find_idle_settings(const fb_settings *settings, const fb_strings *transp
     FB_AUTO_FREE char *used = fb_strings_join(transports, ",");
     check_ucx(settings, fb_is_off_ucx(used), found);
     check_nccl(settings, found);
+    check_prefixes(settings, found);
     check_preloads(found);
     check_other_mpi(settings, found);
 #ifdef OPEN_MPI

@@ -1,6 +1,7 @@
 #include "harness/timing/timing.h"
 
 #include "base/alloc.h"
+#include "catalog/allotment.h"
 #include "stats/random.h"
 #include "stats/summary.h"
 
@@ -20,8 +21,7 @@
 #define TIME_LIMIT 0.5        /* of a size that will not settle */
 #define PAGE_FAULT 5e-6       /* on a virtual machine; less elsewhere */
 #define SAMPLING_COST 0.25e-6 /* that timing an iteration alone may add to it */
-#define SLICE 1.4e-3          /* timed in one turn */
-#define REWARMING 0.6e-3      /* before it, to refill the caches that another side has used */
+#define REWARMING 0.6e-3      /* before a slice, to refill the caches that another side has used */
 #define TIMING_IN_TURNS 0.04
 /* Shares */
 #define CLOCK_IN_BATCH 0.005
@@ -44,7 +44,6 @@ enum {
     FIXED_BATCHES = 20,
     FEWEST_SLICES = 6,
     MOST_SLICES = 12, /* more launches help more than more slices */
-    FEWEST_ALLOTTED_SLICES = 2,
     MOST_ALLOTTED_SLICES = 64,
     KEPT_BATCHES = 1024,
     FLOOR_SAMPLES = 15,
@@ -65,10 +64,10 @@ typedef struct timer {
     const fb_settings *settings;
     fb_group_runner *run;
     void *context;
-    double batch; /* seconds that one should last */
-    bool in_a_gate;
-    fb_group group; /* the latest; its cost is 0 before the first */
-    double limit;   /* of the elapsed time */
+    double batch;    /* seconds that one should last */
+    double allotted; /* seconds of timing, if a gate has said how many */
+    fb_group group;  /* the latest; its cost is 0 before the first */
+    double limit;    /* of the elapsed time */
     fb_timing timing;
     tally tally;
 } timer;
@@ -323,7 +322,7 @@ static bool warm_up_as_asked(timer *t, fb_warmth warmth)
     /* The rest of start-up is not taken out of the first size's budget. */
     t->limit = has_budget(t) ? t->settings->budget * (warmth == FB_IDLE ? 2 : 1) : TIME_LIMIT;
     if (t->settings->warmup == FB_UNSET)
-        return warm_up(t, (t->in_a_gate ? least_in_a_gate : least_after)[warmth]);
+        return warm_up(t, (t->allotted > 0 ? least_in_a_gate : least_after)[warmth]);
     warm_up_exactly(t, (uint64_t)t->settings->warmup);
     return true;
 }
@@ -377,7 +376,7 @@ fb_timing fb_time(const fb_settings *settings, fb_warmth warmth, fb_group_runner
 /* An iteration that is long anyway hardly feels a cold start. */
 static void rewarm(timer *t)
 {
-    if (t->settings->warmup == 0 || t->group.cost > 2 * (SLICE + REWARMING))
+    if (t->settings->warmup == 0 || t->group.cost > 2 * (FB_SLICE + REWARMING))
         return;
     uint64_t length = batch_length(t);
     size_t batches =
@@ -387,7 +386,7 @@ static void rewarm(timer *t)
 }
 
 /* Returns the share of its timing that this side has done. */
-static double time_slice(timer *t, double allotted)
+static double time_slice(timer *t)
 {
     fb_timing *timing = &t->timing;
     uint64_t wanted = (uint64_t)t->settings->iterations, slices = FB_MIN(wanted, MOST_SLICES);
@@ -397,9 +396,9 @@ static double time_slice(timer *t, double allotted)
     if (exact)
         time_exactly(t, wanted * (slice + 1) / slices);
     else
-        time_group(t,
-                   fitting(SLICE + BATCH, t->group.cost * (double)batch_length(t), USUAL_BATCHES),
-                   batch_length(t));
+        time_group(
+            t, fitting(FB_SLICE + BATCH, t->group.cost * (double)batch_length(t), USUAL_BATCHES),
+            batch_length(t));
     double logarithm = log(fb_median(t->group.values, t->group.batches));
     t->tally.slice_sum += logarithm;
     t->tally.slice_squares += logarithm * logarithm;
@@ -407,8 +406,8 @@ static double time_slice(timer *t, double allotted)
         return (double)timing->slices / (double)slices;
     double spent = t->group.cost * (double)timing->iterations,
            limit = has_budget(t) ? t->settings->budget : TIMING_IN_TURNS;
-    if (allotted > 0)
-        return timing->slices < FEWEST_ALLOTTED_SLICES ? 0 : spent / allotted;
+    if (t->allotted > 0)
+        return timing->slices < FB_FEWEST_ALLOTTED_SLICES ? 0 : spent / t->allotted;
     /* Iterations that last very long get as few slices as still have a median. */
     size_t fewest = spent > TIME_LIMIT ? FEWEST_SLICES / 2 : FEWEST_SLICES;
     return timing->slices < fewest ? 0 : spent / limit;
@@ -421,12 +420,11 @@ fb_timing fb_time_in_turns(const fb_settings *settings, fb_warmth warmth, double
                .run = run,
                .context = context,
                .batch = fmax(BATCH, settings->clock_cost / CLOCK_IN_BATCH)};
-    allotted = has_budget(&t) ? 0 : allotted;
-    t.in_a_gate = allotted > 0;
+    t.allotted = has_budget(&t) ? 0 : allotted;
     bool settled = warm_up_as_asked(&t, warmth);
-    size_t most = allotted > 0 ? MOST_ALLOTTED_SLICES : MOST_SLICES;
+    size_t most = t.allotted > 0 ? MOST_ALLOTTED_SLICES : MOST_SLICES;
     for (double done = pass(context, 0); done < 1 && t.timing.slices < most;)
-        done = pass(context, time_slice(&t, allotted));
+        done = pass(context, time_slice(&t));
     rewarm(&t);
     sample_iterations(&t);
     double slices = (double)t.timing.slices,

@@ -11,11 +11,13 @@
 #define SMALLEST_SCALE 0.45 /* of a panel, below which its axes leave no room for it */
 enum { ALONE_WIDTH = 900, CELL_WIDTH = 560, LEAST_WIDTH = 240, MARGIN = 18 };
 enum { CHARACTER = 7, LINE = 16, KEY_GAP = 24 };
+enum { TITLE_CHARACTER = 13, TITLE_LINE = 28, TITLE_GAP = 6 };
 
 void fb_layout_free(fb_layout *layout)
 {
     free(layout->frames);
     fb_map_free(&layout->legend);
+    fb_strings_free(&layout->title);
     fb_strings_free(&layout->caption);
 }
 
@@ -104,7 +106,7 @@ static void place_panels(const fb_chart *chart, fb_layout *layout, double top, d
 fb_status fb_lay_out(const fb_chart *chart, fb_layout *layout, fb_error *error)
 {
     size_t cells;
-    int tallest = count_cells(chart, &cells), top = chart->title ? FB_TITLE_HEIGHT : 0;
+    int tallest = count_cells(chart, &cells);
     double scale = cells > 1 ? IN_A_GRID : 1;
     size_t columns = best_columns(cells, CELL_WIDTH / (scale * tallest),
                                   chart->height ? (double)chart->width / chart->height : SLIDE),
@@ -114,6 +116,10 @@ fb_status fb_lay_out(const fb_chart *chart, fb_layout *layout, fb_error *error)
                                                 : FB_MAX((int)columns * CELL_WIDTH, ALONE_WIDTH)};
     set_legend(chart, cells, layout);
     set_caption(chart, layout);
+    if (chart->title)
+        layout->title =
+            fb_wrap(chart->title, (size_t)(layout->width - 2 * MARGIN) / TITLE_CHARACTER);
+    int top = chart->title ? TITLE_LINE * (int)layout->title.count + 2 * TITLE_GAP : 0;
     int legend =
             LINE * (((int)layout->legend.count + layout->key_columns - 1) / layout->key_columns) +
             (layout->legend.count ? LINE / 2 : 0),
@@ -143,4 +149,9 @@ fb_point_at fb_legend_place(const fb_layout *layout, size_t key)
 fb_point_at fb_caption_place(const fb_layout *layout, size_t line)
 {
     return (fb_point_at){MARGIN, layout->caption_top + LINE * ((double)line + 0.5)};
+}
+
+fb_point_at fb_title_place(const fb_layout *layout, size_t line)
+{
+    return (fb_point_at){layout->width / 2.0, TITLE_GAP + TITLE_LINE * ((double)line + 0.5)};
 }

@@ -4,7 +4,7 @@
 
 #include "present/plot/chart.h"
 
-enum { FB_TITLE_HEIGHT = 40, FB_LEGEND_LINE = 44 };
+enum { FB_LEGEND_LINE = 44 };
 
 typedef struct fb_frame {
     double x, y, width, height;
@@ -21,7 +21,7 @@ typedef struct fb_layout {
     bool has_legend;  /* under the panels, in place of one beside each */
     fb_map legend;    /* as a panel's keys */
     int key_width, key_columns;
-    fb_strings caption; /* its lines */
+    fb_strings title, caption; /* their lines */
     int legend_top, caption_top;
 } fb_layout;
 
@@ -31,3 +31,5 @@ void fb_layout_free(fb_layout *layout);
 /* The middle of the left edge. */
 fb_point_at fb_legend_place(const fb_layout *layout, size_t key);
 fb_point_at fb_caption_place(const fb_layout *layout, size_t line);
+/* The middle. */
+fb_point_at fb_title_place(const fb_layout *layout, size_t line);

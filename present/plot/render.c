@@ -80,11 +80,13 @@ static void add_legend(fb_text *script, const fb_layout *layout)
 }
 
 /* They are drawn with the first panel. */
-static void add_words_around(fb_text *script, const fb_chart *chart, const fb_layout *layout)
+static void add_words_around(fb_text *script, const fb_layout *layout)
 {
-    if (chart->title)
-        add_label(script, chart->title, 0.5, 1 - FB_TITLE_HEIGHT / 2.0 / layout->height,
+    for (size_t i = 0; i < layout->title.count; i++) {
+        fb_point_at at = fb_title_place(layout, i);
+        add_label(script, layout->title.items[i], at.x / layout->width, 1 - at.y / layout->height,
                   "center font ',17'");
+    }
     add_legend(script, layout);
     for (size_t i = 0; i < layout->caption.count; i++) {
         fb_point_at at = fb_caption_place(layout, i);
@@ -116,7 +118,7 @@ static fb_status write_files(const fb_chart *chart, fb_image_format format, cons
                         layout.has_legend, layout.columns > 1);
         }
         if (format != FB_TERMINAL && !i)
-            add_words_around(&script, chart, &layout);
+            add_words_around(&script, &layout);
         fb_text_add(&script, "data = '%s'\ncurves = %d\n%sload '%s'\n", name, panel->curves,
                     fb_text_get(&panel->variables), panel->script);
         FB_TRY(put_file(folder, name, &panel->data, error));

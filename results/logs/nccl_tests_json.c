@@ -17,7 +17,6 @@ static void add_settings(fb_strings *table, const json_t *document)
                    (int)fb_json_get_count(config, "aggregated_iterations"),
                    (int)fb_json_get_count(config, "validation"),
                    (int)fb_json_get_count(config, "graph"));
-    fb_strings_add(table, "# nccl-library=%d", (int)fb_json_get_count(document, "nccl_version"));
     if (fb_json_get_flag(config, "blocking_collectives"))
         fb_strings_add(table, "# Blocking Enabled");
     /* It has the whole environment, passwords and all. */
@@ -70,6 +69,7 @@ static void add_table(fb_strings *table, const json_t *document)
 {
     const json_t *program = json_array_get(json_object_get(document, "args"), 0),
                  *ending = json_object_get(document, "out_of_bounds");
+    fb_strings_add(table, "# nccl-library=%d", (int)fb_json_get_count(document, "nccl_version"));
     fb_strings_add(table, "# Collective test starting: %s",
                    json_is_string(program) ? basename(json_string_value(program)) : "");
     add_settings(table, document);

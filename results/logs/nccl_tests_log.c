@@ -10,7 +10,17 @@
 #include <string.h>
 
 /* The parts of a log, in their order. */
-typedef enum stage { NOT_A_HEADER, NAME, SETTINGS, DEVICES, RANKS, PLACES, HEADINGS, ENDED } stage;
+typedef enum stage {
+    NOT_A_HEADER,
+    VERSION,
+    NAME,
+    SETTINGS,
+    DEVICES,
+    RANKS,
+    PLACES,
+    HEADINGS,
+    ENDED
+} stage;
 /* Within a group of figures. */
 enum { TIME, ALGBW, BUSBW, CHECK, FEWEST_FIGURES };
 
@@ -34,6 +44,8 @@ static stage stage_of(const char *line)
     if (*line != '#')
         return NOT_A_HEADER;
     line += strspn(line, "# ");
+    if (strstr(line, "nccl-library="))
+        return VERSION;
     if (fb_starts_with(line, "collective test starting"))
         return NAME;
     if (fb_starts_with(line, "nthread "))
@@ -112,13 +124,22 @@ static void read_headings(table *t, fb_log *log, const char *line)
         take_name(t, fb_log_fact(log, "program"));
 }
 
+static void take_version(fb_log *log, int code)
+{
+    FB_AUTO_FREE char *version = fb_format("%d.%d.%d", code / 10000, code / 100 % 100, code % 100);
+    if (code > 0)
+        json_object_set_new(log->about, "stack", json_pack("{ss}", "nccl", version));
+}
+
 static void read_comment(table *t, fb_log *log, const char *line)
 {
     char program[48];
     stage s = stage_of(line);
     t->stage = s ? s : t->stage;
     log->understood = s != NOT_A_HEADER;
-    if (s == NAME && sscanf(line, "# collective test starting: %47s", program) == 1) {
+    if (s == VERSION) {
+        take_version(log, fb_count_after(line, "nccl-library="));
+    } else if (s == NAME && sscanf(line, "# collective test starting: %47s", program) == 1) {
         take_name(t, program);
     } else if (s == SETTINGS) {
         t->unchecked = strstr(line, "validation") && !fb_count_after(line, "validation");
@@ -131,13 +152,6 @@ static void read_comment(table *t, fb_log *log, const char *line)
     } else if (s == HEADINGS) {
         read_headings(t, log, line);
     }
-    int version =
-        fb_starts_with(line, "# nccl-library=") ? fb_count_after(line, "nccl-library=") : 0;
-    if (version)
-        json_object_set_new(log->about, "stack",
-                            json_pack("{so}", "nccl",
-                                      json_sprintf("%d.%d.%d", version / 10000, version / 100 % 100,
-                                                   version % 100)));
     t->blocking |= fb_starts_with(line, "# blocking enabled");
 }
 

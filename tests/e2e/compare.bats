@@ -331,6 +331,8 @@ END
     "$FB" plot r.jsonl --by ucx --benchmark latency --title 'Old `and` new' --size 1280x720 -o p.svg --keep kept
     for text in 'Old `and` new' '1280 720' "$long-2" 'Lower is better' 'over sysv'; do grep -qF "$text" p.svg; done
     run -1 grep put_latency p.svg
+    "$FB" plot r.jsonl --benchmark latency --title "$(printf 'A long title %.0s' {1..10})" --size 640x720 -o p.svg
+    (($(grep -c '>.*long title' p.svg) == 3))
     run -2 "$FB" plot r.jsonl --benchmark bw
     has "there are: latency, put_latency"
     jq -c 'select(.type != "point" or .size == 8) | if .size then .median = 0.4321 else . end' r.jsonl >one.jsonl

@@ -50,6 +50,9 @@ setup() {
     run -3 "$FB" gate latency --env LD_PRELOAD= --env "LD_PRELOAD=$PWD/none.so" -o preload "${ONE_ROW[@]}"
     has "none.so could not be loaded"
     run -2 "$FB" gate latency --transport shm --env A=1 --env A=2 -o twice -- --transport tcp
+    run -3 "$FB" gate latency --side old= --side 'new=--env UCC_TLS=ucp --env UXC_RNDV_THRESH=1' -o prefix "${ONE_ROW[@]}"
+    has "UXC_RNDV_THRESH did nothing: the names of those settings start with UCX_"
+    run ! grep -r "UCC_TLS did nothing" prefix
     need_ucx
     run -3 "$FB" gate latency --transport shm --env UCX_RNDV_TRESH=1 --env UCX_RNDV_TRESH=2 -o typo "${ONE_ROW[@]}"
     has "did you mean 'UCX_RNDV_THRESH'"

@@ -137,6 +137,15 @@ END
     jq -c '.nccl_version = 22705' all/nccl.json >older.json
     run "$FB" compare older.json all
     matches 'NCCL.*2\.27\.5.*2\.28\.9'
+    for code in 22705 22809; do
+        printf '%s\n' "# nccl-tests version 2.18.0 nccl-headers=22600 nccl-library=$code" "# Collective test starting: all_reduce_perf" \
+            "# size count type redop root time algbw busbw #wrong" "1024 256 float sum -1 16.00 0.06 0.06 0" "# Out of bounds values : 0 OK" >$code.log
+    done
+    run "$FB" compare 22705.log 22809.log
+    matches 'NCCL.*2\.27\.5.*2\.28\.9'
+    cat 22705.log 22809.log >both.log
+    "$FB" report both.log -o both.html
+    for version in 2.27.5 2.28.9; do grep -qF $version both.html; done
     jq '.results[1].in_place.nwrong = 3 | .out_of_bounds = {count: 1, okay: false}' all/nccl.json >wrong.json
     run -0 "$FB" export wrong.json
     has corrupt

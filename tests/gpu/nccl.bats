@@ -199,6 +199,7 @@ modelled() {
 
 @test "nccl-tests' programs have its sizes, counts and table, which reads back" {
     run -0 --separate-stderr nccl 3 all_gather_perf -b 8 -e 4K -f 8 -n 2 -w 1 -d half
+    [[ ${lines[0]} =~ ^#\ nccl-tests\ version\ 2[.0-9]+\ nccl-headers=2[0-9]{4}\ nccl-library=2[0-9]{4}$ ]]
     has "# Collective test starting: all_gather_perf"
     (($(count '^#  Rank +[0-2] Group  0 Pid +\d+ on +\S+ device +\d \[\w{4}:\w\w:\w\w\] \S') == 3))
     [[ $(awk '/^ / { printf "%s %s %s %s %s,", $1, $2, $3, $4, $5 }' <<<"$output") == "48 8 half none -1,480 80 half none -1,4080 680 half none -1," ]]
