@@ -40,8 +40,15 @@ fb_status fb_fail_before_mpi(const fb_error *error)
         gethostname(host, sizeof host - 1);
         fb_error_at(&placed, "rank %d on %s", launcher.rank, host);
     }
-    if (launcher.rank == 0 || launcher.local_rank == 0 || getenv("OMPI_COMM_WORLD_RANK"))
+    bool under_hydra = launcher.hydra_socket >= 0;
+    if (launcher.rank == 0 || launcher.local_rank == 0 || under_hydra ||
+        getenv("OMPI_COMM_WORLD_RANK"))
         fb_print_error(&placed);
+    /* It ends them only if it is asked to. */
+    if (under_hydra) {
+        fb_rank_state_init(&launcher);
+        fb_end_now(error->status);
+    }
     return error->status;
 }
 

@@ -16,7 +16,9 @@ tally() {
 
 @test "256 simulated nodes with 1% of first attempts disturbed are accepted in 95 of 100 nights" {
     { echo "nodes: 256"; cat "$FIXTURES/night-rules.yaml"; } >rules.yaml
-    simulated() { "$GENERATE" night 256 1 "$1" 0.01 | "$FB" accept --rules rules.yaml -; }
+    # shellcheck disable=SC2016
+    seq 100 | xargs -n 1 -P "$(nproc)" sh -c '"$0" night 256 1 "$2" 0.01 | "$1" accept --rules rules.yaml - >"verdict.$2"; echo $? >"status.$2"' "$GENERATE" "$FB"
+    simulated() { cat "verdict.$1" && [ "$(<"status.$1")" = 0 ]; }
     tally 100 95 simulated
 }
 

@@ -32,6 +32,14 @@ load helpers
     done
 }
 
+@test "a rank that alone cannot start is named, and ends the job" {
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\n[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 0 ] || set -- --bogus\nexec "%s" "$@"\n' "$BIN/fb_latency" >uneven
+    chmod +x uneven
+    BIN=$PWD LIMIT=20 run -2 launch 2 uneven
+    matches 'error: rank 1 on .*--bogus'
+}
+
 @test "a GPU request with no driver exits 3, but ReFrame's bare D D runs on the host and says so" {
     [ ! -e /dev/nvidiactl ] || skip "this machine has a GPU"
     for command in "osu_latency -d cuda" "fb_latency D D" fb_d2d_bw; do

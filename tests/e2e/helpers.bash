@@ -21,8 +21,8 @@ export UCX_NET_DEVICES=lo OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIR
 case $MPI in
 openmpi4) export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0 ;;
 openmpi5) export OMPI_MCA_btl=self,sm ;;
-# MPICH spins, which takes minutes when ranks share cores.
-mpich) export HYDRA_IFACE=lo MPIR_CVAR_ENABLE_HEAVY_YIELD=1 MPIR_CVAR_POLLS_BEFORE_YIELD=10 ;;
+# MPICH spins, which takes minutes when ranks share cores. Its shared-memory collectives never yield.
+mpich) export HYDRA_IFACE=lo MPIR_CVAR_ENABLE_HEAVY_YIELD=1 MPIR_CVAR_POLLS_BEFORE_YIELD=10 MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD=1000000000 ;;
 esac
 export XDG_STATE_HOME=${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}/state
 export ASAN_OPTIONS=verify_asan_link_order=0:handle_segv=0:allow_user_segv_handler=1:exitcode=99
