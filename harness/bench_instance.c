@@ -36,10 +36,11 @@ static void lay_out(fb_bench_instance *instance, int64_t size, fb_purpose purpos
         size_t message = FB_MAX(t->size, 1) * fb_block_count(t->settings, t->ranks);
         t->window = (int)FB_CLAMP(VALIDATION_BYTES / message, 1, (size_t)t->window);
     }
-    if (instance->ops->layout == FB_PACKED ||
-        (instance->ops->layout == FB_DISTINCT && purpose != FB_FOR_VALIDATION))
+    /* The blocks of a list must not touch, or a library could take them for one. */
+    bool has_gaps = purpose == FB_FOR_VALIDATION || fb_sends_lists(t->settings);
+    if (instance->ops->layout == FB_PACKED || (instance->ops->layout == FB_DISTINCT && !has_gaps))
         t->stride = t->size;
-    else if (purpose == FB_FOR_VALIDATION)
+    else if (has_gaps)
         t->stride = fb_round_up(t->size + FB_GUARD, FB_GUARD);
     else
         t->stride = t->settings->buffers == FB_MULTIPLE ? fb_round_up(t->size, FB_PAGE) : 0;
@@ -100,7 +101,9 @@ static fb_status size_buffers(fb_bench_instance *instance, const fb_sizes *sizes
         return fb_fail(error, FB_USAGE,
                        "the buffers need %.1f GiB on %s, which has %.1f GiB; lower %s",
                        needed / 0x1p30, t->job->host, present / 0x1p30,
-                       t->settings->reuse == FB_COLD ? "--cache, -m or -W" : "-m or -W");
+                       t->settings->reuse == FB_COLD ? "--cache, -m or -W"
+                       : fb_sends_lists(t->settings) ? "--blocks, -m or -W"
+                                                     : "-m or -W");
     return FB_OK;
 }
 

@@ -112,6 +112,23 @@ static inline char *fb_recv_block(const fb_bench_args *t, int block)
     return t->recv + (size_t)block * t->stride;
 }
 
+static inline int fb_blocks_in_flight(const fb_bench_args *t)
+{
+    return t->window * (int)fb_list_length(t->settings);
+}
+
+/* These go round the calls that start a window's messages. Only lists pay for the readings. */
+static inline double fb_begin_posting(const fb_bench_args *t)
+{
+    return fb_sends_lists(t->settings) ? fb_now() : 0;
+}
+
+static inline void fb_end_posting(fb_bench_args *t, double began)
+{
+    if (fb_sends_lists(t->settings))
+        t->clocks[FB_START] += fb_now() - began;
+}
+
 /* Whether to make the untimed barrier that OSU puts between iterations. The proof must not see it.
  */
 static inline bool fb_realigns(const fb_bench_args *t)

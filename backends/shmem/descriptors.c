@@ -42,6 +42,8 @@ static fb_status size_ring(fb_settings *s, FB_UNUSED fb_error *error)
     FB_POINT_TO_POINT, FB_LATENCY, SHMEM, .sizes.max = FB_MIB, .sizes.never_empty = true, \
                                           .options = OPTIONS ",symmetric", \
                                           .places = FB_SYMMETRIC_PLACE, .columns.one_sided = true
+#define BANDWIDTH LATENCY, FB_METRICS(&fb_bandwidth_metric)
+#define OVERLAP LATENCY, .columns.overlap = true, .columns.osu_layout = FB_PUT_OVERLAP_ROWS
 #define RATE \
     LATENCY, FB_METRICS(&fb_message_rate_metric), \
         .ranks = &fb_pairs, .sizes.max = 4 * FB_MIB, .window = 500, \
@@ -52,11 +54,16 @@ FB_BENCHMARK(oshm_put, "OpenSHMEM Put", LATENCY);
 FB_BENCHMARK(oshm_put_nb, "OpenSHMEM Put_nbi", LATENCY);
 FB_BENCHMARK(oshm_get, "OpenSHMEM Get", LATENCY);
 FB_BENCHMARK(oshm_get_nb, "OpenSHMEM Get", LATENCY);
+FB_BENCHMARK(oshm_put_bw, "OpenSHMEM Put Bandwidth", BANDWIDTH, .window = 1000,
+             .tenth_of_window_from = 8 * FB_KIB + 1, .options = OPTIONS ",symmetric,window");
+FB_BENCHMARK(oshm_put_nb_bw, "OpenSHMEM Put Non-Blocking Bandwidth", BANDWIDTH);
+FB_BENCHMARK(oshm_get_bw, "OpenSHMEM Get Bandwidth", BANDWIDTH);
+FB_BENCHMARK(oshm_get_nb_bw, "OpenSHMEM Get Non-Blocking Bandwidth", BANDWIDTH);
 FB_BENCHMARK(oshm_put_mr, "OpenSHMEM Put Message Rate", RATE);
 FB_BENCHMARK(oshm_put_mr_nb, "OpenSHMEM Put_nb Message Rate", RATE);
 FB_BENCHMARK(oshm_get_mr_nb, "OpenSHMEM Get_nb Message Rate", RATE);
-FB_BENCHMARK(oshm_put_overlap, "OpenSHMEM Put_nbi", LATENCY, .columns.overlap = true,
-             .columns.osu_layout = FB_PUT_OVERLAP_ROWS);
+FB_BENCHMARK(oshm_put_overlap, "OpenSHMEM Put_nbi", OVERLAP);
+FB_BENCHMARK(oshm_get_overlap, "OpenSHMEM Get_nbi", OVERLAP);
 
 static double time_of_one(fb_work work, double seconds)
 {

@@ -4,13 +4,40 @@
 
 static const fb_option options[] = {
     {"messages", 0, FB_CHOICES(FB_MESSAGE_KINDS),
-     "With --api ucp: tagged (the default) or active messages.", fb_read_choice,
+     "With --api ucp: tagged messages (the default), active messages or a stream.", fb_read_choice,
      FB_API_OWN(FB_MESSAGES_OPTION), .group = "messages", FB_PARAMETER(.usual = "tag")},
     {"workers", 0, FB_CHOICES(FB_WORKER_MODES),
      "With --api ucp: a worker for each thread (the default), or one for all.", fb_read_choice,
      FB_API_OWN(FB_WORKERS_OPTION), .group = "threads", FB_PARAMETER(.usual = "per-thread")},
+    {"post", 0, FB_CHOICES(FB_POST_MODES),
+     "With --blocks: one operation for each block (the default), or one for the whole list.",
+     fb_read_choice, FB_API_OWN(FB_POST_OPTION), .group = "blocks", FB_PARAMETER(.usual = "each")},
     {0},
 };
+
+static fb_status check_transfers(fb_settings *s, fb_error *error)
+{
+    if (fb_sends_lists(s) && fb_sends_active_messages(s))
+        return fb_fail(error, FB_USAGE, "--blocks takes tagged messages or a stream");
+    if (fb_posts_vectors(s) && !fb_sends_lists(s))
+        return fb_fail(error, FB_USAGE, "--post iov goes with --blocks");
+    if (fb_posts_vectors(s) && s->benchmark->columns.one_sided)
+        return fb_fail(error, FB_USAGE,
+                       "a put or a get reaches one range of the target's memory; use --post each");
+    if (fb_posts_vectors(s) && (s->reuse != FB_HOT || fb_uses_cuda(s)))
+        return fb_fail(error, FB_USAGE,
+                       "--post iov takes neither --buffers nor CUDA buffers; use --post each");
+    if (fb_sends_streams(s) && fb_uses_cuda(s))
+        return fb_fail(error, FB_USAGE,
+                       "--messages stream takes no CUDA buffers; use tagged messages");
+    if (s->wait == FB_BY_SLEEPING && s->progress_thread)
+        return fb_fail(error, FB_USAGE, "a progress thread polls; leave it out with --wait sleep");
+    /* The harness's work between iterations would count as the benchmark's. */
+    if (s->wait != FB_UNSET && s->reuse == FB_FRESH)
+        return fb_fail(error, FB_USAGE, "--wait takes hot or cold buffers");
+    s->never_empty = fb_sends_lists(s) || fb_sends_streams(s);
+    return FB_OK;
+}
 
 static fb_status check(fb_settings *s, fb_error *error)
 {
@@ -30,7 +57,7 @@ static fb_status check(fb_settings *s, fb_error *error)
                        "-s and -w dynamic are MPI's; --api ucp always completes by a flush");
     s->always_flushes = true;
     s->atomic_elements = 1U << FB_INT | 1U << FB_LONG;
-    return FB_OK;
+    return check_transfers(s, error);
 }
 
 const fb_api fb_ucp_api = {.name = "ucp",

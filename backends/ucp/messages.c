@@ -1,17 +1,15 @@
-/* Latency, bandwidth and message rate on UCP, with tagged or active messages. */
+/* Latency, bandwidth and message rate on UCP, with tagged messages, active messages or a stream. */
+#include "backends/ucp/lists.h"
 #include "backends/ucp/options.h"
-#include "backends/ucp/peers.h"
 #include "base/alloc.h"
 #include "p2p/pair.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { DATA_ID, ACK_ID };
 
 typedef struct messenger {
-    fb_ucp_session session;
-    ucs_status_ptr_t *pending;
+    fb_lists lists;
     /* Active messages are not matched, so they are counted. */
     fb_bench_args *t;
     int next_block;
@@ -22,10 +20,10 @@ static void on_fetched(void *request, ucs_status_t status, FB_UNUSED size_t leng
 {
     messenger *m = state;
     if (status != UCS_OK)
-        fb_ucp_die(&m->session, "fetching an active message", status);
+        fb_ucp_die(&m->lists.session, "fetching an active message", status);
     m->arrived[DATA_ID]++;
     if (request)
-        m->session.ucx.ucp_request_free(request);
+        m->lists.session.ucx.ucp_request_free(request);
 }
 
 static ucs_status_t on_data(void *state, FB_UNUSED const void *header,
@@ -45,8 +43,8 @@ static ucs_status_t on_data(void *state, FB_UNUSED const void *header,
                                      UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
                                  .cb.recv_am = on_fetched,
                                  .user_data = m};
-    ucs_status_ptr_t request =
-        m->session.ucx.ucp_am_recv_data_nbx(m->session.workers[0], data, block, m->t->size, &fetch);
+    ucs_status_ptr_t request = m->lists.session.ucx.ucp_am_recv_data_nbx(
+        m->lists.session.workers[0], data, block, m->t->size, &fetch);
     if (!UCS_PTR_IS_PTR(request))
         on_fetched(NULL, UCS_PTR_STATUS(request), length, m);
     return UCS_INPROGRESS;
@@ -65,14 +63,14 @@ static inline ucs_status_ptr_t am_send(const messenger *m, unsigned id, const vo
 {
     ucp_request_param_t param;
     param.op_attr_mask = 0;
-    return m->session.ucx.ucp_am_send_nbx(m->session.channels->endpoint, id, NULL, 0, data, size,
-                                          &param);
+    return m->lists.session.ucx.ucp_am_send_nbx(m->lists.session.channels->endpoint, id, NULL, 0,
+                                                data, size, &param);
 }
 
 static inline void am_await(messenger *m, unsigned id, int count)
 {
-    while (m->arrived[id] < count)
-        fb_ucp_poll(&m->session, m->session.workers[0]);
+    for (bool idle = false; m->arrived[id] < count;)
+        fb_ucp_turn(&m->lists.session, m->lists.session.workers[0], &idle);
     m->arrived[id] -= count;
 }
 
@@ -81,13 +79,21 @@ static bool is_active(const fb_bench_args *t)
     return fb_sends_active_messages(t->settings);
 }
 
+static bool is_plain(const fb_bench_args *t)
+{
+    return !fb_sends_lists(t->settings) && !fb_sends_streams(t->settings);
+}
+
 static fb_status open_messenger(fb_bench_args *t, fb_error *error)
 {
-    FB_TRY(fb_open_peers(t, sizeof(messenger), is_active(t) ? UCP_FEATURE_AM : UCP_FEATURE_TAG, 1,
+    static const uint64_t features[] = {[FB_TAGGED] = UCP_FEATURE_TAG,
+                                        [FB_ACTIVE] = UCP_FEATURE_AM,
+                                        [FB_STREAMED] = UCP_FEATURE_STREAM};
+    FB_TRY(fb_open_peers(t, sizeof(messenger),
+                         features[fb_api_option(t->settings, FB_MESSAGES_OPTION)->choice], 1,
                          fb_connect_pair, error));
     messenger *m = t->state;
     m->t = t;
-    m->pending = fb_alloc(2 * (size_t)t->window, sizeof(ucs_status_ptr_t));
     for (unsigned id = DATA_ID; is_active(t) && id <= ACK_ID; id++) {
         ucp_am_handler_param_t handler = {.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID |
                                                         UCP_AM_HANDLER_PARAM_FIELD_CB |
@@ -95,43 +101,31 @@ static fb_status open_messenger(fb_bench_args *t, fb_error *error)
                                           .id = id,
                                           .cb = id == DATA_ID ? on_data : on_ack,
                                           .arg = m};
-        ucs_status_t status =
-            m->session.ucx.ucp_worker_set_am_recv_handler(m->session.workers[0], &handler);
+        ucs_status_t status = m->lists.session.ucx.ucp_worker_set_am_recv_handler(
+            m->lists.session.workers[0], &handler);
         if (status != UCS_OK)
-            fb_ucp_die(&m->session, "ucp_worker_set_am_recv_handler", status);
+            fb_ucp_die(&m->lists.session, "ucp_worker_set_am_recv_handler", status);
     }
     return FB_OK;
-}
-
-static void close_messenger(fb_bench_args *t)
-{
-    free(((messenger *)t->state)->pending);
-    fb_close_peers(t);
-}
-
-static void complete(const messenger *m, int count)
-{
-    for (int i = 0; i < count; i++)
-        fb_ucp_wait(&m->session, m->session.workers[0], m->pending[i]);
 }
 
 static void tagged_windows(fb_bench_args *t, size_t iterations)
 {
     messenger *m = t->state;
-    const fb_channel *channel = m->session.channels;
+    const fb_channel *channel = m->lists.session.channels;
     int receives = fb_receives(t) ? t->window : 0, sends = fb_sends(t) ? t->window : 0;
     for (size_t i = 0; i < iterations; i++) {
         for (int b = 0; b < receives; b++)
-            m->pending[sends + b] =
-                fb_tag_recv(&m->session, channel, fb_recv_block(t, b), t->size, FB_TAG);
+            m->lists.pending[sends + b] =
+                fb_tag_recv(&m->lists.session, channel, fb_recv_block(t, b), t->size, FB_TAG);
         for (int b = 0; b < sends; b++)
-            m->pending[b] =
-                fb_tag_send(&m->session, channel, fb_send_block(t, b), t->size, FB_TAG, 0);
-        complete(m, sends + receives);
+            m->lists.pending[b] =
+                fb_tag_send(&m->lists.session, channel, fb_send_block(t, b), t->size, FB_TAG, 0);
+        fb_ucp_wait_for_all(&m->lists.session, m->lists.pending, sends + receives);
         if (!receives)
-            fb_tag_recv_wait(&m->session, channel, NULL, 0, FB_ACK_TAG);
+            fb_tag_recv_wait(&m->lists.session, channel, NULL, 0, FB_ACK_TAG);
         else if (!sends)
-            fb_tag_send_wait(&m->session, channel, NULL, 0, FB_ACK_TAG);
+            fb_tag_send_wait(&m->lists.session, channel, NULL, 0, FB_ACK_TAG);
     }
 }
 
@@ -141,18 +135,21 @@ static void active_windows(fb_bench_args *t, size_t iterations)
     int receives = fb_receives(t) ? t->window : 0, sends = fb_sends(t) ? t->window : 0;
     for (size_t i = 0; i < iterations; i++) {
         for (int b = 0; b < sends; b++)
-            m->pending[b] = am_send(m, DATA_ID, fb_send_block(t, b), t->size);
-        complete(m, sends);
+            m->lists.pending[b] = am_send(m, DATA_ID, fb_send_block(t, b), t->size);
+        fb_ucp_wait_for_all(&m->lists.session, m->lists.pending, sends);
         am_await(m, receives ? DATA_ID : ACK_ID, receives ? receives : 1);
         if (!sends)
-            fb_ucp_wait(&m->session, m->session.workers[0], am_send(m, ACK_ID, NULL, 0));
+            fb_ucp_wait(&m->lists.session, m->lists.session.workers[0],
+                        am_send(m, ACK_ID, NULL, 0));
     }
 }
 
 static void windows(fb_bench_args *t, size_t iterations)
 {
     if (t->peer != MPI_PROC_NULL)
-        (is_active(t) ? active_windows : tagged_windows)(t, iterations);
+        (is_active(t)  ? active_windows
+         : is_plain(t) ? tagged_windows
+                       : fb_list_windows)(t, iterations);
 }
 
 static void all_pairs(fb_bench_args *t, size_t iterations)
@@ -166,7 +163,8 @@ static void active_ping_pong(fb_bench_args *t, size_t iterations)
     for (size_t i = 0; i < iterations; i++) {
         if (!t->leads)
             am_await(m, DATA_ID, 1);
-        fb_ucp_wait(&m->session, m->session.workers[0], am_send(m, DATA_ID, t->send, t->size));
+        fb_ucp_wait(&m->lists.session, m->lists.session.workers[0],
+                    am_send(m, DATA_ID, t->send, t->size));
         if (t->leads)
             am_await(m, DATA_ID, 1);
     }
@@ -199,11 +197,13 @@ static void ping_pong(fb_bench_args *t, size_t iterations)
     else if (is_active(t))
         active_ping_pong(t, iterations);
     else
-        tagged_ping_pong(t, iterations);
+        (is_plain(t) ? tagged_ping_pong : fb_list_ping_pong)(t, iterations);
 }
 
 /* An active message lands whenever it comes, as a put does. */
-#define OPS FB_PAIR_OPS, .open = open_messenger, .close = close_messenger, .one_sided = true
+#define OPS \
+    FB_PAIR_OPS, .open = open_messenger, .setup_size = fb_make_lists, \
+                 .teardown_size = fb_free_lists, .close = fb_close_peers, .one_sided = true
 const fb_benchmark_ops fb_latency_on_ucp = {.run = ping_pong, OPS};
 const fb_benchmark_ops fb_bw_on_ucp = {.run = windows, OPS, .flow = FB_ONE_WAY};
 const fb_benchmark_ops fb_bibw_on_ucp = {.run = windows, OPS, .flow = FB_BOTH_WAYS};

@@ -12,6 +12,8 @@ static fb_ucp_needs request_for(const fb_bench_args *t, uint64_t features, int t
         threads > 1 && fb_api_option(settings, FB_WORKERS_OPTION)->choice == FB_WORKER_SHARED;
     fb_ucp_needs request = {features, shared ? 1 : threads, UCS_THREAD_MODE_SINGLE,
                             t->job->crowded};
+    if (settings->wait == FB_BY_SLEEPING)
+        request.features |= UCP_FEATURE_WAKEUP;
     if (shared || settings->progress_thread)
         request.mode = UCS_THREAD_MODE_MULTI;
     else if (threads > 1)

@@ -132,9 +132,11 @@ static inline __attribute__((always_inline)) void run(fb_bench_args *t, size_t i
                                                       UCP_OP_ATTR_FIELD_REPLY_BUFFER,
                                       .datatype = ucp_dt_make_contig(t->size),
                                       .reply_buffer = fb_recv_block(t, FB_RESULT)};
+    const int blocks = fb_blocks_in_flight(t);
     for (size_t i = 0; fb_is_origin(t) && i < iterations; i++) {
         ucs_status_ptr_t last = NULL;
-        for (int m = 0; m < t->window; m++) {
+        double began = fb_begin_posting(t);
+        for (int m = 0; m < blocks; m++) {
             /* The flush completes the earlier ones. */
             if (UCS_PTR_IS_PTR(last))
                 r->session.ucx.ucp_request_free(last);
@@ -142,6 +144,7 @@ static inline __attribute__((always_inline)) void run(fb_bench_args *t, size_t i
                 fb_ucp_wait(&r->session, channel->worker, last);
             last = access(t, r, m, r->first_block + (size_t)m * t->stride, &param);
         }
+        fb_end_posting(t, began);
         fb_ucp_wait(&r->session, channel->worker,
                     r->session.ucx.ucp_ep_flush_nbx(channel->endpoint, &plain));
         fb_ucp_wait(&r->session, channel->worker, last);

@@ -51,6 +51,7 @@ fb_status fb_ucp_open(fb_ucp_session *session, const fb_ucp_needs *request, fb_e
     ucp_config_t *config;
     *session =
         (fb_ucp_session){.yields = request->yields,
+                         .sleeps = request->features & UCP_FEATURE_WAKEUP,
                          .workers = fb_alloc((size_t)request->workers, sizeof(ucp_worker_h))};
     FB_TRY(fb_ucx_load(&session->ucx, error));
     ucs_status_t status = session->ucx.ucp_config_read(NULL, NULL, &config);
@@ -95,6 +96,13 @@ fb_status fb_ucp_connect(fb_ucp_session *session, int worker, MPI_Comm comm, int
         return refuse(session, "ucp_ep_create", status, error);
     FB_PUSH(session->channels, session->channel_count, channel);
     return FB_OK;
+}
+
+void fb_ucp_sleep(const fb_ucp_session *session, ucp_worker_h worker)
+{
+    ucs_status_t status = session->ucx.ucp_worker_wait(worker);
+    if (status != UCS_OK)
+        fb_ucp_die(session, "ucp_worker_wait", status);
 }
 
 void fb_ucp_progress(void *session)

@@ -11,7 +11,7 @@
 #include <stdbool.h>
 
 typedef struct fb_ucp_needs {
-    uint64_t features;
+    uint64_t features; /* with UCP_FEATURE_WAKEUP, waiting sleeps */
     int workers;
     ucs_thread_mode_t mode; /* the least that the benchmark needs */
     bool yields;            /* waiting must give up the core, because someone else needs it */
@@ -24,7 +24,7 @@ typedef struct fb_ucp_session {
     int worker_count;
     struct fb_channel *channels;
     size_t channel_count;
-    bool yields;
+    bool yields, sleeps;
     pthread_t progress_thread;
     const fb_gpu *gpu; /* of that thread, or NULL */
     atomic_bool progressing;
@@ -58,13 +58,30 @@ static inline void fb_ucp_poll(const fb_ucp_session *session, ucp_worker_h worke
         sched_yield();
 }
 
-/* Polls until the request has ended, and leaves it to be freed. */
+/* Until the worker has an event. */
+void fb_ucp_sleep(const fb_ucp_session *session, ucp_worker_h worker);
+
+/* One turn of a wait, with `idle` false at first. Progress can end a wait and yet report nothing,
+ * so the sleep comes only in the next turn, once the caller has looked again. */
+static inline void fb_ucp_turn(const fb_ucp_session *session, ucp_worker_h worker, bool *idle)
+{
+    if (__builtin_expect(!session->sleeps, 1)) {
+        fb_ucp_poll(session, worker);
+        return;
+    }
+    if (*idle)
+        fb_ucp_sleep(session, worker);
+    *idle = !session->ucx.ucp_worker_progress(worker);
+}
+
+/* Waits until the request has ended, and leaves it to be freed. */
 static inline ucs_status_t fb_ucp_await(const fb_ucp_session *session, ucp_worker_h worker,
                                         void *request)
 {
     ucs_status_t status;
+    bool idle = false;
     while ((status = session->ucx.ucp_request_check_status(request)) == UCS_INPROGRESS)
-        fb_ucp_poll(session, worker);
+        fb_ucp_turn(session, worker, &idle);
     return status;
 }
 
@@ -80,4 +97,12 @@ static inline void fb_ucp_wait(const fb_ucp_session *session, ucp_worker_h worke
     session->ucx.ucp_request_free(request);
     if (status != UCS_OK)
         fb_ucp_die(session, "a UCP operation", status);
+}
+
+/* The same for several, on the first worker. */
+static inline void fb_ucp_wait_for_all(const fb_ucp_session *session, ucs_status_ptr_t *requests,
+                                       int count)
+{
+    for (int i = 0; i < count; i++)
+        fb_ucp_wait(session, session->workers[0], requests[i]);
 }

@@ -17,6 +17,7 @@ enum { FB_OLDEST_UCX = 12 }; /* minor version */
     X(ucp_ep_create) X(ucp_ep_close_nbx) X(ucp_ep_flush_nbx) \
     X(ucp_request_check_status) X(ucp_request_free) X(ucp_tag_send_nbx) X(ucp_tag_recv_nbx) \
     X(ucp_worker_set_am_recv_handler) X(ucp_am_send_nbx) X(ucp_am_recv_data_nbx) \
+    X(ucp_stream_send_nbx) X(ucp_stream_recv_nbx) X(ucp_worker_wait) \
     X(ucp_mem_map) X(ucp_mem_unmap) X(ucp_mem_query) X(ucp_rkey_pack) X(ucp_rkey_buffer_release) \
     X(ucp_ep_rkey_unpack) X(ucp_rkey_destroy) X(ucp_put_nbx) X(ucp_get_nbx) X(ucp_atomic_op_nbx) \
     X(ucs_status_string)

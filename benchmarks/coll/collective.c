@@ -25,6 +25,7 @@ void fb_allocate_vectors(fb_bench_args *t, int length)
     fb_vector_arguments *v = t->state = fb_alloc(1, sizeof *v);
     v->length = length;
     v->counts = fb_alloc((size_t)length, sizeof(int));
+    v->recv_counts = fb_alloc((size_t)length, sizeof(int));
     v->starts = fb_alloc((size_t)length, sizeof(int));
     v->byte_starts = fb_alloc((size_t)length, sizeof(int));
     v->addresses = fb_alloc((size_t)length, sizeof(MPI_Aint));
@@ -35,6 +36,11 @@ fb_status fb_open_vectors(fb_bench_args *t, FB_UNUSED fb_error *error)
 {
     fb_allocate_vectors(t, t->ranks);
     return FB_OK;
+}
+
+static int count_between(const fb_bench_args *t, int from, int to)
+{
+    return (int)(fb_bytes_between(&t->settings->traffic, from, to) / fb_element_size(t->element));
 }
 
 void fb_fill_vectors(fb_bench_args *t)
@@ -50,6 +56,11 @@ void fb_fill_vectors(fb_bench_args *t)
         v->addresses[i] = (MPI_Aint)((size_t)i * t->size);
         v->byte_starts[i] = (int)v->addresses[i];
         v->types[i] = t->type;
+        v->recv_counts[i] = v->counts[i];
+    }
+    for (int i = 0; v && i < (int)t->settings->traffic.ranks; i++) {
+        v->counts[i] = count_between(t, t->rank, i);
+        v->recv_counts[i] = count_between(t, i, t->rank);
     }
 }
 
@@ -57,6 +68,7 @@ void fb_close_vectors(fb_bench_args *t)
 {
     fb_vector_arguments *v = t->state;
     free(v->counts);
+    free(v->recv_counts);
     free(v->starts);
     free(v->byte_starts);
     free(v->addresses);

@@ -100,6 +100,7 @@ void fb_free_persistent_request(fb_bench_args *t);
 typedef struct fb_vector_arguments {
     int length;
     int *counts, *starts, *byte_starts;
+    int *recv_counts; /* differ from `counts` only with --traffic, whose blocks may end early */
     MPI_Aint *addresses;
     MPI_Datatype *types;
     /* Neighbourhoods only */

@@ -71,7 +71,7 @@ EXCHANGE(scatterv, "Scatterv", "Scatterv", ",root", );
 EXCHANGE(allgather, "Allgather", "Allgather", "", );
 EXCHANGE(allgatherv, "Allgatherv", "Allgatherv", "", );
 EXCHANGE(alltoall, "All-to-All" PERSONAL, "All-to-All", "", );
-EXCHANGE(alltoallv, "All-to-Allv" PERSONAL, "All-to-Allv" PERSONAL, "", );
+EXCHANGE(alltoallv, "All-to-Allv" PERSONAL, "All-to-Allv" PERSONAL, ",traffic", );
 EXCHANGE(alltoallw, "All-to-Allw" PERSONAL, "All-to-Allw" PERSONAL, "",
          .sizes.check = check_byte_displacements);
 NEIGHBORS(allgather, "Neighborhood Allgather", "Allgather");

@@ -47,7 +47,16 @@ fb_content fb_before_alltoall(const fb_bench_args *t, int block)
 
 fb_content fb_after_alltoall(const fb_bench_args *t, int block)
 {
-    return fb_message_from(block, t->rank);
+    fb_content content = fb_message_from(block, t->rank);
+    if (t->settings->traffic.count)
+        content.missing = t->size - fb_bytes_between(&t->settings->traffic, block, t->rank);
+    return content;
+}
+
+double fb_alltoall_bus_bytes(const fb_bench_args *t)
+{
+    const fb_traffic_matrix *traffic = &t->settings->traffic;
+    return traffic->count ? fb_busiest_rank_bytes(traffic) : fb_block_per_peer(t);
 }
 
 fb_content fb_after_bcast(const fb_bench_args *t, FB_UNUSED int block)

@@ -15,6 +15,7 @@ FB_DECLARE_EXPECTED(neighbor_allgather);
 FB_DECLARE_EXPECTED(neighbor_alltoall);
 fb_content fb_before_gather(const fb_bench_args *t, int block);
 fb_content fb_before_alltoall(const fb_bench_args *t, int block);
+double fb_alltoall_bus_bytes(const fb_bench_args *t);
 
 #define FB_EXCHANGE_OPS(kind) .blocks = fb_##kind##_blocks, .expect = fb_after_##kind
 #define FB_GATHER_OPS \
@@ -23,7 +24,7 @@ fb_content fb_before_alltoall(const fb_bench_args *t, int block);
 #define FB_ALLGATHER_OPS \
     FB_EXCHANGE_OPS(allgather), .preset = fb_before_gather, .bus_bytes = fb_block_per_peer
 #define FB_ALLTOALL_OPS \
-    FB_EXCHANGE_OPS(alltoall), .preset = fb_before_alltoall, .bus_bytes = fb_block_per_peer
+    FB_EXCHANGE_OPS(alltoall), .preset = fb_before_alltoall, .bus_bytes = fb_alltoall_bus_bytes
 
 fb_content fb_after_bcast(const fb_bench_args *t, int block);
 #define FB_BCAST_OPS \

@@ -30,7 +30,8 @@ static void pairs_header(fb_text *out, const fb_settings *s, int ranks)
 #define LATENCY FB_POINT_TO_POINT, FB_LATENCY, .osu_folder = "pt2pt"
 #define BANDWIDTH \
     FB_POINT_TO_POINT, FB_BANDWIDTH, .osu_folder = "pt2pt", .options = OPTIONS ",window"
-#define ALSO_ON_SELF(more) .ranks = &fb_pair_or_self, .options = OPTIONS ",progress,nccl" more
+#define ALSO_ON_SELF(more) \
+    .ranks = &fb_pair_or_self, .options = OPTIONS ",progress,nccl,blocks,wait" more
 /* A persistent request is bound to its buffer. */
 #define PERSISTENT(more) .osu_folder = "pt2pt/persistent", .options = FB_P2P_OPTIONS more
 #define FAN \
@@ -42,7 +43,8 @@ FB_BENCHMARK(bw, "Bandwidth", BANDWIDTH, ALSO_ON_SELF(",window"));
 FB_BENCHMARK(bibw, "Bi-Directional Bandwidth", BANDWIDTH, ALSO_ON_SELF(",window"), .two_way = true);
 FB_BENCHMARK(mbw_mr, "Multiple Bandwidth / Message Rate", BANDWIDTH, .ranks = &fb_pairs,
              FB_METRICS(&fb_bandwidth_metric, &fb_message_rate_metric),
-             .options = OPTIONS ",progress,nccl,window,pairs,rate", .osu_header = pairs_header);
+             .options = OPTIONS ",progress,nccl,blocks,window,pairs,rate",
+             .osu_header = pairs_header);
 FB_BENCHMARK(multi_lat, "Multi Latency", LATENCY, .ranks = &fb_pairs,
              .options = OPTIONS ",nccl,pairs");
 FB_BENCHMARK(latency_mt, "Multi-threaded Latency", LATENCY, .own_launch = true,

@@ -75,10 +75,10 @@ static void header(fb_text *out, const fb_settings *s, FB_UNUSED int ranks)
     FB_POINT_TO_POINT, .family = "one-sided", .osu_folder = "one-sided", .osu_header = header, \
                        .columns.one_sided = true, .resolve = resolve, \
                        .options = FB_USUAL_OPTIONS ",type,one-sided" groups
-#define LATENCY ONE_SIDED(",progress"), FB_LATENCY
-#define BANDWIDTH ONE_SIDED(",progress,window"), FB_BANDWIDTH
+#define LATENCY ONE_SIDED(",progress,blocks"), FB_LATENCY
+#define BANDWIDTH ONE_SIDED(",progress,blocks,window"), FB_BANDWIDTH
 #define ACCUMULATE ONE_SIDED(""), FB_LATENCY, .reduces = true
-#define ATOMIC LATENCY, .sizes.kind = FB_ONE_ELEMENT
+#define ATOMIC ONE_SIDED(",progress"), FB_LATENCY, .sizes.kind = FB_ONE_ELEMENT
 
 FB_BENCHMARK(put_latency, "MPI_Put Latency", LATENCY);
 FB_BENCHMARK(put_bw, "MPI_Put Bandwidth", BANDWIDTH);

@@ -2,7 +2,8 @@
 
 fb_blocks fb_pair_blocks(const fb_bench_args *t)
 {
-    return (fb_blocks){fb_sends(t) ? (size_t)t->window : 0, fb_receives(t) ? (size_t)t->window : 0};
+    size_t blocks = (size_t)fb_blocks_in_flight(t);
+    return (fb_blocks){fb_sends(t) ? blocks : 0, fb_receives(t) ? blocks : 0};
 }
 
 fb_content fb_peer_data(const fb_bench_args *t, int block)

@@ -14,7 +14,7 @@ static inline bool fb_receives(const fb_bench_args *t)
     return !t->leads || t->ranks == 1 || t->flow != FB_ONE_WAY;
 }
 
-/* A block for each message of the window, in each direction that is used. */
+/* The blocks of each message of the window, in each direction that is used. */
 fb_blocks fb_pair_blocks(const fb_bench_args *t);
 /* Block i holds the peer's block i. */
 fb_content fb_peer_data(const fb_bench_args *t, int block);

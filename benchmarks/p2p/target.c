@@ -10,8 +10,8 @@ double fb_one_sided_messages(const fb_bench_args *t)
 
 fb_blocks fb_put_blocks(const fb_bench_args *t)
 {
-    return (fb_blocks){fb_is_origin(t) ? (size_t)t->window : 0,
-                       fb_is_target(t) ? (size_t)t->window : 0};
+    size_t blocks = (size_t)fb_blocks_in_flight(t);
+    return (fb_blocks){fb_is_origin(t) ? blocks : 0, fb_is_target(t) ? blocks : 0};
 }
 
 fb_blocks fb_get_blocks(const fb_bench_args *t)

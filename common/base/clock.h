@@ -2,12 +2,17 @@
 
 #include <time.h>
 
+static inline double fb_seconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 /* Seconds on the monotonic clock. */
 static inline double fb_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return fb_seconds_on(CLOCK_MONOTONIC);
 }
 
 /* Safe in signal handlers, and not cut short by them. */

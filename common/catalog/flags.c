@@ -41,6 +41,16 @@ READER(read_topology)
     return fb_parse_topology(value, field, error);
 }
 
+READER(read_traffic)
+{
+    return fb_read_traffic_matrix(value, field, error);
+}
+
+READER(read_counts)
+{
+    return fb_parse_counts(value, option->low, field, error);
+}
+
 READER(read_validation)
 {
     fb_settings *settings = field;
@@ -226,10 +236,14 @@ const fb_option fb_benchmark_options[] = {
      .group = "sizes"},
     {"sizes", 0, "LIST", "Exactly these sizes, such as 8,25MB.", read_size_list, AT(sizes),
      .group = "size-list"},
-    {"iterations", 'i', "N", "Time exactly N iterations per size. By default the count adapts.",
-     fb_read_count, AT(iterations), 1, (int64_t)1e12, TIMED},
-    {"warmup", 'x', "N", "Warm up for exactly N iterations. By default, until the time is steady.",
-     fb_read_count, AT(warmup), 0, (int64_t)1e12, TIMED},
+    {"iterations", 'i', "N",
+     "Time exactly N iterations per size. By default the count adapts. SIZE:N:M is N up to that "
+     "size and M above, and SIZE:N,SIZE:N,... has more steps.",
+     read_counts, AT(iterations_by_size), 1, TIMED},
+    {"warmup", 'x', "N",
+     "Warm up for exactly N iterations, or by size as with -i. By default, until the time is "
+     "steady.",
+     read_counts, AT(warmup_by_size), 0, TIMED},
     {"precision", 0, "PERCENT", "Stop a size once its interval is this narrow (2).",
      fb_read_percent, AT(precision), TIMED},
     {"budget", 0, "TIME",
@@ -263,8 +277,22 @@ const fb_option fb_benchmark_options[] = {
      fb_read_choice, AT(allocator), .group = "sizes", .parameter = &fb_memory_parameter},
     {"ddt", 'D', "SHAPE", "Send a derived datatype: cont, vect:STRIDE:BLOCK or indx:FILE.",
      read_shape, AT(shape), .group = "ddt", .parameter = &fb_ddt_parameter},
-    {"window-size", 'W', "N", "Messages in flight (64; 8 for GPU copies and the whole fabric).",
-     fb_read_count, AT(window), 1, 1 << 20, .group = "window", .parameter = &fb_window_parameter},
+    {"traffic", 0, "FILE",
+     "Send this matrix of bytes, which has a row for each sender and a column for each receiver.",
+     read_traffic, AT(traffic), .group = "traffic", .parameter = &fb_traffic_parameter},
+    {"blocks", 0, "N",
+     "With --api ucp: a message is N separate blocks of the size, up to 100000. Shows the time to "
+     "post it apart from the time to complete it.",
+     fb_read_count, AT(blocks), 1, 100000, .group = "blocks",
+     FB_PARAMETER(FB_OTHER_CASE("blocks", "of lists of blocks"))},
+    {"wait", 0, FB_CHOICES(FB_WAIT_MODES),
+     "With --api ucp: wait by polling (the default) or by sleeping, and show the processor time.",
+     fb_read_choice, AT(wait), .group = "wait",
+     FB_PARAMETER(.usual = "poll", FB_OTHER_CASE("wait", "of ranks that sleep"))},
+    {"window-size", 'W', "N",
+     "Messages in flight (64; 8 for GPU copies and the whole fabric; 1 with --blocks).",
+     fb_read_count, AT(window), 1, FB_MOST_IN_FLIGHT, .group = "window",
+     .parameter = &fb_window_parameter},
     {"buffer-num", 'b', FB_CHOICES(FB_BUFFER_MODES),
      "One buffer for all messages in flight (the default), or one each.", fb_read_choice,
      AT(buffers), .group = "buffers", .parameter = &fb_buffers_parameter},

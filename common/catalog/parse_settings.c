@@ -17,12 +17,12 @@ static fb_settings defaults(const fb_benchmark *benchmark, bool osu_name)
         .osu_name = osu_name,
         .format = osu_name ? FB_OSU : FB_TABLE,
         .sizes = {.min = FB_UNSET, .max = FB_UNSET, .factor = FB_UNSET},
-        .iterations = FB_UNSET,
-        .warmup = FB_UNSET,
         .precision = 0.02,
         .budget = FB_UNSET,
         .timeout = 120,
-        .window = FB_MAX(benchmark->window, 1),
+        .window = FB_UNSET,
+        .blocks = FB_UNSET,
+        .wait = FB_UNSET,
         .pairs = FB_UNSET,
         .partitions = FB_UNSET,
         .test_calls = FB_UNSET,
@@ -108,6 +108,43 @@ static fb_status resolve_reuse(fb_settings *s, fb_error *error)
     return FB_OK;
 }
 
+static fb_status resolve_transfers(fb_settings *s, fb_error *error)
+{
+    if ((fb_sends_lists(s) || s->wait != FB_UNSET) && strcmp(fb_apis[s->api]->name, "ucp") != 0)
+        return fb_fail(error, FB_USAGE, "--%s needs --api ucp",
+                       fb_sends_lists(s) ? "blocks" : "wait");
+    if (s->window == FB_UNSET)
+        s->window = fb_sends_lists(s) ? 1 : FB_MAX(s->benchmark->window, 1);
+    if (fb_sends_lists(s) && s->vary_window)
+        return fb_fail(error, FB_USAGE, "--blocks takes one window; use -W in place of -V");
+    if (s->window * (int64_t)fb_list_length(s) > FB_MOST_IN_FLIGHT)
+        return fb_fail(error, FB_USAGE, "at most %d blocks can be in flight; lower -W or --blocks",
+                       FB_MOST_IN_FLIGHT);
+    return FB_OK;
+}
+
+/* The one row of a traffic matrix has the size of its largest entry. */
+static fb_status resolve_traffic(fb_settings *s, fb_error *error)
+{
+    const fb_size_request *asked = &s->sizes;
+    if (!s->traffic.count)
+        return FB_OK;
+    if (s->api || s->in_place || s->shape.kind != FB_PLAIN)
+        return fb_fail(error, FB_USAGE, "--traffic needs --api mpi, and takes neither -l nor -D");
+    for (fb_element element = 0; element < FB_ELEMENT_KINDS; element++)
+        if (s->elements >> element & 1 &&
+            !fb_traffic_divides(&s->traffic, fb_element_size(element)))
+            return fb_fail(error, FB_USAGE,
+                           "--traffic: not every entry is a whole number of %s; leave out -T",
+                           fb_element_name(element));
+    if (asked->min != FB_UNSET || asked->max != FB_UNSET || asked->list.count > 1 ||
+        (asked->list.count && asked->list.values[0] != s->traffic.largest))
+        fb_strings_add(&s->warnings, "--traffic gives the sizes, so -m and --sizes have no effect");
+    s->sizes =
+        (fb_size_request){FB_UNSET, FB_UNSET, FB_UNSET, {{s->traffic.largest}, 1}, .exact = true};
+    return FB_OK;
+}
+
 fb_status fb_settings_parse(fb_settings *settings, const char *name, int argc, char **argv,
                             fb_error *error)
 {
@@ -124,6 +161,9 @@ fb_status fb_settings_parse(fb_settings *settings, const char *name, int argc, c
         FB_TRY(read_symmetric_place(settings, &places, error));
     FB_TRY(resolve_memory(settings, &places, error));
     FB_TRY(resolve_reuse(settings, error));
+    FB_TRY(resolve_transfers(settings, error));
+    settings->iterations = fb_count_at(&settings->iterations_by_size, FB_NO_SIZE, FB_UNSET);
+    settings->warmup = fb_count_at(&settings->warmup_by_size, FB_NO_SIZE, FB_UNSET);
     /* UCX has no atomics on single bytes, so OSU's default holds only on a plain OSU command line.
      */
     bool as_osu = settings->osu_name && !settings->api && !*settings->transport.text;
@@ -137,6 +177,7 @@ fb_status fb_settings_parse(fb_settings *settings, const char *name, int argc, c
         (!osu_has_metric || benchmark->columns.osu_layout == FB_NO_OSU_TABLE))
         return fb_fail(error, FB_USAGE, "OSU has no table for %s; use --format table, csv or json",
                        benchmark->name);
+    FB_TRY(resolve_traffic(settings, error));
     FB_TRY(fb_check_api(settings, error));
     return benchmark->resolve ? benchmark->resolve(settings, error) : FB_OK;
 }
@@ -168,6 +209,10 @@ fb_status fb_settings_check_ranks(const fb_settings *settings, int ranks, fb_err
     FB_TRY(fb_check_ranks(settings->benchmark, ranks, error));
     FB_TRY(check_self(settings, ranks, error));
     FB_TRY(fb_check_topology(&settings->topology, ranks, error));
+    if (settings->traffic.count && settings->traffic.ranks != (size_t)ranks)
+        return fb_fail(error, FB_USAGE, "--traffic: the matrix is for %zu ranks, but %s has %d",
+                       settings->traffic.ranks, settings->grouping.count ? "a group" : "the job",
+                       ranks);
     if (settings->root >= ranks)
         return fb_fail(error, FB_USAGE, "%s: there is no rank %" PRId64 " among %d ranks%s",
                        settings->perf.program ? "-r" : "-k", settings->root, ranks,
@@ -202,4 +247,5 @@ void fb_settings_free(fb_settings *settings)
     fb_strings_free(&settings->expected_environment);
     fb_shape_free(&settings->shape);
     free(settings->topology.edges);
+    free(settings->traffic.bytes);
 }

@@ -4,9 +4,11 @@
 #include "base/alloc.h"
 #include "base/options.h"
 #include "catalog/catalog.h"
+#include "catalog/counts.h"
 #include "catalog/grouping.h"
 #include "catalog/selection.h"
 #include "catalog/topology.h"
+#include "catalog/traffic_matrix.h"
 #include "catalog/turn_order.h"
 #include "records/json.h"
 #include "records/style.h"
@@ -24,6 +26,7 @@
 #define FB_MEMORY_KINDS(X) FB_ALLOCATORS(X) X(FB_HOST, "host")
 #define FB_ENGINES(X) X(FB_COPY_ENGINE, "copy") X(FB_KERNEL, "kernel")
 #define FB_COVERS(X) X(FB_COVER_LINKS, "links") X(FB_COVER_CABLES, "cables")
+#define FB_WAIT_MODES(X) X(FB_BY_POLLING, "poll") X(FB_BY_SLEEPING, "sleep")
 /* clang-format on */
 enum { FB_ENUM(FB_BUFFER_MODES) };
 enum { FB_ENUM(FB_REUSE_MODES) };
@@ -34,6 +37,7 @@ enum { FB_ENUM(FB_SYNC_MODES) };
 typedef enum fb_memory_kind { FB_ENUM(FB_MEMORY_KINDS) } fb_memory_kind;
 enum { FB_ENUM(FB_ENGINES) };
 enum { FB_ENUM(FB_COVERS) };
+enum { FB_ENUM(FB_WAIT_MODES) };
 
 enum {
     FB_UNSET = -1,
@@ -41,6 +45,7 @@ enum {
     FB_MAX_SIZES = 256,
     FB_BLOCK_UNIT = 16, /* bytes; nccl-tests divides a buffer among the ranks in these */
     FB_MAX_THREADS = 128,
+    FB_MOST_IN_FLIGHT = 1 << 20, /* messages, or their blocks */
     FB_OWN_OPTIONS = 8,
     FB_MOST_APIS = 16,
     FB_API_OPTIONS = 4
@@ -87,8 +92,9 @@ struct fb_settings {
 
     fb_size_request sizes;
     uint64_t memory_limit;
-    int64_t iterations, warmup; /* FB_UNSET: adaptive */
-    double budget;              /* the same */
+    int64_t iterations, warmup;                   /* FB_UNSET: adaptive */
+    double budget;                                /* the same */
+    fb_counts iterations_by_size, warmup_by_size; /* these replace the two counts, if given */
     double precision, timeout;
     double clock_cost; /* that the back end's own clock adds to a batch, in seconds */
     bool full_validation;
@@ -99,6 +105,9 @@ struct fb_settings {
     fb_operator reduction;
     fb_shape shape;
     int64_t window, pairs, partitions, test_calls;
+    int64_t blocks;                   /* of the size, in each message */
+    int wait;                         /* if it is set, the processor time is measured */
+    bool never_empty;                 /* the back end cannot send 0 bytes in this way */
     int64_t root;                     /* or FB_ROTATE */
     int64_t threads[2], processes[2]; /* of the sender, of the receiver */
     int buffers, window_kind, sync;
@@ -109,6 +118,7 @@ struct fb_settings {
     bool vary_window, in_place, session;
     fb_topology topology;
     fb_grouping grouping;
+    fb_traffic_matrix traffic;
 
     int api;
     bool progress_thread, no_probe;
@@ -151,6 +161,16 @@ struct fb_settings {
 static inline const fb_own_value *fb_api_option(const fb_settings *settings, int index)
 {
     return &settings->api_own[settings->api][index];
+}
+
+static inline bool fb_sends_lists(const fb_settings *settings)
+{
+    return settings->blocks > 0;
+}
+
+static inline size_t fb_list_length(const fb_settings *settings)
+{
+    return fb_sends_lists(settings) ? (size_t)settings->blocks : 1;
 }
 
 static inline int fb_skewed_rank(const fb_settings *settings, int ranks)

@@ -6,7 +6,8 @@
 
 #define RECORDER(name) static void name(json_t *params, const fb_setup *setup)
 #define PRINTER(name) \
-    static void name(fb_strings *flags, const char *value, FB_UNUSED const fb_strings *params)
+    static void name(fb_strings *flags, FB_UNUSED const char *value, \
+                     FB_UNUSED const fb_strings *params)
 
 static bool has_sizes(const fb_setup *setup)
 {
@@ -57,6 +58,19 @@ PRINTER(print_topology)
 
 const fb_parameter fb_topology_parameter = {"topology", .record = record_topology,
                                             .print = print_topology};
+
+RECORDER(record_traffic)
+{
+    fb_json_put(params, "traffic", setup->settings->traffic.name);
+}
+
+PRINTER(print_traffic)
+{
+    fb_strings_add(flags, "--traffic=FILE");
+}
+
+const fb_parameter fb_traffic_parameter = {FB_OTHER_CASE("traffic", "of a traffic matrix"),
+                                           .record = record_traffic, .print = print_traffic};
 
 RECORDER(record_window)
 {

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define USUAL_LIST_BYTES (256 * FB_MIB) /* in flight, where the default sizes end */
+
 static fb_status parse_bound(const char *text, int64_t *bound, fb_error *error)
 {
     uint64_t bytes;
@@ -81,6 +83,8 @@ static fb_sizes requested_sizes(const fb_settings *settings)
                                                  : request->factor;
     if (sizes.count)
         return sizes;
+    if (fb_sends_lists(settings))
+        max = FB_MIN(max, (int64_t)USUAL_LIST_BYTES / (settings->blocks * settings->window));
     if (request->max != FB_UNSET) {
         min = min == max ? request->max : FB_MIN(min, request->max);
         max = request->max;
@@ -98,14 +102,16 @@ uint64_t fb_transmit_size(const fb_settings *settings, fb_element element, uint6
     if (settings->benchmark->sizes.fit)
         return settings->benchmark->sizes.fit(settings, size, &memory);
     return fb_shape_count(&settings->shape, size / fb_element_size(element)) *
-           fb_element_size(element);
+           fb_element_size(element) * fb_list_length(settings);
 }
 
 /* Why `size` cannot be measured, or NULL. */
 static const char *obstacle(const fb_settings *settings, fb_element element, uint64_t size)
 {
     if (!size)
-        return settings->benchmark->sizes.never_empty ? "it needs at least one byte" : NULL;
+        return settings->benchmark->sizes.never_empty || settings->never_empty
+                   ? "it needs at least one byte"
+                   : NULL;
     if (size < fb_element_size(element))
         return "each is smaller than one element of the datatype";
     if (!fb_transmit_size(settings, element, size))

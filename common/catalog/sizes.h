@@ -17,7 +17,8 @@ uint64_t fb_transmit_size(const fb_settings *settings, fb_element element, uint6
 /* The most blocks of the message size that a rank's buffer holds for each message of the window. */
 static inline uint64_t fb_block_count(const fb_settings *settings, int ranks)
 {
-    return settings->benchmark->sizes.blocks == FB_BLOCK_PER_RANK ? (uint64_t)ranks : 1;
+    return settings->benchmark->sizes.blocks == FB_BLOCK_PER_RANK ? (uint64_t)ranks
+                                                                  : fb_list_length(settings);
 }
 
 /* How the warning of that starts. */

@@ -25,6 +25,10 @@ fb_point fb_point_empty(int64_t size, const fb_metric *metric)
         .second_mean = NAN,
         .bus_bandwidth = NAN,
         .line_rate_share = NAN,
+        .post_time = NAN,
+        .completion_time = NAN,
+        .cpu_time = NAN,
+        .cpu_saved = NAN,
         .clock_error = NAN,
         .overlap = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN},
     };

@@ -46,6 +46,9 @@ typedef struct fb_point {
     double second_mean; /* in the second metric of its benchmark */
     double bus_bandwidth, line_rate_share;
     fb_overlap_times overlap;
+    double post_time, completion_time; /* of one list of blocks at its sender, in us */
+    double cpu_time;                   /* of a rank for one message, in us */
+    double cpu_saved;     /* the percentage of the time in which a rank used no processor */
     uint64_t late_starts; /* with --start clock: calls that were left out of `iterations` */
     double clock_error;   /* and how far a rank's clock may have been from rank 0's, in us */
 

@@ -103,6 +103,10 @@ json_t *fb_point_record(const char *run, const fb_point *point, const fb_metric 
     fb_json_put(record, "slowest_host", point->slowest_host);
     fb_json_put_real(record, "bus_bandwidth", point->bus_bandwidth);
     fb_json_put_real(record, "line_rate_share", point->line_rate_share);
+    fb_json_put_real(record, "post_time", point->post_time);
+    fb_json_put_real(record, "completion_time", point->completion_time);
+    fb_json_put_real(record, "cpu_time", point->cpu_time);
+    fb_json_put_real(record, "cpu_saved", point->cpu_saved);
     if (point->attempt)
         fb_json_put_count(record, "attempt", point->attempt);
     fb_json_put_flag(record, point->attempt ? "shared" : "alone",

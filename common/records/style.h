@@ -62,6 +62,7 @@ typedef struct fb_style {
     size_t case_count;
     bool continues; /* the table of the run before */
     bool sizeless, second_column, full, validation, transmit_size, names_method;
+    bool post_time, cpu_time;
     double tails[FB_MAX_TAILS];
     size_t tail_count;
 

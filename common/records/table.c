@@ -33,6 +33,14 @@ static void add_family_figures(const line *l, const fb_style *style, const fb_po
         add_figure(l, "pure", "us", point->overlap.pure);
         add_figure(l, "overlap", "%", point->overlap.percent);
     }
+    if (style->post_time) {
+        add_figure(l, "post", "us", point->post_time);
+        add_figure(l, "complete", "us", point->completion_time);
+    }
+    if (style->cpu_time) {
+        add_figure(l, "cpu", "us", point->cpu_time);
+        add_figure(l, "saved", "%", point->cpu_saved);
+    }
     if (style->full) {
         add_figure(l, "min", point->metric->unit, point->min);
         add_figure(l, "max", point->metric->unit, point->max);

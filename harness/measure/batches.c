@@ -85,6 +85,12 @@ static bool run_batch(fb_bench_instance *instance, uint64_t iterations)
     return instance->ops->own_clock;
 }
 
+/* A system call, so it is made only where the answer is wanted. */
+static double processor_time(const fb_settings *settings)
+{
+    return settings->wait == FB_UNSET ? 0 : fb_seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 static void run_group(void *context, fb_group *group)
 {
     batch_runner *runner = context;
@@ -98,7 +104,7 @@ static void run_group(void *context, fb_group *group)
     runner->timing |= group->timed;
 
     int64_t faults = page_faults();
-    double before = fb_now();
+    double used = processor_time(t->settings), before = fb_now();
     for (size_t b = 0; b < group->batches; b++) {
         memset(t->clocks, 0, sizeof t->clocks);
         bool has_clocks = run_batch(runner->instance, group->iterations);
@@ -107,11 +113,13 @@ static void run_group(void *context, fb_group *group)
         before = after;
         if (!has_clocks)
             t->clocks[FB_TOTAL] = walls[b];
+        t->clocks[FB_WALL] = walls[b];
         for (int c = 0; group->timed && c < FB_CLOCKS; c++)
             group->own[c] += t->clocks[c];
         sums[BATCHES + b] = t->counted ? (int64_t)(t->clocks[FB_TOTAL] * 1e9 + 0.5) : 0;
         fb_tick();
     }
+    group->own[FB_PROCESSOR] = processor_time(t->settings) - used;
     int64_t pages = new_pages(runner, page_faults() - faults);
     /* Ranks fault side by side, so a sum would overstate the delay and a mean hide one rank's. */
     sums[NEW_PAGES] = pages * pages;
@@ -143,13 +151,16 @@ fb_timing fb_time_batches(fb_bench_instance *instance, int64_t size)
 {
     fb_bench_args *t = &instance->args;
     batch_runner runner = {.instance = instance, .size = size, .counted_ranks = t->counted};
+    fb_settings settings = *t->settings;
+    settings.iterations = fb_count_at(&settings.iterations_by_size, size, settings.iterations);
+    settings.warmup = fb_count_at(&settings.warmup_by_size, size, settings.warmup);
     fb_enter_phase("warm-up", size);
     fb_job_reduce(t->job, &runner.counted_ranks, 1, MPI_INT, MPI_SUM);
     runner.start = fb_now();
     fb_timing timing = instance->turns
-                           ? fb_time_in_turns(t->settings, instance->warmth, instance->allotted,
+                           ? fb_time_in_turns(&settings, instance->warmth, instance->allotted,
                                               run_group, pass_turn, &runner)
-                           : fb_time(t->settings, instance->warmth, run_group, &runner);
+                           : fb_time(&settings, instance->warmth, run_group, &runner);
     instance->warmth = FB_BUSY;
     t->seconds = timing.median;
     return timing;

@@ -96,6 +96,27 @@ static void set_overlap(const fb_bench_args *t, const fb_timing *timing, fb_poin
     };
 }
 
+static void set_post_time(const fb_bench_args *t, const fb_timing *timing, double messages,
+                          fb_point *point)
+{
+    double sums[3] = {t->counted * timing->own[FB_START], t->counted * timing->own[FB_TOTAL],
+                      t->counted};
+    fb_job_reduce(t->job, sums, 3, MPI_DOUBLE, MPI_SUM);
+    /* Of a round trip's two messages, a rank posts one. */
+    double in_turn = t->flow == FB_ROUND_TRIP ? messages : t->window;
+    point->post_time = sums[0] / sums[2] / t->window * 1e6;
+    point->completion_time = fmax(sums[1] / sums[2] / in_turn * 1e6 - point->post_time, 0);
+}
+
+static void set_cpu_time(const fb_bench_args *t, const fb_timing *timing, double messages,
+                         fb_point *point)
+{
+    double sums[2] = {timing->own[FB_PROCESSOR], timing->own[FB_WALL]};
+    fb_job_reduce(t->job, sums, 2, MPI_DOUBLE, MPI_SUM);
+    point->cpu_time = sums[0] / t->job->ranks / messages * 1e6;
+    point->cpu_saved = fmax(100 - 100 * sums[0] / sums[1], 0);
+}
+
 static void summarise(const fb_bench_instance *instance, const fb_timing *timing, fb_point *point)
 {
     const fb_bench_args *t = &instance->args;
@@ -111,6 +132,10 @@ static void summarise(const fb_bench_instance *instance, const fb_timing *timing
         set_rank_extremes(t, timing, unit, point);
     if (overlaps)
         set_overlap(t, timing, point);
+    if (fb_sends_lists(t->settings))
+        set_post_time(t, timing, messages, point);
+    if (t->settings->wait != FB_UNSET)
+        set_cpu_time(t, timing, messages, point);
     if (instance->ops->bus_bytes && t->size) {
         double microseconds = overlaps ? point->overlap.pure : timing->mean / messages * 1e6;
         point->bus_bandwidth = instance->ops->bus_bytes(t) * (double)point->transmit_size /

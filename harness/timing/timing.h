@@ -6,7 +6,8 @@
 #include "catalog/settings.h"
 
 /* Seconds that a benchmark measures itself, summed over the iterations of one call. With --start
- * clock the harness adds two: from the first rank's start to this rank's end, and a count. */
+ * clock the harness adds two: from the first rank's start to this rank's end, and a count. With
+ * --wait it adds the processor time, and the wall time in which that was used. */
 enum {
     FB_TOTAL,
     FB_PURE,
@@ -16,6 +17,8 @@ enum {
     FB_WAIT,
     FB_OWN_END,
     FB_LATE_STARTS,
+    FB_PROCESSOR,
+    FB_WALL,
     FB_CLOCKS
 };
 

@@ -317,8 +317,9 @@ static void read_row(table *t, fb_log *log, const fb_words *row)
             return;
     }
     /* Of OpenSHMEM's tables, some have only a rate, and one has an overlap but no overall time. */
-    const fb_metric *metric =
-        t->benchmark == &fb_oshm_put_overlap ? &fb_overlap_metric : t->benchmark->metrics[0];
+    const fb_metric *metric = t->benchmark->columns.osu_layout == FB_PUT_OVERLAP_ROWS
+                                  ? &fb_overlap_metric
+                                  : t->benchmark->metrics[0];
     int main_field = metric == &fb_overlap_metric        ? FB_OVERLAP
                      : metric == &fb_message_rate_metric ? RATE
                                                          : FB_MEAN;

@@ -7,11 +7,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const number_keys[FB_LOW] = {
-    "mean",   "median",      "p50",        "p90",           "p99",
-    "worst",  "min",         "max",        "floor",         "line_rate_share",
-    "size",   "attempt",     "iterations", "bus_bandwidth", "overlap",
-    "slices", "slice_spread"};
+static const char *const number_keys[FB_LOW] = {"mean",
+                                                "median",
+                                                "p50",
+                                                "p90",
+                                                "p99",
+                                                "worst",
+                                                "min",
+                                                "max",
+                                                "floor",
+                                                "line_rate_share",
+                                                "size",
+                                                "attempt",
+                                                "iterations",
+                                                "bus_bandwidth",
+                                                "overlap",
+                                                "post_time",
+                                                "completion_time",
+                                                "cpu_time",
+                                                "cpu_saved",
+                                                "slices",
+                                                "slice_spread"};
 static const char *const string_keys[FB_STRING_COUNT] = {
     "type", "run", "metric", "unit", "transport", "protocol", "src", "dst", "devices", "sent_as"};
 

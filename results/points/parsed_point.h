@@ -25,6 +25,10 @@ enum {
     FB_ITERATIONS,
     FB_BUS_BANDWIDTH,
     FB_OVERLAP,
+    FB_POST_TIME,
+    FB_COMPLETION_TIME,
+    FB_CPU_TIME,
+    FB_CPU_SAVED,
     FB_SLICES,
     FB_SLICE_SPREAD,
     FB_LOW, /* the two ends of the interval */

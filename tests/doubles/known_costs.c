@@ -3,7 +3,8 @@
  *
  * A message or a collective costs 10 us and 1 us per 100 bytes, and a synchronisation 10 us. Rank r
  * pays r + 1 times that. A non-blocking collective takes a tenth of its cost to start and a fifth
- * to finish, and the rest passes in the background.
+ * to finish, and the rest passes in the background. All time is processor time, but for the UCP
+ * receives of a rank that has ever slept on its worker.
  *
  * COLD_CALLS=N   the first N calls cost ten times as much
  * COLD_PAGES=N   and each of them touches N new pages
@@ -15,6 +16,7 @@
  * REGISTRATION=1 the first MPI_Send after an munmap costs 30 us more, and the munmap 1 ms
  * DETOURS=1      a reading takes 0.1 us, and the clock jumps by 200 us every 10 ms
  * ONE_CLOCK=1    the harness's barrier sets the ranks' clocks alike
+ * SPOILED=N      every N-th UCP send, put or get of 100 bytes or more has a wrong last byte
  * LATE_STARTS=1  rank 1 hears of every fourth agreed instant 1 ms late
  */
 #include "fault.h"
@@ -42,7 +44,7 @@ static _Atomic int64_t now = 1000000000;
 static long rank, calls, cold_calls, pages_per_call, percents[2];
 static char *cold_pages;
 static bool detours;
-static int64_t persistent_cost, finishing_cost, background_end;
+static int64_t persistent_cost, finishing_cost, background_end, asleep;
 
 __attribute__((constructor)) static void read_settings(void)
 {
@@ -77,10 +79,11 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     static __typeof__(clock_gettime) *real;
     if (!real)
         real = REAL(clock_gettime);
-    if (clock != CLOCK_MONOTONIC || !FROM_PROGRAM)
+    bool is_processor = clock == CLOCK_PROCESS_CPUTIME_ID;
+    if ((clock != CLOCK_MONOTONIC && !is_processor) || !FROM_PROGRAM)
         return real(clock, time);
     int64_t step = !detours ? 1 : now % 10000000 ? 100 : 200100;
-    int64_t reading = atomic_fetch_add(&now, step) + step;
+    int64_t reading = atomic_fetch_add(&now, step) + step - (is_processor ? asleep : 0);
     *time = (struct timespec){reading / 1000000000, reading % 1000000000};
     return 0;
 }
@@ -349,25 +352,78 @@ void *memcpy(void *to, const void *from, size_t bytes)
 }
 
 #ifdef UCP_API_VERSION
+#define IN_UCP dlsym(dlopen("libucp.so.0", RTLD_LAZY), __func__)
+static bool has_slept;
+
+ucs_status_t ucp_worker_wait(ucp_worker_h worker)
+{
+    has_slept = true;
+    return ((__typeof__(ucp_worker_wait) *)IN_UCP)(worker);
+}
+
+static size_t bytes_in(const void *data, size_t count, const ucp_request_param_t *param)
+{
+    if (!(param->op_attr_mask & UCP_OP_ATTR_FIELD_DATATYPE) || param->datatype != ucp_dt_make_iov())
+        return count;
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += ((const ucp_dt_iov_t *)data)[i].length;
+    return bytes;
+}
+
+static bool is_spoiled(size_t bytes)
+{
+    static long seen;
+    return bytes >= 100 && getenv("SPOILED") && ++seen % fault_setting("SPOILED", 1) == 0;
+}
+
+/* These two return the bytes of the operation. */
+static size_t sent(const void *data, size_t count, const ucp_request_param_t *param)
+{
+    size_t bytes = bytes_in(data, count, param);
+    ucp_dt_iov_t last = bytes == count ? (ucp_dt_iov_t){(void *)data, count}
+                                       : ((const ucp_dt_iov_t *)data)[count - 1];
+    if (is_spoiled(bytes))
+        ((char *)last.buffer)[last.length - 1] ^= 4;
+    return bytes;
+}
+
+static size_t fetched(size_t *bytes)
+{
+    return *bytes -= is_spoiled(*bytes);
+}
+
+static void charge_ucp(const char *call, size_t bytes)
+{
+    int64_t charge = cost(bytes);
+    now += charge;
+    asleep += has_slept && strstr(call, "recv") ? charge : 0;
+}
+
 /* The MPI makes these calls too, and is charged already. */
 #define CHARGE_UCP(name, parameters, arguments, bytes) \
     ucs_status_ptr_t ucp_##name##_nbx(UNWRAP parameters, const ucp_request_param_t *param) \
     { \
         static __typeof__(ucp_##name##_nbx) *real; \
         if (!real) \
-            real = dlsym(dlopen("libucp.so.0", RTLD_LAZY), __func__); \
+            real = IN_UCP; \
         if (FROM_PROGRAM) \
-            now += cost(bytes); \
+            charge_ucp(__func__, bytes); \
         return real(UNWRAP arguments, param); \
     }
 #define REMOTE size_t n, uint64_t at, ucp_rkey_h key
-CHARGE_UCP(tag_send, (ucp_ep_h ep, const void *s, size_t n, ucp_tag_t tag), (ep, s, n, tag), n)
+CHARGE_UCP(tag_send, (ucp_ep_h ep, const void *s, size_t n, ucp_tag_t tag), (ep, s, n, tag),
+           sent(s, n, param))
 CHARGE_UCP(tag_recv, (ucp_worker_h w, void *r, size_t n, ucp_tag_t tag, ucp_tag_t mask),
-           (w, r, n, tag, mask), n)
+           (w, r, n, tag, mask), bytes_in(r, n, param))
+/* A stream pays for 100 bytes more, which tells it from tagged messages. */
+CHARGE_UCP(stream_send, (ucp_ep_h ep, const void *s, size_t n), (ep, s, n), sent(s, n, param) + 100)
+CHARGE_UCP(stream_recv, (ucp_ep_h ep, void *r, size_t n, size_t *got), (ep, r, n, got),
+           bytes_in(r, n, param) + 100)
 CHARGE_UCP(am_send, (ucp_ep_h ep, unsigned id, const void *h, size_t m, const void *s, size_t n),
            (ep, id, h, m, s, n), n)
-CHARGE_UCP(put, (ucp_ep_h ep, const void *s, REMOTE), (ep, s, n, at, key), n)
-CHARGE_UCP(get, (ucp_ep_h ep, void *r, REMOTE), (ep, r, n, at, key), n)
+CHARGE_UCP(put, (ucp_ep_h ep, const void *s, REMOTE), (ep, s, n, at, key), sent(s, n, param))
+CHARGE_UCP(get, (ucp_ep_h ep, void *r, REMOTE), (ep, r, n, at, key), fetched(&n))
 CHARGE_UCP(atomic_op, (ucp_ep_h ep, ucp_atomic_op_t op, const void *s, REMOTE),
            (ep, op, s, n, at, key), 8)
 CHARGE_UCP(ep_flush, (ucp_ep_h ep), (ep), 0)

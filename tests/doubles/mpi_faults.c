@@ -230,6 +230,15 @@ int MPI_Alltoall(const void *from, int sent, MPI_Datatype sent_type, void *to, i
     return result;
 }
 
+/* Only the block from rank 0, of bytes. */
+int MPI_Alltoallv(const void *from, const int sent[], const int sent_at[], MPI_Datatype sent_type,
+                  void *to, const int counts[], const int at[], MPI_Datatype type, MPI_Comm comm)
+{
+    int result = PMPI_Alltoallv(from, sent, sent_at, sent_type, to, counts, at, type, comm);
+    damage((char *)to + at[0], bytes_of(counts[0], type));
+    return result;
+}
+
 int MPI_Neighbor_alltoall(const void *from, int sent, MPI_Datatype sent_type, void *to, int count,
                           MPI_Datatype type, MPI_Comm comm)
 {

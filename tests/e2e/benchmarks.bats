@@ -5,8 +5,8 @@ load helpers
 
 SIZES=(-m '1,24,1000,70000' "${QUICK[@]}")
 
-@test "the list has OSU's 77 MPI programs, its 14 for OpenSHMEM, and partitioned latency" {
-    [ "$(names '$2 ~ /^osu_/' | wc -l)" -eq 92 ]
+@test "the list has OSU's 77 MPI programs, its 19 for OpenSHMEM, and partitioned latency" {
+    [ "$(names '$2 ~ /^osu_/' | wc -l)" -eq 97 ]
     for name in $(names '$2 ~ /^osu_/'); do [ -x "$BIN/osu_$name" ] && [ -x "$BIN/fb_$name" ] || false; done
 }
 

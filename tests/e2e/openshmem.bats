@@ -16,9 +16,11 @@ need_openshmem() { [ -x "$BIN/fabricbench-shmem" ] || skip "this MPI has no oshc
 
 @test "puts, gets and atomics have OSU's definitions, on the heap and in a global variable" {
     need_openshmem
-    known 2 "oshm_put oshm_put_nb oshm_get oshm_get_nb oshm_put_overlap" global "${FLAGS[@]}"
+    known 2 "oshm_put oshm_put_nb oshm_get oshm_get_nb oshm_put_overlap oshm_get_overlap oshm_put_bw oshm_put_nb_bw oshm_get_bw oshm_get_nb_bw" global "${FLAGS[@]}"
     every_point 'select(.benchmark == "oshm_put") | .mean' 30
-    every_point 'select(.benchmark | test("_nb|_get")) | .mean' 20
+    every_point 'select(.benchmark | test("_(nb|get)$")) | .mean' 20
+    every_point 'select(.benchmark | test("(nb|get)_bw")) | .mean' '1000 / 20'
+    every_point 'select(.benchmark == "oshm_put_bw") | .mean' '1000 * 1000 / (1000 * 20 + 10)'
     every_point 'select(.overlap) | .overlap.percent' 70
     holds known 'runs | all(.api == "shmem" and .params.symmetric == "global")'
     # Ranks 0 and 1 send, at 1.5 times the cost on average. From 8K the window is a tenth.
@@ -50,14 +52,15 @@ need_openshmem() { [ -x "$BIN/fabricbench-shmem" ] || skip "this MPI has no oshc
 @test "the tables are OSU's, and read back as the same figures" {
     need_openshmem
     table() { launch 2 "LD_PRELOAD=$BUILD/tests/known_costs.so" "$@" 2>/dev/null; }
-    table osu_oshm_put heap --with oshm_get_mr_nb --with oshm_put_overlap --with oshm_put_nb "${FLAGS[@]}" >tables
+    table osu_oshm_put heap --with oshm_get_mr_nb --with oshm_put_overlap --with oshm_put_nb \
+        --with=oshm_{{put,get}{,_nb}_bw,get_overlap} "${FLAGS[@]}" >tables
     table osu_oshm_atomics global --operation shmem_int_fadd,shmem_longlong_set -W 10 "${QUICK[@]}" >>tables
     table osu_oshm_broadcast -f --with oshm_barrier "${FLAGS[@]}" >>tables
-    sed -E 's/ (69\.9|70\.0)[0-9]$/ 70.00/; s/ (49|50)[0-9]{3}\.[0-9]{2}$/ 50000.00/' tables | diff - "$FIXTURES/tools/osu-openshmem.txt"
+    sed -E 's/ (69\.9|70\.0)[0-9]$/ 70.00/; s/ 49\.9[78]$/ 49.98/; s/ (49|50)[0-9]{3}\.[0-9]{2}$/ 50000.00/' tables | diff - "$FIXTURES/tools/osu-openshmem.txt"
     run -0 --separate-stderr "$FB" export "$FIXTURES/tools/osu-openshmem.txt"
     [ -z "$stderr" ]
     [ "$(cut -d, -f2,3,8 <<<"$output" | sed 's/oshm_\|,shmem//g' | xargs)" = "benchmark,api,mean put,30 get_mr_nb,50000 put_overlap,70 \
-put_nb,20 atomics,80000 atomics,12 atomics,60000 atomics,18 broadcast,30 barrier,15" ]
+put_nb,20 put_bw,49.98 put_nb_bw,50 get_bw,50 get_nb_bw,50 get_overlap,70 atomics,80000 atomics,12 atomics,60000 atomics,18 broadcast,30 barrier,15" ]
     run -0 "$FB" export - <<<$'$ oshrun -np 2 osu_oshm_get_nb heap\n# OSU OpenSHMEM Get Test v7.4\n# Size Latency (us)\n1 0.10'
     has ",oshm_get_nb,"
     run -0 "$FB" export - <<<$'# OSU OpenSHMEM Get Test v7.4\n# Size Latency (us)\n1 0.10'
@@ -66,7 +69,7 @@ put_nb,20 atomics,80000 atomics,12 atomics,60000 atomics,18 broadcast,30 barrier
 
 @test "corrupt data is caught in each of them" {
     need_openshmem
-    for words in put put_nb get get_nb put_mr put_mr_nb get_mr_nb put_overlap broadcast collect fcollect reduce barrier \
+    for words in put put_nb get get_nb put_mr put_mr_nb get_mr_nb {put,get}{_overlap,_bw,_nb_bw} broadcast collect fcollect reduce barrier \
         "atomics --operation shmem_"{int_add,longlong_fetch,longlong_cswap}; do
         # shellcheck disable=SC2086
         run -4 launch 2 "LD_PRELOAD=$BUILD/tests/shmem_faults.so" fb_oshm_$words -m 1K:1K -i 1 -x 0

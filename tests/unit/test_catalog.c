@@ -137,6 +137,45 @@ TEST(own_options_that_would_be_mixed_up_are_refused)
         assert_int_equal(fb_check_descriptor(*b, fb_benchmark_options, &error), FB_OK);
 }
 
+TEST(counts_follow_the_size)
+{
+    static const struct {
+        const char *text;
+        int64_t at[4]; /* no size, 8192, 8193 and 2M */
+    } cases[] = {{"7", {7, 7, 7, 7}},
+                 {"8192:1000:100", {1000, 1000, 100, 100}},
+                 {"8192:100,1048576:10,1:2", {100, 100, 10, 2}},
+                 {"8K:5", {5, 5, 5, 5}}};
+    fb_counts counts;
+    fb_error error;
+    for (size_t i = 0; i < FB_COUNT(cases); i++) {
+        assert_int_equal(fb_parse_counts(cases[i].text, 1, &counts, &error), FB_OK);
+        for (int s = 0; s < 4; s++)
+            assert_int_equal(
+                fb_count_at(&counts, (int64_t[]){FB_NO_SIZE, 8192, 8193, 2 << 20}[s], FB_UNSET),
+                cases[i].at[s]);
+    }
+    check("osu_latency -m 8:8 -x 8:0:0", "8");
+    check("osu_latency -i 8:5:0", "!0");
+    check("osu_latency -i 8:5:", "!SIZE:N:M");
+    check("osu_latency -i 8:5:3,9:2", "!SIZE:N:M");
+    check("osu_latency -i 64:5,8:3,1:2", "!must rise");
+}
+
+TEST(lists_streams_and_sleep_have_their_limits)
+{
+    check("fb_bw --api ucp --blocks 100000 -m 256:", "256 512 1K 2K");
+    check("fb_bw --api ucp --blocks 100001", "!100000");
+    check("fb_bw --api ucp --blocks 100000 -W 11", "!lower -W");
+    check("fb_latency --api ucp --messages stream -m 0:2", "1 2");
+    check("fb_bw --blocks 2", "!--blocks needs --api ucp");
+    check("fb_bw --wait poll", "!--wait needs --api ucp");
+    check("fb_bw --api ucp --post iov", "!goes with --blocks");
+    check("fb_bw --api ucp --blocks 2 --messages am", "!tagged messages or a stream");
+    check("fb_get_bw --api ucp --blocks 2 --post iov", "!use --post each");
+    check("fb_bw --api ucp --wait sleep --progress-thread", "!polls");
+}
+
 TEST(grid_neighbours_wrap_round)
 {
     fb_topology grid = {.dimensions = 2, .radius = 1};
@@ -146,6 +185,7 @@ TEST(grid_neighbours_wrap_round)
     free(ranks);
 }
 
-RUN_TESTS(T(size_ranges_mean_what_they_do_in_osu), T(what_osu_misreads_is_done_right),
+RUN_TESTS(T(counts_follow_the_size), T(lists_streams_and_sleep_have_their_limits),
+          T(size_ranges_mean_what_they_do_in_osu), T(what_osu_misreads_is_done_right),
           T(mistakes_are_refused_by_name), T(the_schedule_covers_each_pair_exactly_once),
           T(own_options_that_would_be_mixed_up_are_refused), T(grid_neighbours_wrap_round))

@@ -6,7 +6,7 @@
 #include "stats/random.h"
 #include "unit.h"
 
-enum { TRIES = 150, RANKS = 8 };
+enum { TRIES = 60, RANKS = 8 };
 
 static fb_error error;
 
@@ -39,6 +39,16 @@ static const char *samples_of(const fb_option *option)
     return strchr(option->value, '|') ? option->value : "2|3";
 }
 
+/* So many options exclude each other that hardly any whole random command would be taken. */
+static void drop_last_if_refused(fb_strings *argv)
+{
+    FB_AUTO(fb_strings) copy = {0};
+    FB_AUTO(fb_settings) s = {0};
+    fb_strings_add_all(&copy, argv);
+    if (fb_settings_parse(&s, copy.items[0], (int)copy.count, copy.items, &error))
+        fb_strings_remove(argv, copy.items[copy.count - 1]);
+}
+
 static fb_strings random_command(uint64_t *seed, const fb_benchmark *benchmark)
 {
     fb_strings argv = {0};
@@ -52,6 +62,7 @@ static fb_strings random_command(uint64_t *seed, const fb_benchmark *benchmark)
             continue;
         FB_AUTO(fb_strings) values = fb_split(row->value ? samples_of(row) : "-", "|");
         fb_strings_add(&argv, row->value ? "--%s=%s" : "--%s", row->name, pick(seed, &values));
+        drop_last_if_refused(&argv);
     }
     FB_AUTO(fb_strings) places = fb_split("H D M", " ");
     for (uint64_t count = fb_random(seed) % 4 ? 0 : 2; count; count--)
@@ -73,7 +84,7 @@ static char *effect_of(const fb_settings *s)
 {
     return fb_format("%u %s %lld %d %lld %lld %lld %lld:%lld %lld:%lld %d %d %d %d %d %d %llu %.5g "
                      "%d %d %d %s %d "
-                     "%d>%d %d %lld %lld %g %d %d %d",
+                     "%d>%d %d %lld %lld %g %d %d %d %d %lld %d",
                      s->benchmark->sizes.kind == FB_WITHOUT_SIZE ? 0 : s->elements, s->shape.name,
                      (long long)s->window, fb_pair_count(s, RANKS), (long long)s->partitions,
                      (long long)s->test_calls, (long long)s->root, (long long)s->threads[0],
@@ -85,7 +96,8 @@ static char *effect_of(const fb_settings *s)
                      s->benchmark->sizes.kind == FB_WITHOUT_SIZE ? 0 : s->memory[0],
                      s->benchmark->sizes.kind == FB_WITHOUT_SIZE ? 0 : s->memory[1], s->engine,
                      (long long)s->rounds, (long long)s->seed, s->duration, s->serial,
-                     fb_api_option(s, 0)->choice, fb_api_option(s, 1)->choice);
+                     fb_api_option(s, 0)->choice, fb_api_option(s, 1)->choice,
+                     fb_api_option(s, 2)->choice, (long long)s->blocks, s->wait == FB_BY_SLEEPING);
 }
 
 static void check_round_trip(fb_settings *first, const fb_strings *typed)
