@@ -32,6 +32,8 @@ static fb_status check_transfers(fb_settings *s, fb_error *error)
                        "--messages stream takes no CUDA buffers; use tagged messages");
     if (s->wait == FB_BY_SLEEPING && s->progress_thread)
         return fb_fail(error, FB_USAGE, "a progress thread polls; leave it out with --wait sleep");
+    if (s->wait == FB_BY_SLEEPING && fb_selection_is_self(&s->transport))
+        return fb_fail(error, FB_USAGE, "UCX's self transport cannot wake a rank; use --wait poll");
     /* The harness's work between iterations would count as the benchmark's. */
     if (s->wait != FB_UNSET && s->reuse == FB_FRESH)
         return fb_fail(error, FB_USAGE, "--wait takes hot or cold buffers");

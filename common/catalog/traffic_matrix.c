@@ -24,6 +24,15 @@ static fb_status add_entry(const char *word, fb_traffic_matrix *matrix, fb_error
     return FB_OK;
 }
 
+/* Text above the data, unless sizes follow its first word: then it is a damaged row. */
+static bool is_heading(const fb_strings *words)
+{
+    size_t sizes = 0;
+    for (size_t i = 1; i < words->count; i++)
+        sizes += isdigit((unsigned char)*words->items[i]) != 0;
+    return isalpha((unsigned char)*words->items[0]) && (!sizes || sizes + 1 < words->count);
+}
+
 static fb_status add_row(char *line, fb_traffic_matrix *matrix, fb_error *error)
 {
     line[strcspn(line, "#")] = '\0';
@@ -34,8 +43,7 @@ static fb_status add_row(char *line, fb_traffic_matrix *matrix, fb_error *error)
     FB_AUTO(fb_strings) words = fb_split(line, strchr(line, ';')   ? ";"
                                                : strchr(line, ',') ? ","
                                                                    : " \t");
-    bool is_heading = words.count && !matrix->count && isalpha((unsigned char)*words.items[0]);
-    if (!words.count || is_heading)
+    if (!words.count || (!matrix->count && is_heading(&words)))
         return FB_OK;
     if (words.count > FB_MOST_TRAFFIC_RANKS)
         return fb_fail(error, FB_USAGE, "more than %d entries, which is the limit",
@@ -68,8 +76,7 @@ fb_status fb_read_traffic_matrix(const char *path, fb_traffic_matrix *matrix, fb
         status = add_row(line, matrix, error);
     FB_TRY(fb_lines_close(&lines, status, error));
     if (!matrix->count)
-        return fb_fail(error, FB_USAGE, "%s has no row of sizes without a label, such as '0, 4K'",
-                       path);
+        return fb_fail(error, FB_USAGE, "%s has no row of sizes, such as '0, 4K'", path);
     if (matrix->count < matrix->ranks * matrix->ranks)
         return fb_fail(error, FB_USAGE,
                        "%s has %zu columns but only %zu rows; give one of each for every rank, and "

@@ -69,12 +69,20 @@ put_nb,20 put_bw,49.98 put_nb_bw,50 get_bw,50 get_nb_bw,50 get_overlap,70 atomic
 
 @test "corrupt data is caught in each of them" {
     need_openshmem
+    caught() {
+        run -4 launch 2 "LD_PRELOAD=$BUILD/tests/shmem_faults.so" "$@" -m 1K:1K -i 1 -x 0
+        matches 'wrong (data at size|order in the barrier)'
+    }
+    # Two at a time, since a launch mostly waits. Each has its own folder for the MPI's files.
+    local started=()
     for words in put put_nb get get_nb put_mr put_mr_nb get_mr_nb {put,get}{_overlap,_bw,_nb_bw} broadcast collect fcollect reduce barrier \
         "atomics --operation shmem_"{int_add,longlong_fetch,longlong_cswap}; do
         # shellcheck disable=SC2086
-        run -4 launch 2 "LD_PRELOAD=$BUILD/tests/shmem_faults.so" fb_oshm_$words -m 1K:1K -i 1 -x 0
-        matches 'wrong (data at size|order in the barrier)'
+        TMPDIR=$(mktemp -dp "$BATS_RUN_TMPDIR") caught fb_oshm_$words &
+        started+=($!)
+        ((${#started[@]} < 2)) || wait "${started[-2]}"
     done
+    wait "${started[-1]}"
 }
 
 @test "too little symmetric memory is refused with the way out" {

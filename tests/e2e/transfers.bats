@@ -21,6 +21,8 @@ COSTS=LD_PRELOAD=$BUILD/tests/known_costs.so
         echo "{outliers: false, rules: [{benchmark: bw, where: {blocks: 3}, limit: ${rule#* }}]}" >rules.yaml
         run "-${rule%% *}" "$FB" accept known --rules rules.yaml
     done
+    known 2 "latency put_latency get_latency" --blocks 3 "${FLAGS[@]}"
+    every_point '.post_time, .mean - .completion_time, .mean - if .benchmark == "latency" then 0 else 10 end' 60
 }
 
 @test "a list by iov is one operation, and a rank that polls saves nothing" {
@@ -74,6 +76,7 @@ COSTS=LD_PRELOAD=$BUILD/tests/known_costs.so
 1,2\n3\n||matrix:2: the first row has 2 entries
 1,2\n3,4\n5,6||matrix:3: more rows
 1,2,3\n4,5,6||only 2 rows
+NaN,2\n3,4||matrix:1:
 1,2\n3,-4||matrix:2:
 1;1.000\n3;4||may be thousands
 1 1G\n3 4||over the limit

@@ -174,6 +174,7 @@ TEST(lists_streams_and_sleep_have_their_limits)
     check("fb_bw --api ucp --blocks 2 --messages am", "!tagged messages or a stream");
     check("fb_get_bw --api ucp --blocks 2 --post iov", "!use --post each");
     check("fb_bw --api ucp --wait sleep --progress-thread", "!polls");
+    check("fb_bw --api ucp --wait sleep --transport self", "!cannot wake");
 }
 
 TEST(grid_neighbours_wrap_round)

@@ -6,7 +6,7 @@
 #include "stats/random.h"
 #include "unit.h"
 
-enum { TRIES = 60, RANKS = 8 };
+enum { TRIES = 150, RANKS = 8 };
 
 static fb_error error;
 
@@ -39,16 +39,6 @@ static const char *samples_of(const fb_option *option)
     return strchr(option->value, '|') ? option->value : "2|3";
 }
 
-/* So many options exclude each other that hardly any whole random command would be taken. */
-static void drop_last_if_refused(fb_strings *argv)
-{
-    FB_AUTO(fb_strings) copy = {0};
-    FB_AUTO(fb_settings) s = {0};
-    fb_strings_add_all(&copy, argv);
-    if (fb_settings_parse(&s, copy.items[0], (int)copy.count, copy.items, &error))
-        fb_strings_remove(argv, copy.items[copy.count - 1]);
-}
-
 static fb_strings random_command(uint64_t *seed, const fb_benchmark *benchmark)
 {
     fb_strings argv = {0};
@@ -62,7 +52,6 @@ static fb_strings random_command(uint64_t *seed, const fb_benchmark *benchmark)
             continue;
         FB_AUTO(fb_strings) values = fb_split(row->value ? samples_of(row) : "-", "|");
         fb_strings_add(&argv, row->value ? "--%s=%s" : "--%s", row->name, pick(seed, &values));
-        drop_last_if_refused(&argv);
     }
     FB_AUTO(fb_strings) places = fb_split("H D M", " ");
     for (uint64_t count = fb_random(seed) % 4 ? 0 : 2; count; count--)
@@ -141,7 +130,8 @@ TEST(settings_survive_their_record_and_its_flags)
     uint64_t seed = 1;
     for (const fb_benchmark *const *benchmark = fb_benchmarks; *benchmark; benchmark++) {
         int accepted = 0;
-        for (int i = 0; i < TRIES; i++) {
+        /* Many options exclude each other, so some benchmarks need more tries. */
+        for (int i = 0; i < TRIES || (accepted < 10 && i < 100 * TRIES); i++) {
             FB_AUTO(fb_strings) argv = random_command(&seed, *benchmark), typed = {0};
             FB_AUTO(fb_settings) s = {0};
             fb_strings_add_all(&typed, &argv);
@@ -153,6 +143,15 @@ TEST(settings_survive_their_record_and_its_flags)
         }
         assert_true(accepted >= 10);
     }
+}
+
+TEST(a_list_keeps_the_window_that_is_the_default_without_it)
+{
+    FB_AUTO(fb_strings) argv =
+        fb_split("fb_bw --api=ucp --blocks=3 -W64 --post=iov --wait=sleep", " ");
+    FB_AUTO(fb_settings) s = {0};
+    assert_int_equal(fb_settings_parse(&s, "fb_bw", (int)argv.count, argv.items, &error), FB_OK);
+    check_round_trip(&s, &argv);
 }
 
 TEST(a_written_value_may_have_any_unit_and_a_usual_one_need_not_be_recorded)
@@ -169,4 +168,5 @@ TEST(a_written_value_may_have_any_unit_and_a_usual_one_need_not_be_recorded)
 }
 
 RUN_TESTS(T(settings_survive_their_record_and_its_flags),
+          T(a_list_keeps_the_window_that_is_the_default_without_it),
           T(a_written_value_may_have_any_unit_and_a_usual_one_need_not_be_recorded))
