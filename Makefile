@@ -36,7 +36,7 @@ COMMA := ,
 system_include = $(addprefix -isystem ,$(filter-out /usr/include,$1))
 package = $(shell $(PKG_CONFIG) $1 $2 2>/dev/null || echo $3)
 FB_CPPFLAGS := -D_GNU_SOURCE -I. -Icommon -Ibenchmarks $(call package,--cflags,jansson) $(CPPFLAGS)
-FB_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -pthread $(CFLAGS) $(SANITIZE) $(WERROR)
+FB_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -pthread -fPIC -fno-semantic-interposition $(CFLAGS) $(SANITIZE) $(WERROR)
 MPI_CPPFLAGS = $(call package,--cflags,hwloc) $(call system_include,$(UCX_INCLUDE) $(CUDA_INCLUDE)) \
   $(if $(filter-out /usr,$(UCX_HOME)),-DFB_UCX_LIBRARY='"$(UCX_HOME)/lib/libucp.so.0"') $(if $(CUDA_INCLUDE),-DFB_HAVE_CUDA) \
   $(strip $(file <$(BUILD)/mpi-features))
@@ -47,8 +47,8 @@ MPI_LIBS := $(call package,--libs,hwloc,-lhwloc) $(CORE_LIBS) -ldl -lrt $(CONDA_
 # --- Sources ---------------------------------------------------------------------------------------
 
 sources = $(sort $(wildcard $(addsuffix /*.c,$1)))
-objects = $(patsubst %.c,$(SHARED_BUILD)/obj/%.o,$(filter-out $(MEASURE) $(NEEDS_SHMEM),$1)) \
-  $(patsubst %.c,$(BUILD)/obj/%.o,$(filter $(MEASURE) $(NEEDS_SHMEM),$1))
+objects = $(patsubst %.c,$(SHARED_BUILD)/obj/%.o,$(filter-out $(WITH_MPI),$1)) \
+  $(patsubst %.c,$(BUILD)/obj/%.o,$(filter $(WITH_MPI),$1))
 
 # Descriptors need no MPI, and go into both programs.
 DESCRIPTORS := $(wildcard $(addsuffix /*/*descriptor*.c,benchmarks backends))
@@ -59,7 +59,9 @@ NEEDS_CUDA := $(wildcard harness/memory/cuda_*.c) $(call sources,benchmarks/gpu)
   $(filter-out $(DESCRIPTORS) %/no_cuda.c %/route.c,$(call sources,backends/nccl))
 NEEDS_SHMEM := $(filter-out $(DESCRIPTORS) %/no_shmem.c,$(call sources,backends/shmem))
 MPI_ALL := $(call sources,harness harness/* benchmarks/* backends/* cli/mpi)
-MEASURE := $(filter-out $(DESCRIPTORS) $(NEEDS_SHMEM) $(if $(UCX_INCLUDE),%/no_ucx.c,$(NEEDS_UCX)) $(if $(CUDA_INCLUDE),%/no_cuda.c,$(NEEDS_CUDA)),$(MPI_ALL))
+MEASURE := $(filter-out $(DESCRIPTORS) $(NEEDS_SHMEM) $(if $(UCX_INCLUDE),%/no_ucx.c %/no_intercept.c,$(NEEDS_UCX)) $(if $(CUDA_INCLUDE),%/no_cuda.c,$(NEEDS_CUDA)),$(MPI_ALL))
+PROFILER := $(filter-out %/loader.c,$(call sources,profiler))
+WITH_MPI := $(MEASURE) $(NEEDS_SHMEM) $(PROFILER)
 
 # For recipes only, since it asks the command.
 LINKS = $$($(BIN)/fabricbench list --programs)
@@ -72,7 +74,9 @@ DATA := $(wildcard plots/*.gp share/*.yaml share/*.css)
 
 PROGRAMS := $(BIN)/fabricbench $(BIN)/fabricbench-mpi $(if $(OSHCC),$(BIN)/fabricbench-shmem)
 
-all: $(PROGRAMS) $(BUILD)/links
+LIBRARIES := $(addprefix $(BUILD)/lib/fabricbench/,profiler.so load-profiler.so)
+
+all: $(PROGRAMS) $(LIBRARIES) $(BUILD)/links
 	$(if $(OSHCC),,@rm -f $(BIN)/fabricbench-shmem; echo "Left out, for want of oshcc (set OSHCC): the OpenSHMEM benchmarks.")
 	$(if $(UCX_INCLUDE),,@echo "Left out, for want of UCX's headers (set UCX_HOME): the transport proof and --api ucp.")
 	$(if $(CUDA_INCLUDE),,@echo "Left out, for want of the CUDA Toolkit (set CUDA_HOME): device buffers, the GPU benchmarks and --api nccl.")
@@ -94,7 +98,7 @@ $(BUILD)/mpi-features: scripts/probe-mpi $(BUILD)/settings
 	@command -v $(firstword $(MPICC)) >/dev/null || { echo "$(MPICC) was not found: load an MPI, set MPICC, or run scripts/bootstrap." >&2; exit 1; }
 	$(Q)scripts/probe-mpi '$(MPICC)' >$@
 
-$(call objects,$(MEASURE)): $(BUILD)/obj/%.o: %.c $(BUILD)/mpi-features
+$(call objects,$(MEASURE) $(PROFILER)): $(BUILD)/obj/%.o: %.c $(BUILD)/mpi-features
 	@mkdir -p $(@D)
 	$(call say,CC)
 	$(Q)$(MPICC) $(FB_CPPFLAGS) $(MPI_CPPFLAGS) $(FB_CFLAGS) -MMD -MP -c -o $@ $<
@@ -123,6 +127,22 @@ $(BIN)/fabricbench-shmem: $(call objects,$(CORE) $(filter-out %/no_shmem.c,$(MEA
 	$(call say,LD)
 	$(Q)$(OSHCC) $(FB_CFLAGS) -rdynamic $(LDFLAGS) -o $@ $^ $(MPI_LIBS)
 
+# Neither is linked with the MPI: the program brings its own. The archive gives only what is needed.
+$(BUILD)/obj/profiler/shared.a: $(call objects,$(CORE) formats/document.c present/tables/profile_summary.c \
+  $(addprefix harness/stack/,libraries.c mpi_stack.c ports.c port_role.c locality.c) $(filter %_intercept.c,$(MEASURE)))
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+$(BUILD)/lib/fabricbench/profiler.so: $(call objects,$(PROFILER)) $(BUILD)/obj/profiler/shared.a profiler/exports.map
+	@mkdir -p $(@D)
+	$(call say,LD)
+	$(Q)$(CC) $(FB_CFLAGS) -shared -Wl,--gc-sections,--version-script=$(lastword $^) $(LDFLAGS) -o $@ $(filter-out %.map,$^) $(CORE_LIBS) -ldl
+$(BUILD)/obj/profiler/loader.o: profiler/loader.c $(BUILD)/mpi-features
+	@mkdir -p $(@D)
+	$(Q)$(MPICC) $(FB_CPPFLAGS) $(filter-out $(SANITIZE),$(FB_CFLAGS)) -MMD -MP -c -o $@ $<
+$(BUILD)/lib/fabricbench/load-profiler.so: $(BUILD)/obj/profiler/loader.o
+	@mkdir -p $(@D)
+	$(call say,LD)
+	$(Q)$(CC) -shared -Wl,-z,initfirst $(LDFLAGS) -o $@ $< -ldl
+
 $(BUILD)/links: $(BIN)/fabricbench-mpi $(BIN)/fabricbench
 	@for name in $(LINKS); do ln -sf fabricbench-mpi $(BIN)/$$name; done
 	@touch $@
@@ -144,5 +164,5 @@ demo: all
 clean:
 	rm -rf $(BUILD)
 
--include $(patsubst %.o,%.d,$(call objects,$(CORE) $(TOOL) $(MEASURE) $(NEEDS_SHMEM)))
+-include $(patsubst %.o,%.d,$(call objects,$(CORE) $(TOOL) $(WITH_MPI))) $(BUILD)/obj/profiler/loader.d
 -include tests/tests.mk packaging/install.mk

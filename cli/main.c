@@ -6,25 +6,12 @@
 #include <errno.h>
 #include <string.h>
 
-const fb_command *const fb_commands[] = {&fb_list_command,
-                                         &fb_run_command,
-                                         &fb_compare_command,
-                                         &fb_gate_command,
-                                         &fb_bisect_command,
-                                         &fb_tune_command,
-                                         &fb_plot_command,
-                                         &fb_report_command,
-                                         &fb_history_command,
-                                         &fb_export_command,
-                                         &fb_baseline_command,
-                                         &fb_qualify_command,
-                                         &fb_accept_command,
-                                         &fb_retest_command,
-                                         &fb_health_command,
-                                         &fb_soak_command,
-                                         &fb_doctor_command,
-                                         &fb_reference_command,
-                                         NULL};
+const fb_command *const fb_commands[] = {
+    &fb_list_command,    &fb_run_command,     &fb_compare_command,   &fb_gate_command,
+    &fb_bisect_command,  &fb_tune_command,    &fb_profile_command,   &fb_plot_command,
+    &fb_report_command,  &fb_history_command, &fb_export_command,    &fb_baseline_command,
+    &fb_qualify_command, &fb_accept_command,  &fb_retest_command,    &fb_health_command,
+    &fb_soak_command,    &fb_doctor_command,  &fb_reference_command, NULL};
 
 void fb_print_document(fb_document *doc)
 {

@@ -2,8 +2,8 @@
  * other half is in catalog/api.h. A back end opens and closes its connections in its ops. */
 #pragma once
 
+#include "catalog/launcher.h"
 #include "harness/bench_instance.h"
-#include "harness/stack/launcher.h"
 
 /* What choosing the transport did. */
 typedef struct fb_selected {

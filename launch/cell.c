@@ -209,7 +209,7 @@ fb_status fb_cell_check(fb_cell *cell, const fb_plan *plan, fb_error *error)
 
 bool fb_cell_takes(const fb_cell *cell, const char *option)
 {
-    for (const fb_option *row = fb_benchmark_options; row->name; row++)
+    for (const fb_option *row = fb_benchmark_options; cell->benchmark && row->name; row++)
         if (!strcmp(row->name, option) && fb_option_applies(row, cell->benchmark->options))
             return true;
     return false;

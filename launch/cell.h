@@ -21,6 +21,7 @@ typedef struct fb_cell {
     int ranks, nodes, ppn;              /* as asked for, or 0 */
     int threads;                        /* of a rank, at most; or 0 */
     bool uses_nccl;
+    bool is_timed_command;
     double seconds; /* a guess at one launch */
     double timeout;
 } fb_cell;
@@ -35,6 +36,11 @@ typedef struct fb_rank_layout {
     const char *host_file; /* where a list of hosts may go; NULL in a dry run */
     const char *session;   /* a folder for the launcher alone, or NULL */
 } fb_rank_layout;
+
+static inline const char *fb_cell_benchmark_name(const fb_cell *cell)
+{
+    return cell->benchmark ? cell->benchmark->name : "command";
+}
 
 /* Those of `hosts` that have the cell's port, and are on its switch. */
 fb_strings fb_hosts_for(const fb_plan *plan, const fb_cell *cell, const fb_strings *hosts);

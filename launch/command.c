@@ -202,6 +202,8 @@ fb_strings fb_command_for(const fb_plan *plan, const fb_cell *cell, const fb_ran
 {
     fb_strings words = {0};
     FB_AUTO(fb_strings) settings = settings_for_ranks(cell, layout);
+    if (more && !cell->benchmark)
+        fb_strings_add_all(&settings, more);
     if (cell->build->row)
         add_launcher(&words, cell, layout);
     add_settings(&words, &settings, cell->benchmark ? cell->build->bin : cell->arguments.items[0]);

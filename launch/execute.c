@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/utc.h"
 #include "launch/check_placement.h"
+#include "launch/command_run.h"
 #include "launch/launch_file.h"
 #include "records/record.h"
 
@@ -23,6 +24,7 @@ typedef struct pending_launch {
     int out;        /* its standard output, FOLDER/STEM.part */
     fb_scratch session;
     char *host_file;
+    char *profile; /* the folder of a command that is timed, or NULL */
 } pending_launch;
 
 static void pending_launch_free(pending_launch *pending)
@@ -35,6 +37,9 @@ static void pending_launch_free(pending_launch *pending)
         close(pending->out);
     fb_scratch_free(&pending->session);
     free(pending->host_file);
+    if (pending->profile)
+        fb_remove_folder(pending->profile);
+    free(pending->profile);
 }
 
 static fb_outcome classify(const fb_cell *cell, const fb_ending *ending,
@@ -106,7 +111,14 @@ static fb_status make_command(const fb_plan *plan, fb_launch_order order, pendin
     if (layout.shares_cores && row && row->session)
         FB_TRY(fb_scratch_open(&pending->session, error));
     layout.session = pending->session.path;
-    pending->words = fb_command_for(plan, order.cell, &layout, order.flags);
+    FB_AUTO(fb_strings) settings = {0};
+    if (order.cell->is_timed_command) {
+        pending->profile = fb_format("%s/logs/%s.profile", plan->folder, order.stem);
+        fb_remove_folder(pending->profile);
+        FB_TRY(fb_profile_command_launch(order.cell, pending->profile, &settings, error));
+    }
+    pending->words =
+        fb_command_for(plan, order.cell, &layout, order.cell->benchmark ? order.flags : &settings);
     return FB_OK;
 }
 
@@ -166,11 +178,18 @@ static void conclude(fb_runner *runner, const fb_cell *cell, const pending_launc
     json_auto_t *run = result->outcome == FB_LAUNCH_OK && cell->benchmark && !cell->build->as_typed
                            ? fb_first_record(result->path, "run")
                            : NULL;
-    fb_error misplaced;
-    if (run && fb_check_placement(run, &result->layout, &runner->plan->hosts, &misplaced)) {
-        result->outcome = FB_LAUNCH_UNAVAILABLE;
-        FB_SET_TEXT(result->diagnosis.own_error, misplaced.text);
+    fb_error fault;
+    if ((run && fb_check_placement(run, &result->layout, &runner->plan->hosts, &fault)) ||
+        (result->outcome == FB_LAUNCH_OK && cell->is_timed_command &&
+         fb_record_command_run(runner->plan, cell, result, pending->profile, ending->seconds,
+                               pending->out, &fault))) {
+        result->outcome = fault.status == FB_UNAVAILABLE ? FB_LAUNCH_UNAVAILABLE : FB_LAUNCH_ERROR;
+        FB_SET_TEXT(result->diagnosis.own_error, fault.text);
     }
+    if (ending->timed_out && cell->is_timed_command)
+        snprintf(result->diagnosis.own_error, sizeof result->diagnosis.own_error,
+                 "the command had not ended after %s; if it needs longer, raise --timeout",
+                 fb_duration_word(cell->timeout).text);
     fb_choice outcome = fb_outcome_name(result->outcome);
     result->record = json_incref(pending->record);
     json_object_update_new(result->record,

@@ -36,9 +36,8 @@ fb_status fb_folder_stem(fb_folder *folder, const fb_cell *cell, size_t round, i
 {
     json_auto_t *key = key_of(cell);
     size_t known = folder->keys.count, number = number_of(folder, key);
-    *stem = fb_format("%04zu-%04zu-%s%s%.0d", round + 1, number,
-                      cell->benchmark ? cell->benchmark->name : "command", repeat ? "-again" : "",
-                      repeat);
+    *stem = fb_format("%04zu-%04zu-%s%s%.0d", round + 1, number, fb_cell_benchmark_name(cell),
+                      repeat ? "-again" : "", repeat);
     if (number <= known)
         return FB_OK;
     if (!json_object_get(folder->plan, "added_cells"))
@@ -79,6 +78,8 @@ static json_t *plan_record(const fb_plan *plan, const fb_matrix *matrix)
         "cell_axes", axes, "inherited", fb_tuning_settings(uses_nccl), "survey", plan->survey,
         "switches", plan->switches, "find_slow", plan->find_slow);
     fb_json_put_flag(record, "uses_nccl", uses_nccl);
+    fb_json_put(record, "figure", plan->figure);
+    fb_json_put_flag(record, "higher_is_better", plan->higher_is_better);
     return record;
 }
 
@@ -138,7 +139,8 @@ static const char *changed_flag(const json_t *old, const json_t *new)
 static fb_status check_same(const char *folder, const json_t *old, const json_t *new,
                             fb_error *error)
 {
-    static const char *const keys[] = {"purpose", "launcher", "hosts", "cells"};
+    static const char *const keys[] = {"purpose", "launcher", "hosts",
+                                       "cells",   "figure",   "higher_is_better"};
     const char *path;
     json_t *hash;
     FB_TRY(check_hosts(folder, old, new, error));
@@ -150,7 +152,8 @@ static fb_status check_same(const char *folder, const json_t *old, const json_t 
                        folder, changed_flag(old, new));
 
     for (size_t i = 0; i < FB_COUNT(keys); i++)
-        if (!json_equal(json_object_get(old, keys[i]), json_object_get(new, keys[i])))
+        if (json_object_get(old, keys[i]) != json_object_get(new, keys[i]) &&
+            !json_equal(json_object_get(old, keys[i]), json_object_get(new, keys[i])))
             return fb_fail(error, FB_USAGE,
                            "%s holds the results of another command (see '%s' in its plan.json); "
                            "repeat that command to resume, or choose another folder",

@@ -96,7 +96,7 @@ static void put_stand_in(FILE *out, const fb_cell *cell, const fb_rank_layout *l
         fb_json_put_pair(labels, cell->labels.items[i]);
     json_auto_t *run = json_pack(
         "{ss,si,ss,ss,ss,si,so,s{},s{ss?,s[]},s{ss*},sb}", "type", "run", "format",
-        FB_RECORD_FORMAT, "run", "failed", "benchmark", cell->benchmark->name, "api",
+        FB_RECORD_FORMAT, "run", "failed", "benchmark", fb_cell_benchmark_name(cell), "api",
         cell->api ? cell->api : "mpi", "ranks", layout->counts ? layout->ranks : 0, "labels",
         labels, "stack", "transport", "requested", cell->transport, "used", "params", "device",
         json_string_value(json_object_get(cell->axes, "device")), "stand_in", true);
@@ -159,7 +159,7 @@ fb_status fb_write_launch_file(const char *path, const char *output, const fb_ce
         fb_status status = copy_records(output, out, record, &counted, error);
         if (!status)
             status = require_all_records(cell, record, counted, error);
-        if (cell->benchmark && !json_object_get(record, "run"))
+        if ((cell->benchmark || cell->is_timed_command) && !json_object_get(record, "run"))
             put_stand_in(out, cell, layout, record);
         put_record(out, record);
         written = !ferror(out);

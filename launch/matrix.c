@@ -125,8 +125,12 @@ static void pass_on(fb_cell *cell, const char *flag, const char *setting, const 
 {
     if (cell->benchmark)
         fb_strings_add(&cell->arguments, "--%s=%s", flag, value);
+    else if (cell->is_timed_command && !strcmp(flag, "transport") && !fb_list_has(value, "self"))
+        fb_strings_add(&cell->settings, "%s=%s,self", setting, value);
     else
         fb_strings_add(&cell->settings, "%s=%s", setting, value);
+    if (cell->is_timed_command)
+        fb_add_each_once(&cell->settings, FB_OPEN_MPI_ON_UCX "," FB_MPICH_ON_UCX);
 }
 
 /* The rest of a --ucx comes last, in make_cell. A transport or an API must outlive the cell. */
@@ -224,7 +228,9 @@ static bool counts_are_for_others(const fb_plan *plan)
 static fb_status make_cell(fb_cell *cell, const fb_matrix *matrix, const fb_plan *plan,
                            const axis_list *axes, size_t number, size_t total, fb_error *error)
 {
-    *cell = (fb_cell){.axes = json_object(), .build = matrix->builds};
+    *cell = (fb_cell){.axes = json_object(),
+                      .build = matrix->builds,
+                      .is_timed_command = fb_plan_times_command(plan)};
     if (plan->command && fb_split_command(plan->command, &cell->arguments, error))
         return fb_error_at(error, "--command");
     for (const axis *a = axes->items; a < axes->items + axes->count; a++) {

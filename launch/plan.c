@@ -9,6 +9,7 @@
 #include "catalog/launchers.h"
 #include "catalog/settings.h"
 #include "formats/document.h"
+#include "launch/application.h"
 #include "launch/env_file.h"
 #include "launch/schedulers.h"
 
@@ -140,6 +141,20 @@ const fb_option fb_plan_options[] = {
      "Launch this instead of a benchmark. It gets a launcher only if ranks, nodes or --launcher "
      "are given.",
      fb_read_string, AT(command), .group = "soak"},
+    {"command", 0, "'CMD'",
+     "Time this program instead of a benchmark. It gets a launcher only if ranks, nodes or "
+     "--launcher are given.",
+     fb_read_string, AT(command), .group = "application"},
+    {"figure", 0, "'REGEX'",
+     "With --command: take the figure from its output, as the first group of this pattern's last "
+     "match.",
+     fb_read_string, AT(figure), .group = "application"},
+    {"higher-is-better", 0, NULL, "That figure is a rate or a score, and not a time.",
+     fb_read_switch, AT(higher_is_better), .group = "application"},
+    {"profile", 0, "DIR",
+     "Replay the calls of this profile instead of a benchmark, and judge by the time that its "
+     "application would take.",
+     fb_read_string, AT(profile), .group = "application"},
     {"launcher", 0, "'CMD'",
      "Start ranks with this, as typed; counts and placement are added only if asked for. A bare "
      "srun or 'flux run' gets them all.",
@@ -172,8 +187,6 @@ const fb_option fb_plan_options[] = {
      fb_read_switch, AT(soaks), .group = "bisect"},
     {"launches", 0, "N", "With --soak, the most launches of each end (150).", fb_read_count,
      AT(launches), 1, 1000000, .group = "bisect"},
-    {"command", 0, "'CMD'", "With --soak, launch this instead of a benchmark.", fb_read_string,
-     AT(command), .group = "bisect"},
     {"threshold", 0, "PERCENT", "The smallest gain that is worth a setting (5).", fb_read_percent,
      AT(threshold), .group = "tune", .initial = "5"},
     {"within", 0, "TIME", "The time for the search and its confirmation together (4m).",
@@ -314,7 +327,8 @@ static fb_status read_sides(fb_plan *plan, fb_error *error)
     "benchmarks|flags|ranks|nodes|ppn|transport|api|device|ucx|build|env|env_file|side|hosts|" \
     "each_node|each_" \
     "switch|find_slow|" \
-    "launches|launcher|share_launch|take_turns|label|timeout|seed|topology|routes"
+    "launches|launcher|share_launch|take_turns|label|timeout|seed|topology|routes|command|figure|" \
+    "higher_is_better|profile"
 
 /* A scalar, a list, or for pairs a map whose values are either. */
 static fb_status values_of(const fb_yaml *node, fb_strings *values, fb_error *error)
@@ -391,7 +405,7 @@ static fb_status read_plan_file(fb_plan *plan, fb_error *error)
     for (const fb_option *option = fb_plan_options; option->name; option++) {
         char key[32];
         FB_SET_TEXT(key, option->name);
-        if (strchr(key, '-'))
+        while (strchr(key, '-'))
             *strchr(key, '-') = '_';
         const fb_yaml *node = fb_yaml_get(&plan->yaml, key);
         if (node && !(node == hosts && hosts->count))
@@ -477,6 +491,7 @@ fb_status fb_plan_parse(fb_plan *plan, unsigned purpose, int argc, char **argv, 
         (plan->benchmarks.count || plan->flags.count || plan->apis.count || plan->builds.count))
         return fb_fail(error, FB_USAGE,
                        "--command takes no benchmark, benchmark flags, --api or --build");
+    FB_TRY(fb_plan_application(plan, error));
     if (purpose == FB_FOR_SOAK && !plan->command && !plan->benchmarks.count)
         return fb_fail(error, FB_USAGE, "name a benchmark to soak, or give --command");
     if (purpose == FB_FOR_SOAK && !plan->launches && plan->duration <= 0)

@@ -28,6 +28,8 @@ typedef struct fb_plan {
     const char *rules, *site, *contract; /* of a qualification */
     fb_strings signatures;
     const char *host_list, *launcher, *command, *folder, *file;
+    const char *figure, *profile; /* see application.h */
+    bool higher_is_better;
     const char *topology, *routes;       /* see fabric_files.h */
     int64_t launches, seed;              /* 0: not given */
     double duration, timeout;            /* the timeout is negative if not given */
@@ -47,18 +49,24 @@ typedef struct fb_plan {
 
 extern const fb_option fb_plan_options[];
 /* The groups of them that each command takes. */
-#define FB_RUN_OPTIONS "axes,sides,fabric,rounds,run"
+#define FB_RUN_OPTIONS "axes,application,sides,fabric,rounds,run"
 #define FB_SOAK_OPTIONS "axes,fabric,rounds,soak"
 #define FB_QUALIFY_OPTIONS "fabric,qualify"
-#define FB_GATE_OPTIONS "axes,sides,gate,verdict"
-#define FB_BISECT_OPTIONS "axes,bisect,verdict"
-#define FB_TUNE_OPTIONS "axes,tune,verdict"
+#define FB_GATE_OPTIONS "axes,application,sides,gate,verdict"
+#define FB_BISECT_OPTIONS "axes,application,bisect,verdict"
+#define FB_TUNE_OPTIONS "axes,application,tune,verdict"
 
 /* Gate, bisect and tune. Their answer is about all that was asked for, so nothing may be left out.
  */
 static inline bool fb_plan_gives_verdict(const fb_plan *plan)
 {
     return plan->purpose >= FB_FOR_GATE && plan->purpose <= FB_FOR_TUNE;
+}
+
+/* Whether its --command is measured, and not only watched for failures. */
+static inline bool fb_plan_times_command(const fb_plan *plan)
+{
+    return plan->command && plan->purpose != FB_FOR_SOAK && !plan->soaks;
 }
 
 /* Free the plan even after a failure. */

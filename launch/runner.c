@@ -238,8 +238,10 @@ static fb_status launch_anew(fb_runner *runner, const fb_launch_order *orders, s
     for (size_t s = 0; s < count; s++)
         if (!place(runner, orders[s].cell, orders[s].result))
             return FB_OK;
-    fb_progress_begin(&runner->progress,
-                      pairs ? fb_json_get(orders->cell->axes, "benchmark") : orders->cell->name);
+    fb_progress_begin(&runner->progress, !pairs ? orders->cell->name
+                                         : orders->cell->benchmark
+                                             ? fb_json_get(orders->cell->axes, "benchmark")
+                                             : "command");
     FB_TRY((pairs ? fb_execute_as_pair : fb_execute)(runner, orders, count, error));
     for (size_t s = 0; s < count && !fb_interrupted(); s++)
         FB_TRY(store(runner, orders[s].cell, round, orders[s].stem, orders[s].result, error));

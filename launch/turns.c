@@ -22,6 +22,8 @@ typedef struct group {
 const char *fb_obstacle_to_turns(const fb_launch_order *orders, size_t count)
 {
     for (const fb_launch_order *own = orders; own < orders + count; own++) {
+        if (!own->cell->benchmark)
+            return "a command runs whole";
         if (own->cell->benchmark->own_launch || own->cell->benchmark->whole_fabric)
             return "this benchmark cannot be timed in slices";
         if (fb_strings_find(&own->cell->arguments, "--progress-thread") >= 0)
@@ -142,6 +144,8 @@ fb_status fb_execute_as_pair(fb_runner *runner, const fb_launch_order *orders, s
                              fb_error *error)
 {
     group g = draw_orders(runner, orders, count);
+    if (!orders->cell->benchmark)
+        g.known->number = ALTERNATES;
     if (g.known->number == UNTRIED && count > 1 && fb_obstacle_to_turns(orders, count))
         alternate_from_now(&g, fb_obstacle_to_turns(orders, count));
     double start = fb_now();

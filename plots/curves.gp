@@ -6,7 +6,8 @@
 #   x_kind    "size" (bytes), "count", or "category" (x from 1 to `categories`, named category_1, ...
 #             at every `category_step`, with %% for %)
 #   bands     0 leaves the bands out
-#   y_kind    "log"; "ratio", with lines at 1 and at `threshold` on each side of it; or "bars" or "linear" from 0
+#   y_kind    "log"; "ratio", with lines at 1 and at `threshold` on each side of it; or from 0 "linear", "bars", or
+#             "clusters", which has a bar of each curve in each category
 #   named_by_key  1 if the categories have no names but those of the curves
 #   key_below     1 leaves the legend to the picture, which has it under the plots
 #   narrow        1 in a grid
@@ -45,7 +46,7 @@ if (x_kind eq "category") {
     set xtics ("" 0)
     set for [n = 1:(named_by_key ? 0 : categories):category_step] xtics add (numbered("category", n) n)
     if (named_by_key) { unset xtics }
-    if (categories > 5 && !in_text && !named_by_key) { set xtics rotate by 30 right }
+    if (categories > (y_kind eq "clusters" ? 2 : 5) && !in_text && !named_by_key) { set xtics rotate by 30 right }
 } else {
     first = floor(log(place(X_min)) / log(2) + 1e-9)
     last = ceil(log(place(X_max)) / log(2) - 1e-9)
@@ -57,7 +58,7 @@ if (x_kind eq "category") {
     if (first < 0) { set xtics add ("0" 0.5) }
 }
 
-if (y_kind eq "bars" || y_kind eq "linear") { set yrange [0:(HIGH_max > 0 ? HIGH_max * 1.2 : 1)] }
+if (y_kind eq "bars" || y_kind eq "clusters" || y_kind eq "linear") { set yrange [0:(HIGH_max > 0 ? HIGH_max * 1.2 : 1)] }
 if (y_kind eq "bars") {
     set xrange [(categories < 3 ? -0.5 : 0.3):categories + (categories < 3 ? 1.5 : 0.7)]
     set boxwidth 0.6
@@ -105,7 +106,12 @@ if (y_kind ne "bars" && in_text) {
     plot for [n = 1:curves] data index n - 1 using (place($1)):2 with linespoints \
         linetype n pointtype shape(n) title numbered("name", n)
 }
-if (y_kind ne "bars" && !in_text) {
+if (y_kind eq "clusters" && !in_text) {
+    set boxwidth 0.8 / curves
+    plot for [n = 1:curves] data index n - 1 using ($1 - 0.4 + 0.8 * (n - 0.5) / curves):2 with boxes \
+        linecolor rgb tint(n) fillstyle solid 0.7 title numbered("name", n)
+}
+if (y_kind ne "bars" && y_kind ne "clusters" && !in_text) {
     # Curves that switch at the same byte share a grey upright.
     byte_of(n) = exists(sprintf("switch_%d", n)) ? numbered("switch", n) : 0
     marked = 0

@@ -69,15 +69,14 @@ static fb_status put_on_ucx(const fb_settings *settings, const fb_launcher *laun
             "%s was built without UCX, so it cannot use --transport; use --api ucp, or another MPI",
             fb_mpi_name().text);
 #ifdef OPEN_MPI
-    /* Left alone, Open MPI passes UCX over on a node with no RDMA adapter. */
-    fb_impose(selected, "OMPI_MCA_pml", "ucx");
-    fb_impose(selected, "OMPI_MCA_osc", "ucx");
-    fb_impose(selected, "OMPI_MCA_pml_ucx_tls", "any");
-    fb_impose(selected, "OMPI_MCA_pml_ucx_devices", "any");
+    FB_AUTO(fb_strings) needed = fb_split(FB_OPEN_MPI_ON_UCX, ",");
 #else
-    /* Left alone, MPICH uses its own shared memory within a node. */
-    fb_impose(selected, "MPIR_CVAR_NOLOCAL", "1");
+    FB_AUTO(fb_strings) needed = fb_split(FB_MPICH_ON_UCX, ",");
 #endif
+    for (size_t i = 0; i < needed.count; i++) {
+        FB_AUTO_FREE char *name = fb_pair_name(needed.items[i]);
+        fb_impose(selected, name, fb_pair_value(needed.items[i]));
+    }
     return FB_OK;
 }
 

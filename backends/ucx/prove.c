@@ -35,7 +35,7 @@ static fb_route observe(fb_bench_instance *instance, int64_t size)
     /* The first message to a peer also sets up the connection, over other lanes. */
     for (int pass = instance->connected ? 1 : 0; pass < 2; pass++) {
         fb_job_barrier(t->job);
-        fb_intercept_start(&t->send_buffer, &t->recv_buffer);
+        fb_intercept_start(&t->send_buffer, &t->recv_buffer, fb_in_device_buffer);
         instance->ops->run(t, 1);
         /* A passive target does its part, such as answering a get, while it waits here. */
         if (serves)

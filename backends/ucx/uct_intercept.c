@@ -30,8 +30,8 @@ enum {
 enum { MAX_INTERFACES = 4096 };
 
 typedef struct interface {
-    uct_iface_h handle;
     fb_lane lane;
+    int lane_number; /* for the follower */
     uct_iface_ops_t real;
     atomic_ulong calls, bytes[FB_CARGO_KINDS];
 } interface;
@@ -39,10 +39,16 @@ typedef struct interface {
 /* One per process, as UCX's transports are. */
 static struct {
     pthread_mutex_t lock;
+    /* A closed one leaves a gap, so that other threads can look theirs up without the lock. */
+    _Atomic(uct_iface_h) handles[MAX_INTERFACES];
     interface *interfaces[MAX_INTERFACES];
-    size_t count;
+    atomic_size_t count;
+    fb_follower *follower;
+    fb_lane lanes[FB_MAX_LANES];
+    int lane_count;
     bool overflowed;
     fb_buffer buffers[2];
+    bool (*is_on_device)(const void *address);
     atomic_bool rendezvous, direct;
     atomic_ulong unstaged;
     struct {
@@ -59,6 +65,22 @@ static void *in_libuct(const char *name)
     return symbol;
 }
 
+#define FOR_INTERFACES(i) \
+    for (size_t(i) = 0; (i) < intercept.count; (i)++) \
+        if (intercept.handles[i])
+
+static void divert(size_t index);
+
+/* Those beyond the most share the last. */
+static int number_lane(const fb_lane *lane)
+{
+    for (int i = 0; i < intercept.lane_count; i++)
+        if (!memcmp(&intercept.lanes[i], lane, sizeof *lane) || i == FB_MAX_LANES - 1)
+            return i;
+    intercept.lanes[intercept.lane_count] = *lane;
+    return intercept.lane_count++;
+}
+
 ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_params_t *params,
                             const uct_iface_config_t *config, uct_iface_h *iface_p)
 {
@@ -67,14 +89,18 @@ ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_pa
     if (status != UCS_OK || !(params->open_mode & UCT_IFACE_OPEN_MODE_DEVICE))
         return status;
     pthread_mutex_lock(&intercept.lock);
-    intercept.overflowed |= intercept.count == MAX_INTERFACES;
+    size_t place = 0;
+    while (place < intercept.count && intercept.handles[place])
+        place++;
+    intercept.overflowed |= place == MAX_INTERFACES;
     if (!intercept.overflowed) {
-        interface *added = fb_alloc(1, sizeof *added);
-        added->handle = *iface_p;
-        added->real = (*iface_p)->ops;
+        interface *added = intercept.interfaces[place] = fb_alloc(1, sizeof *added);
         FB_SET_TEXT(added->lane.transport, params->mode.device.tl_name);
         FB_SET_TEXT(added->lane.device, params->mode.device.dev_name);
-        intercept.interfaces[intercept.count++] = added;
+        intercept.handles[place] = *iface_p;
+        intercept.count = FB_MAX(intercept.count, place + 1);
+        if (intercept.follower)
+            divert(place);
     }
     pthread_mutex_unlock(&intercept.lock);
     return status;
@@ -84,11 +110,13 @@ void uct_iface_close(uct_iface_h iface)
 {
     __typeof__(uct_iface_close) *real = in_libuct("uct_iface_close");
     pthread_mutex_lock(&intercept.lock);
-    for (size_t i = 0; i < intercept.count; i++) {
-        if (intercept.interfaces[i]->handle == iface) {
-            free(intercept.interfaces[i]);
-            intercept.interfaces[i] = intercept.interfaces[--intercept.count];
-        }
+    FOR_INTERFACES (i) {
+        if (intercept.handles[i] != iface)
+            continue;
+        if (intercept.follower)
+            iface->ops = intercept.interfaces[i]->real;
+        free(intercept.interfaces[i]);
+        intercept.handles[i] = NULL;
     }
     pthread_mutex_unlock(&intercept.lock);
     real(iface);
@@ -97,7 +125,7 @@ void uct_iface_close(uct_iface_h iface)
 static interface *interface_of(uct_ep_h ep)
 {
     for (size_t i = 0; i < intercept.count; i++)
-        if (intercept.interfaces[i]->handle == ep->iface)
+        if (intercept.handles[i] == ep->iface)
             return intercept.interfaces[i];
     fb_die(FB_ERROR, "this UCX shares function tables between transports, which the proof cannot "
                      "follow; use --no-probe");
@@ -123,8 +151,14 @@ static void count_call(interface *used, fb_method method, int id, size_t bytes)
 {
     if (id == WIREUP)
         return;
+    bool is_rendezvous = id == READY_TO_SEND || id == OFFLOADED_RENDEZVOUS;
+    if (intercept.follower) {
+        if (id == READY_TO_SEND || !is_protocols_own(id))
+            intercept.follower(used->lane_number, id == READY_TO_SEND ? 0 : bytes, is_rendezvous);
+        return;
+    }
     used->calls++;
-    if (id == READY_TO_SEND || id == OFFLOADED_RENDEZVOUS)
+    if (is_rendezvous)
         intercept.rendezvous = true;
     if (is_protocols_own(id))
         return;
@@ -143,7 +177,7 @@ static bool is_in_buffer(const void *address)
         if ((uintptr_t)address - (uintptr_t)intercept.buffers[side].base <
             intercept.buffers[side].bytes)
             return true;
-    return fb_in_device_buffer(address);
+    return intercept.is_on_device(address);
 }
 
 /* `other_end` is the address that is put to or got from, or 0. */
@@ -153,7 +187,7 @@ static size_t vector_bytes(const interface *used, const uct_iov_t *iov, size_t c
     size_t bytes = 0;
     for (size_t i = 0; i < count; i++) {
         bytes += iov[i].length * iov[i].count;
-        if (!is_in_buffer(iov[i].buffer))
+        if (intercept.follower || !is_in_buffer(iov[i].buffer))
             continue;
         if (!fb_is_staging(used->lane.transport))
             intercept.direct = true;
@@ -231,6 +265,16 @@ static size_t vector_bytes(const interface *used, const uct_iov_t *iov, size_t c
     }
 OPERATIONS(WRAPPER)
 
+static void divert(size_t index)
+{
+    interface *each = intercept.interfaces[index];
+    uct_iface_ops_t *ops = &intercept.handles[index]->ops;
+    each->real = *ops;
+    each->lane_number = number_lane(&each->lane);
+#define DIVERT(type, name, ...) ops->name = ops->name ? counted_##name : NULL;
+    OPERATIONS(DIVERT)
+}
+
 const char *fb_intercept_obstacle(void)
 {
     /* Older releases order the function table differently. */
@@ -242,24 +286,39 @@ const char *fb_intercept_obstacle(void)
         return "the proof needs UCX 1.12 or a later 1.x";
     if (intercept.overflowed)
         return "UCX opened more transports than the proof can follow";
-    return intercept.count ? NULL : "the MPI does not use UCX, or has it linked in out of sight";
+    FOR_INTERFACES (i)
+        return NULL;
+    return "the MPI does not use UCX, or has it linked in out of sight";
 }
 
-void fb_intercept_start(const fb_buffer *send, const fb_buffer *recv)
+void fb_intercept_follow(fb_follower *follower)
 {
+    pthread_mutex_lock(&intercept.lock);
+    intercept.follower = follower;
+    FOR_INTERFACES (i)
+        divert(i);
+    pthread_mutex_unlock(&intercept.lock);
+}
+
+fb_lane fb_followed_lane(int number)
+{
+    return intercept.lanes[number];
+}
+
+void fb_intercept_start(const fb_buffer *send, const fb_buffer *recv,
+                        bool (*is_on_device)(const void *address))
+{
+    intercept.is_on_device = is_on_device;
     intercept.buffers[0] = *send;
     intercept.buffers[1] = *recv;
     intercept.rendezvous = intercept.direct = false;
     intercept.unstaged = 0;
     memset(intercept.methods, 0, sizeof intercept.methods);
-    for (size_t i = 0; i < intercept.count; i++) {
+    FOR_INTERFACES (i) {
         interface *each = intercept.interfaces[i];
         each->calls = 0;
         memset(each->bytes, 0, sizeof each->bytes);
-#define DIVERT(type, name, ...) \
-    each->real.name = each->handle->ops.name, \
-    each->handle->ops.name = each->real.name ? counted_##name : NULL;
-        OPERATIONS(DIVERT)
+        divert(i);
     }
 }
 
@@ -282,9 +341,9 @@ static void add_lane(fb_traffic *traffic, const interface *used, unsigned cargoe
 unsigned fb_intercept_stop(void)
 {
     unsigned cargoes = 0;
-    for (size_t i = 0; i < intercept.count; i++) {
-        interface *each = intercept.interfaces[i];
-#define RESTORE(type, name, ...) each->handle->ops.name = each->real.name;
+    FOR_INTERFACES (i) {
+#define RESTORE(type, name, ...) \
+    intercept.handles[i]->ops.name = intercept.interfaces[i]->real.name;
         OPERATIONS(RESTORE)
     }
     for (fb_cargo cargo = 0; cargo < FB_CARGO_KINDS; cargo++)
@@ -304,7 +363,7 @@ fb_traffic fb_intercepted(unsigned cargoes)
             traffic.methods[m].bytes += intercept.methods[cargo][m].bytes;
         }
     }
-    for (size_t i = 0; i < intercept.count; i++)
+    FOR_INTERFACES (i)
         if (intercept.interfaces[i]->calls)
             add_lane(&traffic, intercept.interfaces[i], cargoes);
     return traffic;
@@ -312,7 +371,7 @@ fb_traffic fb_intercepted(unsigned cargoes)
 
 bool fb_intercept_has(const char *transport)
 {
-    for (size_t i = 0; i < intercept.count; i++)
+    FOR_INTERFACES (i)
         if (!strcmp(intercept.interfaces[i]->lane.transport, transport))
             return true;
     return false;

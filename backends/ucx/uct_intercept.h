@@ -58,8 +58,16 @@ const char *fb_intercept_obstacle(void);
 bool fb_intercept_has(const char *transport);
 /* Whether UCX's memory hooks have not seen this address allocated on a GPU. */
 bool fb_ucx_takes_for_host(const void *address);
-void fb_intercept_start(const fb_buffer *send, const fb_buffer *recv);
+/* `is_on_device` tells further buffers of the benchmark's. */
+void fb_intercept_start(const fb_buffer *send, const fb_buffer *recv,
+                        bool (*is_on_device)(const void *address));
 /* Returns a bit for each fb_cargo that was carried. */
 unsigned fb_intercept_stop(void);
 /* What it saw until then. Only these cargoes count as payload. */
 fb_traffic fb_intercepted(unsigned cargoes);
+
+/* For a profile, in place of all that: from now on each call that carries payload or begins a
+ * rendezvous is told to `follower`, on the thread that made it. */
+typedef void fb_follower(int lane, size_t bytes, bool is_rendezvous);
+void fb_intercept_follow(fb_follower *follower);
+fb_lane fb_followed_lane(int number);

@@ -48,7 +48,9 @@ static uint64_t fit_face(const fb_settings *s, uint64_t size, double *memory)
 {
     int dimensions = (int)s->own[FB_DIMENSIONS_OPTION].cases.value;
     size_t edge = fb_halo_edge(dimensions, size);
-    *memory = pow((double)edge + 2, dimensions) * sizeof(double);
+    *memory = s->own[FB_FACES_OPTION].cases.value == FB_CONTIGUOUS_FACES
+                  ? 4.0 * dimensions * (double)size
+                  : pow((double)edge + 2, dimensions) * sizeof(double);
     return (dimensions == 2 ? edge : edge * edge) * sizeof(double);
 }
 
@@ -58,15 +60,26 @@ static fb_status use_doubles(fb_settings *s, FB_UNUSED fb_error *error)
     return FB_OK;
 }
 
+/* A record without it is of strided faces. */
+static void record_faces(json_t *params, const fb_setup *setup)
+{
+    if (setup->settings->own[FB_FACES_OPTION].cases.value == FB_CONTIGUOUS_FACES)
+        fb_json_put(params, "faces", "contiguous");
+}
+
 static const fb_option halo_options[] = {
     {"dimensions", 0, "LIST", "Of the grid: 2, 3 or both (2,3).", fb_read_cases,
      FB_OWN(FB_DIMENSIONS_OPTION), 2, FB_MOST_HALO_DIMENSIONS, .initial = "2,3"},
+    {"faces", 0, FB_CHOICES(FB_FACE_KINDS),
+     "Send them from the grid as derived datatypes, or from buffers of their own (each in turn).",
+     fb_read_cases, FB_OWN(FB_FACES_OPTION), .initial = FB_CHOICES(FB_FACE_KINDS),
+     FB_PARAMETER(.usual = "strided", FB_OTHER_CASE("faces", "with contiguous faces"),
+                  .record = record_faces)},
     {0},
 };
 
 FB_BENCHMARK(
-    halo, "Halo Exchange with Strided Faces", FB_COLLECTIVE, .family = "application",
-    .ranks = &fb_two_or_more,
+    halo, "Halo Exchange", FB_COLLECTIVE, .family = "application", .ranks = &fb_two_or_more,
     .sizes = {.min = 128, .max = 32 * FB_KIB, .factor = 4, .never_empty = true, .fit = fit_face},
     .options = "transport,timing,size-list,collective,start", .own_options = halo_options,
     .places = FB_NO_PLACES, .resolve = use_doubles, .columns.osu_layout = FB_NO_OSU_TABLE);

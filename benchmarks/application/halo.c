@@ -1,5 +1,6 @@
 /* Every rank has a square or a cube of cells, inside one layer of ghost cells. It sends each outer
- * face to the neighbour on that side, whose ghost cells take it. The ranks form a torus. */
+ * face to the neighbour on that side, whose ghost cells take it. The ranks form a torus.
+ * Contiguous faces lie one after another instead, as in a code that packs them itself. */
 #include "application/options.h"
 #include "base/alloc.h"
 #include "catalog/sizes.h"
@@ -16,6 +17,7 @@ typedef struct halo {
     int dimensions, neighbors[MOST][2];
     char layout[64];
     size_t edge, strides[MOST];
+    size_t packed_cells; /* of a contiguous face, or 0 */
     MPI_Datatype faces[MOST];
     fb_buffer grid;
 } halo;
@@ -47,6 +49,10 @@ static void close_halo(fb_bench_args *t)
 /* The place in the grid of a face's `cell`, where layers 0 and edge + 1 are the ghosts. */
 static size_t place_of(const halo *h, int dimension, size_t layer, size_t cell)
 {
+    if (h->packed_cells)
+        return (4 * (size_t)dimension + (layer < 2 ? layer : 2 + layer - h->edge)) *
+                   h->packed_cells +
+               cell;
     size_t place = layer * h->strides[dimension];
     for (int d = 0; d < h->dimensions; d++) {
         if (d == dimension)
@@ -110,7 +116,13 @@ static void make_grid(fb_bench_args *t)
     fb_error error;
     size_t cells = 1;
     h->edge = fb_halo_edge(h->dimensions, t->size);
-    for (int d = 0; d < h->dimensions; d++) {
+    if (t->settings->own[FB_FACES_OPTION].cases.value == FB_CONTIGUOUS_FACES) {
+        h->packed_cells = fb_transmit_size(t->settings, t->element, t->size) / sizeof(double);
+        cells = 4 * (size_t)h->dimensions * h->packed_cells;
+    }
+    for (int d = 0; h->packed_cells && d < h->dimensions; d++)
+        h->faces[d] = MPI_DOUBLE;
+    for (int d = 0; !h->packed_cells && d < h->dimensions; d++) {
         int whole[MOST], face[MOST], corner[MOST] = {0};
         for (int other = 0; other < h->dimensions; other++) {
             whole[other] = (int)h->edge + 2;
@@ -131,7 +143,7 @@ static void make_grid(fb_bench_args *t)
 static void free_grid(fb_bench_args *t)
 {
     halo *h = t->state;
-    for (int d = 0; d < h->dimensions; d++)
+    for (int d = 0; !h->packed_cells && d < h->dimensions; d++)
         PMPI_Type_free(&h->faces[d]);
     fb_buffer_release(&h->grid);
 }
@@ -142,15 +154,15 @@ static inline void exchange(fb_bench_args *t)
     const halo *h = t->state;
     double *grid = (double *)h->grid.base;
     MPI_Request requests[4 * MOST];
-    int faces = 2 * h->dimensions;
+    int faces = 2 * h->dimensions, count = (int)FB_MAX(h->packed_cells, 1);
     for (int face = 0; face < faces; face++)
-        MPI_Irecv(grid + place_of(h, face / 2, ghost_layer(h, face % 2), 0), 1, h->faces[face / 2],
-                  h->neighbors[face / 2][face % 2], FB_FIRST_FREE_TAG + (face ^ 1), t->comm,
-                  &requests[face]);
+        MPI_Irecv(grid + place_of(h, face / 2, ghost_layer(h, face % 2), 0), count,
+                  h->faces[face / 2], h->neighbors[face / 2][face % 2],
+                  FB_FIRST_FREE_TAG + (face ^ 1), t->comm, &requests[face]);
     for (int face = 0; face < faces; face++)
-        MPI_Isend(grid + place_of(h, face / 2, outer_layer(h, face % 2), 0), 1, h->faces[face / 2],
-                  h->neighbors[face / 2][face % 2], FB_FIRST_FREE_TAG + face, t->comm,
-                  &requests[faces + face]);
+        MPI_Isend(grid + place_of(h, face / 2, outer_layer(h, face % 2), 0), count,
+                  h->faces[face / 2], h->neighbors[face / 2][face % 2], FB_FIRST_FREE_TAG + face,
+                  t->comm, &requests[faces + face]);
     MPI_Waitall(2 * faces, requests, MPI_STATUSES_IGNORE);
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "catalog/launcher.h"
 #include "harness/memory/gpu.h"
-#include "harness/stack/launcher.h"
 #include "harness/stack/mpi_stack.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "cli/mpi/perf_command.h"
 
 #include "base/units.h"
-#include "harness/stack/launcher.h"
+#include "catalog/launcher.h"
 
 #include <inttypes.h>
 #include <stddef.h>

@@ -36,9 +36,9 @@ static fb_status check_benchmarks(const fb_plan *plan, fb_error *error)
 fb_status fb_bisect_open(fb_bisect *b, const fb_plan *plan, fb_error *error)
 {
     *b = (fb_bisect){0};
-    if (!plan->soaks && (plan->launches || plan->command))
+    if (!plan->soaks && plan->launches)
         return fb_fail(error, FB_USAGE,
-                       "--launches and --command need --soak; a search for a slowdown takes as "
+                       "--launches needs --soak; a search for a slowdown takes as "
                        "many launches as it needs");
     FB_TRY(fb_plan_refuse_axes(plan, "ucx,build", error));
     FB_TRY(fb_revisions_list(&b->revisions, plan, error));

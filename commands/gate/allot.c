@@ -85,7 +85,7 @@ static bool is_wanted(const fb_comparison *comparison, const fb_match *match, co
 static fb_strings benchmarks_of(const fb_cell_group *group)
 {
     fb_strings names = {0};
-    fb_strings_add(&names, "%s", group->cells[0]->benchmark->name);
+    fb_strings_add(&names, "%s", fb_cell_benchmark_name(group->cells[0]));
     fb_strings_add_all(&names, &group->cells[0]->companions);
     return names;
 }

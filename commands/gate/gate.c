@@ -42,7 +42,7 @@ fb_status fb_gate_request_for(const fb_runner *runner, fb_gate_request *request,
         if (sides->count != 2)
             return fb_fail(error, FB_USAGE, "%s cannot run on every side; leave it out",
                            first->name);
-        if (first->benchmark->whole_fabric)
+        if (first->benchmark && first->benchmark->whole_fabric)
             return fb_fail(error, FB_USAGE,
                            "%s measures the whole fabric, and cannot be gated; use run and compare",
                            first->benchmark->name);

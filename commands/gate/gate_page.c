@@ -61,7 +61,7 @@ void fb_write_gate_verdict(const fb_gate *gate, fb_document *doc)
                     "goes on from here.",
                     fb_duration_word(gate->seconds_needed).text);
     }
-    if (gate->alternated)
+    if (gate->alternated && gate->sides->results.series->setup->origin != FB_APPLICATION)
         fb_doc_line(doc, "In some or all pairs the sides could not take turns, and were launched "
                          "one after the other.");
 }
@@ -101,6 +101,20 @@ static void add_benchmark_flags(fb_strings *words, const fb_cell *cell, const fb
     fb_strings_add_all(words, &flags);
 }
 
+static void add_subject(fb_strings *words, const fb_plan *plan, const char *benchmark)
+{
+    if (plan->profile)
+        fb_strings_add(words, "--profile=%s", plan->profile);
+    else if (plan->command)
+        fb_strings_add(words, "--command=%s", plan->command);
+    else
+        fb_strings_add(words, "%s", benchmark);
+    if (plan->figure)
+        fb_strings_add(words, "--figure=%s", plan->figure);
+    if (plan->higher_is_better)
+        fb_strings_add(words, "--higher-is-better");
+}
+
 static char *next_step(const fb_gate_outcome *outcome, const fb_stretch *stretch, size_t number)
 {
     const fb_match *match = stretch->match;
@@ -112,9 +126,9 @@ static char *next_step(const fb_gate_outcome *outcome, const fb_stretch *stretch
     FB_AUTO(fb_strings) words = {0};
     while (length > 1 && folder[length - 1] == '/')
         length--;
-    fb_strings_add_all(&words, &(fb_strings){(char *[]){"fabricbench", (char *)command,
-                                                        (char *)match->base->series->benchmark},
-                                             3});
+    fb_strings_add(&words, "fabricbench");
+    fb_strings_add(&words, "%s", command);
+    add_subject(&words, outcome->plan, match->base->series->benchmark);
     fb_add_cell_options(&words, outcome->plan, cell, !bisects, bisects ? "ucx" : "");
     if (bisects) {
         fb_strings_add(&words, "--git=" CLONE);
@@ -125,7 +139,8 @@ static char *next_step(const fb_gate_outcome *outcome, const fb_stretch *stretch
         fb_strings_add(&words, "--threshold=%g", 100 * outcome->plan->threshold);
     fb_strings_add(&words, "-o");
     fb_strings_add(&words, "%.*s-%s-%zu", length, folder, command, number);
-    add_benchmark_flags(&words, cell, stretch);
+    if (!outcome->plan->profile)
+        add_benchmark_flags(&words, cell, stretch);
     return fb_shell_line(&words);
 }
 

@@ -152,7 +152,7 @@ fb_status fb_open_held_plan(fb_tuning *t, fb_error *error)
     fb_strings *words = &t->held_words;
     fb_strings_add(words, "gate");
     fb_strings_add(words, "--plan=%s", plan->hold);
-    fb_strings_add(words, "--timeout=%g", plan->timeout);
+    fb_strings_add(words, "--timeout=%g", plan->timeout < 0 ? FB_TUNING_TIMEOUT : plan->timeout);
     if (plan->folder)
         fb_strings_add(words, "--output=%s", plan->folder);
     if (plan->dry_run)

@@ -146,7 +146,7 @@ void fb_narrow_sizes(const fb_screen *screen, size_t cell, const bool *wanted, f
     for (size_t r = 0; r < screen->row_count; r++) {
         const fb_tuned_row *row = &screen->rows[r];
         FB_AUTO_FREE char *size = fb_format("%lld", (long long)row->size);
-        if (row->cell == cell && row->benchmark->sizes.kind != FB_SIZE_RANGE)
+        if (row->cell == cell && (!row->benchmark || row->benchmark->sizes.kind != FB_SIZE_RANGE))
             return;
         if (row->cell == cell && wanted[r])
             fb_strings_add_once(&sizes, size);

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 enum { MOST_PARTNERS = 4, MOST_ADDITIONS = 2 };
-#define USUAL_TIMEOUT 15 /* a candidate that hangs must not take all the time */
 /* Shares of --within. The rest is for the gates. */
 #define FOR_SETTINGS 0.175
 #define FOR_SCREENS 0.25
@@ -95,7 +94,7 @@ fb_status fb_tuning_open(fb_tuning *tuning, fb_plan *plan, fb_error *error)
     fb_strings_free(&plan->environment);
     plan->environment = (fb_strings){0};
     fb_strings_add_all(&plan->environment, &plan->kept);
-    plan->timeout = plan->timeout < 0 ? USUAL_TIMEOUT : plan->timeout;
+    plan->timeout = plan->timeout < 0 && !plan->command ? FB_TUNING_TIMEOUT : plan->timeout;
     for (size_t i = 0; i < plan->benchmarks.count; i++) {
         FB_AUTO(fb_cell) cell = {0};
         FB_TRY(fb_cell_set_benchmark(&cell, plan, plan->benchmarks.items[i], error));
@@ -271,7 +270,7 @@ static fb_map find_collectives(const fb_tuning *t)
     fb_map found = {0};
     for (size_t c = 0; tries_known(t) && c < t->runner.matrix.count; c++) {
         const fb_cell *cell = &t->runner.matrix.cells[c];
-        if (fb_starts_with(fb_json_get(cell->build->stack, "mpi"), "Open MPI") &&
+        if (cell->benchmark && fb_starts_with(fb_json_get(cell->build->stack, "mpi"), "Open MPI") &&
             !cell->uses_nccl && (!cell->api || !strcmp(cell->api, "mpi")) &&
             fb_known_collective(&t->known, cell->benchmark->name, &(fb_collective){0}))
             fb_map_at(&found, cell->benchmark->name)->number = c;

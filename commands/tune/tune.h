@@ -17,6 +17,7 @@ typedef struct fb_trial {
 } fb_trial;
 
 enum { FB_MOST_TRIALS = 4 };
+#define FB_TUNING_TIMEOUT 15 /* a candidate that hangs must not take all the time */
 
 typedef struct fb_tuning {
     fb_runner runner;

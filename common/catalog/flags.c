@@ -89,6 +89,11 @@ READER(read_grouping)
     return fb_parse_grouping(value, field, error);
 }
 
+READER(read_mix)
+{
+    return fb_parse_mix(value, field, error);
+}
+
 READER(read_root)
 {
     if (!strncasecmp(value, "fixed:", 6))
@@ -366,6 +371,13 @@ const fb_option fb_benchmark_options[] = {
      fb_read_percent, AT(tolerance), ALL_LINKS},
     {"seed", 0, "N", "Of the random pairings (1).", fb_read_count, AT(seed), 0, (int64_t)1e15,
      .group = "seed", .initial = "1", FB_PARAMETER(0)},
+    {"profile", 0, "DIR", "Replay the calls that took most time in this profile.", fb_read_string,
+     AT(profile), .group = "replay"},
+    {"calls", 0, "LIST",
+     "Or replay these: CALL:SIZE:WINDOW:COUNT[:strided][:between], with commas.", read_mix, AT(mix),
+     .group = "replay", .parameter = &fb_calls_parameter},
+    {"rest", 0, "TIME", "With --calls: the application's time outside them (0).", fb_read_seconds,
+     AT(mix.rest), .group = "replay", FB_PARAMETER(0)},
     {"cuda-target", 'r', "cpu", NULL, read_compute_target, .group = "overlap"},
     {"array-size", 'a', "N", NULL, refuse_array_size, .group = "overlap"},
     {"papi", 'P', "EVENTS", NULL, refuse_papi, TIMED},

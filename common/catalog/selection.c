@@ -186,6 +186,6 @@ bool fb_is_off_ucx(const char *used)
     bool off = names.count > 0;
     for (size_t i = 0; i < names.count; i++)
         off &= !strcmp(names.items[i], "not-ucx") || fb_is_libfabric(names.items[i]) ||
-               fb_starts_with(names.items[i], FB_NCCL);
+               fb_starts_with(names.items[i], FB_NCCL) || fb_starts_with(names.items[i], "mpi:");
     return off;
 }

@@ -26,6 +26,12 @@ const char *fb_transport_family(const char *transport);
 /* Whether they share a transport other than self, or are both self. */
 bool fb_selections_overlap(const fb_selection *a, const fb_selection *b);
 
+/* The settings that put an MPI on UCX. Left alone, Open MPI passes it over on a node with no RDMA
+ * adapter, and MPICH within a node. */
+#define FB_OPEN_MPI_ON_UCX \
+    "OMPI_MCA_pml=ucx,OMPI_MCA_osc=ucx,OMPI_MCA_pml_ucx_tls=any,OMPI_MCA_pml_ucx_devices=any"
+#define FB_MPICH_ON_UCX "MPIR_CVAR_NOLOCAL=1"
+
 /* What an MPI may use in UCX's place: "libfabric:verbs", or in a selection "libfabric" for any
  * provider. */
 #define FB_LIBFABRIC "libfabric"

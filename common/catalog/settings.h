@@ -9,6 +9,7 @@
 #include "catalog/topology.h"
 #include "catalog/turn_order.h"
 #include "records/json.h"
+#include "records/pattern.h"
 #include "records/style.h"
 
 /* clang-format off */
@@ -132,6 +133,9 @@ struct fb_settings {
     fb_strings focus; /* hosts */
     int cover;
     const char *wiring, *routes; /* files */
+
+    const char *profile;
+    fb_mix mix;
 
     int format;
     bool full;

@@ -214,3 +214,11 @@ PRINTER(print_symmetric)
 }
 
 const fb_parameter fb_symmetric_parameter = {.record = record_symmetric, .print = print_symmetric};
+
+RECORDER(record_calls)
+{
+    FB_AUTO_FREE char *text = fb_mix_text(&setup->settings->mix);
+    fb_json_put(params, "calls", text);
+}
+
+const fb_parameter fb_calls_parameter = {.record = record_calls};

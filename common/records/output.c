@@ -168,6 +168,16 @@ fb_status fb_output_point(fb_output *output, const fb_point *point, fb_error *er
     return print(output->stream, &row, error);
 }
 
+fb_status fb_output_part(fb_output *output, const fb_point *point, const json_t *record,
+                         fb_error *error)
+{
+    FB_AUTO(fb_text) row = {0};
+    FB_TRY(fb_output_record(output, record, error));
+    if (output->style.format == FB_TABLE)
+        fb_table_row(&row, &output->style, point);
+    return print(output->stream, &row, error);
+}
+
 fb_status fb_output_wide_row(fb_output *output, const fb_point *points, size_t count,
                              fb_error *error)
 {

@@ -23,6 +23,9 @@ fb_status fb_output_open(fb_output *output, int stream, const char *path, fb_err
 fb_status fb_output_begin(fb_output *output, json_t *run, const fb_style *style, bool measured,
                           fb_error *error);
 fb_status fb_output_point(fb_output *output, const fb_point *point, fb_error *error);
+/* A figure that only explains a point: a row of the table, but a record of another kind. */
+fb_status fb_output_part(fb_output *output, const fb_point *point, const json_t *record,
+                         fb_error *error);
 /* For a wide table: the points of one row. */
 fb_status fb_output_wide_row(fb_output *output, const fb_point *points, size_t count,
                              fb_error *error);

@@ -5,7 +5,7 @@
 
 #include "base/safe_line.h"
 #include "base/status.h"
-#include "harness/stack/launcher.h"
+#include "catalog/launcher.h"
 
 void fb_rank_state_init(const fb_launcher *launcher);
 void fb_rank_state_set_rank(int rank);

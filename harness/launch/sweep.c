@@ -9,7 +9,6 @@
 #include "harness/measure/protocol_switches.h"
 #include "harness/output/describe.h"
 #include "harness/output/run_writer.h"
-#include "harness/stack/idle_settings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,15 +52,6 @@ static fb_status prove_all(fb_bench_instance *instance, fb_run_writer *writer, f
     return FB_OK;
 }
 
-static void note_idle_settings(fb_run_writer *writer)
-{
-    FB_AUTO(fb_strings) idle = {0};
-    fb_find_idle_settings(writer->settings, &writer->transports, &writer->components, &idle);
-    fb_strings_add_all(&writer->warnings, &idle);
-    if (idle.count)
-        json_object_set_new(writer->run, "idle_settings", fb_json_strings(&idle));
-}
-
 /* Whether the size before it has settled, and is proven to go the same way. */
 static bool is_sequel(const fb_job *job, const fb_point *before, const fb_point *point)
 {
@@ -80,8 +70,7 @@ static fb_status measure_all(fb_bench_instance *instance, fb_run_writer *writer,
     json_t *switches = fb_find_switches(instance, points, count);
     if (switches)
         json_object_set_new(writer->run, "switches", switches);
-    if (instance->args.job->rank == 0)
-        note_idle_settings(writer);
+    fb_writer_note_idle_settings(writer);
     FB_TRY(fb_writer_begin(writer, error));
     const fb_point *before = NULL;
     for (size_t i = 0; i < count; i++) {

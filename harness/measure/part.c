@@ -8,8 +8,13 @@ fb_status fb_measure_part(fb_part *part, const fb_benchmark *benchmark, const fb
 {
     static const fb_sizes small = {{FB_LATENCY_BYTES}, 1};
     fb_settings settings = *part->settings;
-    fb_bench_instance instance = {
-        .ops = ops, .backend = part->launch->backend, .variant = part->variant};
+    fb_bench_instance instance = {.ops = ops,
+                                  .backend = part->launch->backend,
+                                  .variant = part->variant,
+                                  .turns =
+                                      part->launch->turns.order.sides ? &part->launch->turns : NULL,
+                                  .warmth = part->warmth,
+                                  .allotted = part->allotted};
     settings.benchmark = benchmark;
     instance.variant.window = benchmark->window ? part->variant.window : 1;
     sizes = sizes ? sizes : &small;

@@ -10,6 +10,8 @@ typedef struct fb_part {
     fb_variant variant;
     fb_point *points; /* the caller frees them */
     size_t count;
+    fb_warmth warmth;
+    double allotted; /* by a gate, or 0 */
 } fb_part;
 
 enum { FB_LATENCY_BYTES = 8 };

@@ -4,6 +4,7 @@
 #include "catalog/table_style.h"
 #include "harness/job/rank_state.h"
 #include "harness/output/describe.h"
+#include "harness/stack/idle_settings.h"
 #include "harness/stack/ports.h"
 #include "records/gpus.h"
 #include "records/line_rate.h"
@@ -145,6 +146,16 @@ void fb_writer_note_route(fb_run_writer *writer, const fb_point *point)
         fb_strings_add_once(
             &writer->warnings,
             "some or all sizes are staged through bounce buffers; --format table marks which");
+}
+
+void fb_writer_note_idle_settings(fb_run_writer *writer)
+{
+    FB_AUTO(fb_strings) idle = {0};
+    if (writes(writer))
+        fb_find_idle_settings(writer->settings, &writer->transports, &writer->components, &idle);
+    fb_strings_add_all(&writer->warnings, &idle);
+    if (idle.count)
+        json_object_set_new(writer->run, "idle_settings", fb_json_strings(&idle));
 }
 
 static fb_status write_ports(fb_run_writer *writer, fb_error *error)

@@ -23,6 +23,8 @@ void fb_writer_open(fb_run_writer *writer, fb_launch *launch, const fb_settings 
                     fb_variant variant);
 /* Not collective. Adds a proven point's transport to the run's. */
 void fb_writer_note_route(fb_run_writer *writer, const fb_point *point);
+/* Not collective. Once all routes are noted: the settings that cannot have acted on them. */
+void fb_writer_note_idle_settings(fb_run_writer *writer);
 /* Writes the run record and the heading. */
 fb_status fb_writer_begin(fb_run_writer *writer, fb_error *error);
 fb_status fb_writer_point(fb_run_writer *writer, fb_point *point, fb_error *error);

@@ -154,6 +154,7 @@ void fb_compare(fb_comparison *comparison, double threshold)
             (comparison->side_count - 1) * good_rows(comparison->sides) - comparison->rows;
     for (size_t m = 0; m < comparison->match_count; m++) {
         measure_rows(comparison, &comparison->matches[m]);
+        fb_note_calls(comparison, &comparison->matches[m]);
         fb_note_differences(comparison, &comparison->matches[m]);
         fb_note_unsteady(comparison, &comparison->matches[m]);
         fb_note_stalls(comparison, &comparison->matches[m]);
@@ -211,6 +212,7 @@ void fb_comparison_free(fb_comparison *comparison)
             free(comparison->matches[m].changes[i].changed);
         free(comparison->matches[m].name);
         free(comparison->matches[m].changes);
+        free(comparison->matches[m].calls);
     }
     free(comparison->sides);
     free(comparison->matches);

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "formats/document.h"
+#include "records/pattern.h"
 #include "results/model/results.h"
 #include "stats/summary.h"
 
@@ -55,6 +56,11 @@ typedef struct fb_change {
     size_t changed_count;
 } fb_change;
 
+/* A pattern of an application, on the base and on the new side. */
+typedef struct fb_call_change {
+    fb_call_pattern sides[2];
+} fb_call_change;
+
 /* A curve of the base and its like on another side. */
 typedef struct fb_match {
     const fb_side *side;
@@ -63,6 +69,10 @@ typedef struct fb_match {
     fb_change *changes;
     size_t count;
     bool paired;
+    /* Of profiles and replays: the largest change first, and a rank's time in all calls. */
+    fb_call_change *calls;
+    size_t call_count;
+    double call_seconds[2];
 } fb_match;
 
 typedef struct fb_comparison {
@@ -152,3 +162,4 @@ void fb_note_unsteady(fb_comparison *comparison, const fb_match *match);
 void fb_note_stalls(fb_comparison *comparison, const fb_match *match);
 void fb_note_mixed_hosts(fb_comparison *comparison, const fb_results *results);
 void fb_note_cliffs(fb_comparison *comparison, const fb_match *match);
+void fb_note_calls(fb_comparison *comparison, fb_match *match);

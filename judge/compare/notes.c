@@ -189,6 +189,11 @@ static void note_what_ran(fb_comparison *comparison, const fb_match *match)
                            "%s with UCX %s, and %s has %s with UCX %s",
                            comparison->sides->name, a->stack.mpi, a->stack.ucx, match->side->name,
                            b->stack.mpi, b->stack.ucx));
+    if (b->origin == FB_APPLICATION &&
+        (fb_list_has(a->transport.used, "unknown") || fb_list_has(b->transport.used, "unknown")))
+        add_once(comparison, &comparison->what_ran,
+                 fb_copy("the command could not be profiled, so it is not known what carried its "
+                         "data, or that a --ucx, --transport or setting acted"));
     if (b->transport.loopback)
         add_once(comparison, &comparison->what_ran,
                  fb_format("%s was loopback: its messages never left the node, so they say little "

@@ -202,6 +202,19 @@ static json_t *links_json(const fb_match *match, const fb_change *change)
     return all;
 }
 
+static json_t *calls_json(const fb_match *match)
+{
+    json_t *patterns = json_array();
+    for (const fb_call_change *c = match->calls; c < match->calls + match->call_count; c++) {
+        FB_AUTO_FREE char *name = fb_pattern_name(&c->sides[1]);
+        json_array_append_new(patterns,
+                              json_pack("{so,sf,sf}", "pattern", fb_json_string(name), "base",
+                                        c->sides[0].seconds, "new", c->sides[1].seconds));
+    }
+    return json_pack("{sf,sf,so}", "base", match->call_seconds[0], "new", match->call_seconds[1],
+                     "patterns", patterns);
+}
+
 static json_t *row_json(const fb_comparison *comparison, const fb_match *match,
                         const fb_change *change)
 {
@@ -225,6 +238,8 @@ static json_t *row_json(const fb_comparison *comparison, const fb_match *match,
     fb_json_put(row, "path", match->base->path ? fb_path_name(match->base->path).text : NULL);
     if (match->paired)
         fb_json_put_count(row, "pairs", (int64_t)change->pairs);
+    if (match->call_count)
+        json_object_set_new(row, "communication", calls_json(match));
     if (change->links) {
         fb_json_put_count(row, "links", (int64_t)change->links);
         json_object_set_new(row, "changed", links_json(match, change));

@@ -50,7 +50,8 @@ static void add_parameters(fb_text *title, const fb_benchmark *benchmark,
                         .ranks = (int)FB_CLAMP(setup->ranks, 0, 1 << 24)};
     FB_AUTO(fb_strings) flags = {0};
     FB_FOR_FIELDS (field, series[0]->key)
-        if (fb_starts_with(field->name, "params.") && strcmp(field->name, "params.memory") != 0 &&
+        if (fb_starts_with(field->name, "params.") &&
+            !fb_list_has("params.memory,params.calls,params.rest", field->name) &&
             *shared_value(series, count, field->name))
             fb_strings_add(&test.params, "%s=%s", fb_field_name(field->name), field->value);
     fb_add_parameter_flags(&flags, &test);

@@ -5,6 +5,7 @@
 #include "catalog/cases.h"
 #include "present/plot/caption.h"
 #include "present/tables/overview.h"
+#include "results/model/patterns.h"
 #include "results/model/series_key.h"
 
 #include <float.h>
@@ -64,7 +65,7 @@ static fb_panel *curve_panel(fb_chart *chart, const char *title, const char *x_k
     fb_panel_set(panel, "x_name", x_name);
     /* An overlap of 0% is a result, and a logarithmic axis has no place for it. */
     bool is_share = !strcmp(y_kind, "log") && strstr(y_name, "(%)");
-    panel->from_zero = is_share || !strcmp(y_kind, "bars");
+    panel->from_zero = is_share || fb_list_has("bars,clusters", y_kind);
     fb_panel_set(panel, "y_kind", is_share ? "linear" : y_kind);
     fb_panel_set(panel, "y_name", y_name);
     return panel;
@@ -443,6 +444,42 @@ static void add_distribution(fb_chart *chart, const group *g, const char *title,
     }
 }
 
+/* The patterns that took longest in any series, side by side. */
+static void add_patterns(fb_chart *chart, const group *g, const fb_results *results)
+{
+    enum { MOST_PATTERNS = 8 };
+    FB_AUTO_FREE fb_profile *profiles = fb_alloc(g->count, sizeof *profiles);
+    FB_AUTO(fb_profile) longest = {0};
+    FB_AUTO(fb_strings) names = {0};
+    for (size_t c = 0; c < g->count; c++) {
+        fb_typical_profile(results, g->series[c], &profiles[c]);
+        for (size_t i = 0; i < FB_MIN(profiles[c].pattern_count, MOST_PATTERNS); i++)
+            if (!fb_like_pattern(&longest, &profiles[c].patterns[i]))
+                FB_PUSH(longest.patterns, longest.pattern_count, profiles[c].patterns[i]);
+    }
+    fb_profile_sort(&longest);
+    for (size_t i = 0; i < FB_MIN(longest.pattern_count, MOST_PATTERNS); i++) {
+        FB_AUTO_FREE char *name = fb_pattern_name(&longest.patterns[i]);
+        fb_strings_add(&names, "%s", name);
+    }
+    fb_panel *panel = names.count ? curve_panel(chart, "where a rank's time in MPI goes",
+                                                "category", "", "clusters", "time (seconds)")
+                                  : NULL;
+    if (panel)
+        name_categories(panel, &names);
+    for (size_t c = 0; c < g->count; c++) {
+        fb_text points = {0};
+        for (size_t i = 0; i < names.count; i++) {
+            const fb_call_pattern *like = fb_like_pattern(&profiles[c], &longest.patterns[i]);
+            double seconds = like ? like->seconds : 0;
+            add_point(panel, &points, (double)i + 1, seconds, seconds, seconds);
+        }
+        if (panel)
+            add_curve(panel, g->names.items[c], g->looks[c], &points);
+        fb_profile_free(&profiles[c]);
+    }
+}
+
 static void free_panel(fb_panel *panel)
 {
     fb_text_free(&panel->variables);
@@ -483,6 +520,8 @@ static void add_group(fb_chart *chart, const group *g, const fb_chart_request *r
         add_sizes(chart, g, request->comparison ? NULL : request->rules, title, y_name);
         if (request->kind == FB_RATIO)
             add_ratios(chart, g, request->comparison);
+        if (strcmp(first->metric, fb_mpi_time_metric.name) != 0)
+            add_patterns(chart, g, request->results);
     }
     /* gnuplot cannot draw an empty panel. */
     while (chart->count > before && !chart->panels[chart->count - 1].data.length)

@@ -1,5 +1,6 @@
 #include "present/report/report.h"
 
+#include "base/escape.h"
 #include "judge/diagnose/failures.h"
 #include "present/plot/history_plot.h"
 #include "present/report/fabric_picture.h"
@@ -8,6 +9,9 @@
 #include "present/report/signing.h"
 #include "present/tables/left_out.h"
 #include "present/tables/overview.h"
+#include "present/tables/profile_summary.h"
+#include "results/model/patterns.h"
+#include "results/model/series_key.h"
 
 #include <string.h>
 
@@ -121,6 +125,28 @@ static void write_verdicts(const fb_report *report, fb_document *doc)
     fb_write_left_out(results, doc);
 }
 
+static void write_profiles(const fb_results *results, fb_document *doc)
+{
+    FB_AUTO_FREE const fb_series **all = fb_alloc(results->series_count, sizeof(fb_series *));
+    size_t count = 0;
+    for (size_t i = 0; i < results->series_count; i++)
+        if (results->series[i].setup->origin == FB_APPLICATION)
+            all[count++] = &results->series[i];
+    FB_AUTO(fb_strings) fields = fb_varying_fields(all, count, NULL);
+    for (size_t i = 0; i < count; i++) {
+        FB_AUTO(fb_profile) profile = {0};
+        FB_AUTO(fb_text) name = {0};
+        if (!fb_typical_profile(results, all[i], &profile))
+            continue;
+        fb_text_add(&name, "%s", profile.program);
+        fb_add_fields(&name, all[i], &fields);
+        fb_text_add(&doc->out, "<h2>Profile of ");
+        fb_escape_markup(&doc->out, fb_text_get(&name));
+        fb_text_add(&doc->out, "</h2>\n");
+        fb_write_profile_summary(&profile, doc);
+    }
+}
+
 static fb_status write_inputs(const fb_report *report, fb_document *doc, fb_error *error)
 {
     fb_status status = fb_write_inputs(report->input, doc, error);
@@ -140,6 +166,7 @@ fb_status fb_write_report(const fb_report *report, fb_text *html, fb_error *erro
     if (report->contract)
         fb_doc_line(&doc, "Contract: %s", report->contract);
     write_verdicts(report, &doc);
+    write_profiles(report->results, &doc);
     fb_status status = write_history(report->results, &doc, error);
     if (!status && report->results->sample_count)
         status = write_plots(report, &doc, error);

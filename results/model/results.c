@@ -93,7 +93,8 @@ static size_t on_run(void *state, json_t *record, const char *path)
 
 static bool is_unvalidated(const fb_run *run, const fb_parsed_point *point)
 {
-    return !point->validated && run->setup->origin != FB_FROM_LOG;
+    return !point->validated && run->setup->origin != FB_FROM_LOG &&
+           run->setup->origin != FB_APPLICATION;
 }
 
 static void add_sample(loader *l, size_t run, const fb_parsed_point *point, bool side)
@@ -277,7 +278,7 @@ static void on_other(void *state, size_t run, json_t *record)
                 (fb_loss){fb_json_get(record, "detail"), fb_json_get_flag(record, "imported")});
     } else if (owner && !strcmp(type, "ports")) {
         fb_line_rates_add(&l->rates[run], record);
-    } else if (!fb_list_has("retest,node,link,load,interval,ports,gpu", type)) {
+    } else if (!fb_list_has("retest,node,link,load,interval,ports,gpu,profile,pattern", type)) {
         return;
     }
     if (owner && !owner->others)

@@ -9,7 +9,8 @@
 
 typedef enum fb_origin {
     FB_OURS,
-    FB_FROM_LOG, /* of another tool */
+    FB_FROM_LOG,    /* of another tool */
+    FB_APPLICATION, /* a profile or a --command, whose data only it can check */
     FB_SIMULATED,
     FB_HOST_FALLBACK /* it was meant for a GPU, and found none */
 } fb_origin;
@@ -108,7 +109,8 @@ typedef struct fb_run {
     /* Only for the readers of ports, GPUs and links. */
     json_t *record; /* its setup's */
     json_t *ports;  /* from its end record */
-    json_t *others; /* its launch, stopped, node, link, load, interval, ports and gpu records */
+    json_t *others; /* its launch, stopped, node, link, load, interval, ports, gpu, profile and
+                       pattern records */
 } fb_run;
 
 static inline bool fb_ended_well(const fb_run *run)

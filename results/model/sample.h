@@ -8,7 +8,7 @@ enum {
     FB_FAILED_RUN = 1,    /* though a sweep that met a faulty link still measured all the others */
     FB_TAINTED_RUN = 2,   /* some other size of its run was not validated */
     FB_SUPERSEDED = 4,    /* by a retest */
-    FB_UNVALIDATED = 8,   /* never of a log, where that is usual */
+    FB_UNVALIDATED = 8,   /* never of a log or an application, where that is usual */
     FB_IMPOSSIBLE = 16,   /* zero, infinite, or over 105% of line rate */
     FB_CONTRADICTED = 32, /* its mean is not of the same times as its median and its tail */
 };

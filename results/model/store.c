@@ -78,6 +78,7 @@ static fb_origin origin_of(const json_t *record)
     return is_set(record, "simulated")       ? FB_SIMULATED
            : is_set(record, "host_fallback") ? FB_HOST_FALLBACK
            : is_set(record, "imported")      ? FB_FROM_LOG
+           : is_set(record, "application")   ? FB_APPLICATION
                                              : FB_OURS;
 }
 

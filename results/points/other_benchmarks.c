@@ -1,5 +1,7 @@
 #include "results/points/other_benchmarks.h"
 
+#include "records/profile.h"
+
 #include <strings.h>
 
 /* clang-format off */
@@ -8,6 +10,8 @@
 #define BOTH(id) {.name = #id, FB_METRICS(&fb_latency_metric, &fb_bandwidth_metric)}
 
 static const fb_benchmark others[] = {
+    {.name = "profile", FB_METRICS(&fb_wall_time_metric, &fb_mpi_time_metric)},
+    {.name = "command", FB_METRICS(&fb_wall_time_metric, &fb_figure_metric, &fb_score_metric)},
     BOTH(sendrecv), BOTH(exchange), BOTH(pingping), BOTH(pingpongspecificsource),
     BOTH(pingpingspecificsource), BOTH(pingponganysource), BOTH(pingpinganysource),
     BOTH(unidir_put), BOTH(unidir_get), BOTH(bidir_put), BOTH(bidir_get), BOTH(one_put_all),

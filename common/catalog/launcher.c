@@ -1,4 +1,4 @@
-#include "harness/stack/launcher.h"
+#include "catalog/launcher.h"
 
 #include "base/text.h"
 #include "catalog/launchers.h"
