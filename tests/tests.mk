@@ -35,7 +35,13 @@ $(T)/%.so: tests/doubles/%.c tests/doubles/fault.h $(BUILD)/settings
 	$(call say,LD)
 	$(Q)$(MPICC) $(DOUBLE_FLAGS) -O2 -shared -fPIC -o $@ $< -ldl $(CONDA_RPATH)
 
-test-tools: all $(UNITS) $(T)/generate $(T)/write_rules $(T)/mpi_faults.so $(T)/known_costs.so $(T)/own_heap.so $(T)/take_time \
+$(T)/known_traffic: tests/tools/known_traffic.c
+$(T)/stencil: examples/stencil.c
+$(T)/known_traffic $(T)/stencil: $(BUILD)/mpi-features
+	@mkdir -p $(@D)
+	$(Q)$(MPICC) $(DOUBLE_FLAGS) $(filter -W%,$(file <$(BUILD)/mpi-features)) -O2 -o $@ $(filter %.c,$^) $(CONDA_RPATH)
+
+test-tools: all $(UNITS) $(T)/known_traffic $(T)/stencil $(T)/generate $(T)/write_rules $(T)/mpi_faults.so $(T)/known_costs.so $(T)/own_heap.so $(T)/take_time \
   $(T)/stale_registration.so $(T)/drifting_clock.so $(if $(OSHCC),$(T)/shmem_faults.so) $(if $(UCX_INCLUDE),$(T)/ucx_faults.so)
 
 test: test-tools
@@ -57,7 +63,7 @@ $(DEPS)/%/conda-meta/history:
 	flock $(DEPS) tests/get-deps $(DEPS) $*
 
 with_mpi = $(MAKE) --no-print-directory BUILD=$(BUILD)/$1 SHARED_BUILD=$(BUILD) MPICC=$(abspath $(DEPS))/$1/bin/mpicc DEPS=$(DEPS)
-MPI_E2E ?= $(addprefix tests/e2e/,applications.bats benchmarks.bats openshmem.bats failures.bats known_answers.bats rules_file.bats transport.bats validation.bats)
+MPI_E2E ?= $(addprefix tests/e2e/,applications.bats benchmarks.bats openshmem.bats failures.bats known_answers.bats profile.bats rules_file.bats transport.bats validation.bats)
 
 # The unit tests call no MPI.
 test-openmpi5 test-mpich: test-%: $(DEPS)/%/conda-meta/history

@@ -64,7 +64,7 @@ static fb_status write_pattern(fb_run_writer *writer, fb_call_pattern pattern, f
                                fb_error *error)
 {
     FB_AUTO_FREE char *name = fb_pattern_name(&pattern);
-    pattern.seconds = pattern.count * point.mean / 1e6;
+    pattern.seconds = pattern.count * point.median / 1e6;
     FB_SET_TEXT(pattern.transport, point.transport);
     FB_SET_TEXT(pattern.sent_as, fb_point_sent_as(&point, false).text);
     json_auto_t *record = fb_pattern_record(fb_json_get(writer->run, "run"), &pattern);
@@ -105,7 +105,7 @@ static fb_point total_of(const fb_run_writer *writer, const fb_point *points)
     FB_SET_TEXT(total.transport, transports);
     FB_SET_TEXT(total.devices, devices);
     snprintf(total.remark, sizeof total.remark, "%s s of it in these calls",
-             fb_figure_word(total.mean - mix->rest).text);
+             fb_figure_word(total.median - mix->rest).text);
     return total;
 }
 

@@ -71,4 +71,4 @@ FB_BENCHMARK(replay, "An Application's Calls, Weighted as in its Profile", .fami
              .ranks = &fb_two_or_more, .sizes.kind = FB_WITHOUT_SIZE,
              .options = "transport,timing,replay", .resolve = resolve,
              .columns = {.mixed = true, .osu_layout = FB_NO_OSU_TABLE},
-             FB_METRICS(FB_METRIC("predicted_time", "seconds", NULL)));
+             FB_METRICS(FB_METRIC("predicted_time", "sec", NULL)));

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-const fb_metric fb_wall_time_metric = {.name = "wall_time", .unit = "seconds"},
-                fb_mpi_time_metric = {.name = "mpi_time", .unit = "seconds"},
+const fb_metric fb_wall_time_metric = {.name = "wall_time", .unit = "sec"},
+                fb_mpi_time_metric = {.name = "mpi_time", .unit = "sec"},
                 fb_figure_metric = {.name = "figure", .unit = "its own unit"},
                 fb_score_metric = {
                     .name = "score", .unit = "its own unit", .higher_is_better = true};

@@ -17,7 +17,7 @@
 #define FB_PROFILER "profiler.so"
 /* In the folder, when a program could not be profiled: why. */
 #define FB_NOT_PROFILED "not-profiled"
-#define FB_PROFILE_SUMMARY "summary.txt"
+#define FB_PROFILE_SUMMARY "profile-summary.txt"
 /* A share of the bytes or of the time that is not worth naming. */
 #define FB_NEGLIGIBLE 0.005
 

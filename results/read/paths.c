@@ -1,6 +1,7 @@
 /* Finds the files behind the paths that a user names. */
 #include "base/map.h"
 #include "network/wiring.h"
+#include "records/profile.h"
 #include "results/logs/log_facts.h"
 #include "results/logs/logs.h"
 #include "results/read/file_kind.h"
@@ -56,7 +57,9 @@ static bool is_passed_over(const FTSENT *entry)
 {
     /* Copies and the bookkeeping of other programs: .snapshot, .git, macOS's ._NAME, Emacs's
      * .#NAME. */
-    if (is_named(entry, "@(.[_#]*|.!(*.jsonl)|lost+found)") || is_runners_own(entry))
+    if (is_named(entry,
+                 "@(.[_#]*|.!(*.jsonl)|lost+found|" FB_PROFILE_SUMMARY "|" FB_NOT_PROFILED ")") ||
+        is_runners_own(entry))
         return true;
     if (entry->fts_info == FTS_DEFAULT)
         return !is_named(entry, "*.jsonl");
