@@ -32,8 +32,8 @@ static double relax(const double *old, double *new, long edge, long layers)
 
 int main(int argc, char **argv)
 {
-    long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 5000,
-         edge = argc > 2 ? strtol(argv[2], NULL, 10) : 48,
+    long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 2000,
+         edge = argc > 2 ? strtol(argv[2], NULL, 10) : 128,
          layers = argc > 3 ? strtol(argv[3], NULL, 10) : 8, cells = (layers + 2) * edge * edge;
     int rank, ranks;
     double heat = 0, *both = calloc(2 * (size_t)cells, sizeof *both);

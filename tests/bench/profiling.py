@@ -15,7 +15,12 @@ from launching import BUILD, interleaved, launch, report, seconds, table
 STENCIL = [str(BUILD / "tests/stencil")]
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
-LAMMPS = ["lmp", "-log", "none", "-in", str(MELT)]
+
+
+def lammps() -> list[str]:
+    """Its melt example, for long enough that the start-up is a small part"""
+    (BUILD / "in.melt").write_text(MELT.read_text().replace("250", "2000"))
+    return ["lmp", "-log", "none", "-in", str(BUILD / "in.melt")]
 
 
 def under_profiler(folder: Path | str, command: list[str]) -> list[str]:
@@ -59,10 +64,13 @@ def profiler() -> None:
         report("8 B ping-pong: ns added to a call / 30", [500 * (a - b) / 30 for a, b in both if 1 / 1.7 < a / b < 1.7], high=1)
         if has_applications():
             Path("hpccinf.txt").write_text(re.sub(r"^2( +Ps)", r"1\1", HPCC_INPUT.read_text(), flags=re.MULTILINE))
-            Path("in.melt").write_text(MELT.read_text().replace("250", "2000"))
-            cost_of("lammps", [*LAMMPS[:-1], "in.melt"], lammps_result, 10)
+            cost_of("lammps", lammps(), lammps_result, 10)
             cost_of("hpcc", ["hpcc"], hpcc_result, 6)
         os.chdir(home)
+
+
+def old_and_new() -> list[str]:
+    return [str(Path(flag.split("=")[2]).resolve()) for flag in ucx_prefixes("1.14.1", "1.19.0")]
 
 
 def profile_on(prefix: str, name: str, command: list[str]) -> Path:
@@ -77,23 +85,26 @@ def verdict(command: str, *words: object) -> Any:
 
 def replays() -> None:
     """gate --profile against gate --command, from UCX 1.14.1 to 1.19.0 over tcp"""
-    prefixes = [str(Path(prefix).resolve()) for prefix in ucx_prefixes("1.14.1", "1.19.0")]
-    for name, command in [("stencil", STENCIL), *([("lammps", LAMMPS)] if has_applications() else [])] if prefixes else []:
+    prefixes = old_and_new()
+    for name, command in [("stencil", STENCIL), *([("lammps", lammps())] if has_applications() else [])] if prefixes else []:
         sides = ["--ucx", f"old={prefixes[0]}", "--ucx", f"new={prefixes[1]}"]
         replayed = verdict("gate", "--profile", profile_on(prefixes[0], name, command), *sides)
         whole = verdict("gate", "--command", shlex.join(command), "-n", 2, "--transport", "tcp", *sides)
         changes = []
         for title, gate in ("--profile", replayed), ("--command", whole):
             row = gate["rows"][0]
-            changes.append(row["communication"]["new"] / row["communication"]["base"])
+            changes.append((row["communication"]["new"], row["communication"]["base"]))
             print(f"  {name}, {title}: {gate['verdict']} in {gate['seconds']:.0f} s; the run takes {row['ratio']:.3f} times as long, "
                   f"and its communication {row['communication']['new']:.3f} s against {row['communication']['base']:.3f}")
-        report(f"{name}: change in communication, predicted / measured", [changes[0] / changes[1]], 0.75, 1.25)
+        factors, added = [new / base for new, base in changes], [new - base for new, base in changes]
+        report(f"{name}: the factor, predicted / measured", [factors[0] / factors[1]], 0.75, 1.25)
+        if whole["verdict"] == "slower":
+            report(f"{name}: the seconds added, predicted / measured", [added[0] / added[1]], 0.75, 1.25)
 
 
 def tune_profile() -> None:
     """tune --profile for the stencil code, on UCX 1.19.0 over tcp"""
-    if not (prefixes := [str(Path(prefix).resolve()) for prefix in ucx_prefixes("1.14.1", "1.19.0")]):
+    if not (prefixes := old_and_new()):
         return
     tuned = verdict("tune", "--profile", profile_on(prefixes[1], "stencil", STENCIL), "--ucx", f"new={prefixes[1]}")
     settings = [f"{name}={value}" for name, value in tuned["settings"].items()]

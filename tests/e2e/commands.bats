@@ -51,7 +51,7 @@ make_program() {
 @test "a command is profiled, so that its transport is proven and its calls compared" {
     need_ucx
     no_sanitizers "the profiler would be preloaded into a plain program"
-    "$FB" run --command "$STENCIL 20" -n 2 --transport tcp --transport shm --launches 1 -o r
+    "$FB" run --command "$STENCIL 20 48" -n 2 --transport tcp --transport shm --launches 1 -o r
     cat r/0*.jsonl >all
     holds all 'runs | map(.transport.used | any(. == "tcp")) | sort == [false, true]'
     run --separate-stderr "$FB" compare r --by transport --format json
@@ -60,7 +60,7 @@ make_program() {
     grep -q 'Profile of stencil.*' r.html
     run -0 "$FB" plot r
     has "where a rank's time in MPI goes"
-    run -3 "$FB" run --command "env UCX_TLS=sm,self $STENCIL 20" -n 2 --transport tcp --launches 1 -o wrong
+    run -3 "$FB" run --command "env UCX_TLS=sm,self $STENCIL 20 48" -n 2 --transport tcp --launches 1 -o wrong
     has "--transport tcp was asked for, but the command sent data over"
 }
 

@@ -68,7 +68,7 @@ END
 
 @test "a fall back on tcp opens the summary, and a replay of that profile is proven and weighted" {
     need_ucx
-    profiled p "${ON_UCX[@]}" UCX_TLS=tcp,self UCX_RNDV_THRESH=8K -- "$BUILD/tests/stencil" 20 >/dev/null
+    profiled p "${ON_UCX[@]}" UCX_TLS=tcp,self UCX_RNDV_THRESH=8K -- "$BUILD/tests/stencil" 20 48 >/dev/null
     head -n 1 p/profile-summary.txt | grep -q '^100% of the bytes went over tcp, though all ranks are on one node'
     run -0 "$FB" profile p --format json
     json '.patterns | map("\(.call) \(.size) \(.window) \(.count) \(.transport[0]) \(.sent_as)") | sort ==
