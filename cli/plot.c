@@ -2,6 +2,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "present/plot/chart.h"
+#include "present/tables/layer_table.h"
 #include "present/tables/left_out.h"
 #include "results/model/series_key.h"
 
@@ -43,7 +44,8 @@ static const fb_option options[] = {
      AT(output)},
     {"kind", 0, FB_CHOICES(FB_CHART_KINDS),
      "Curves over sizes (the default); with a ratio panel beneath (the default with --by); one "
-     "size across the sides; percentiles; one size over ranks; heat maps.",
+     "size across the sides; percentiles; one size over ranks; what each API adds, with its table; "
+     "heat maps.",
      fb_read_choice, AT(kind)},
     {"by", 0, "NAME", "What makes the sides, as for compare.", fb_read_string, AT(by)},
     {"base", 0, "VALUE", "The side that ratios are taken to.", fb_read_string, AT(base)},
@@ -74,6 +76,15 @@ static fb_status check_chosen(const char *field, const fb_strings *wanted,
     return FB_OK;
 }
 
+static void print_layers(const fb_chart_request *wanted)
+{
+    size_t count;
+    FB_AUTO_FREE const fb_curve **curves = fb_chosen_curves(wanted, &count);
+    fb_document doc = {0};
+    fb_write_layers(curves, count, &doc);
+    fb_print_document(&doc);
+}
+
 static fb_status draw(const request *r, const fb_results *results, fb_image_format format,
                       fb_error *error)
 {
@@ -86,9 +97,17 @@ static fb_status draw(const request *r, const fb_results *results, fb_image_form
         FB_TRY(fb_sides_by(&comparison, results, r->by, r->base, error));
     if (kind == FB_RATIO)
         fb_compare(&comparison, FB_DEFAULT_THRESHOLD);
-    fb_add_panels(&chart,
-                  &(fb_chart_request){kind, results, &comparison, (int64_t)r->size,
-                                      .benchmarks = r->benchmarks, .transports = r->transports});
+    fb_chart_request wanted = {kind,
+                               results,
+                               &comparison,
+                               (int64_t)r->size,
+                               .benchmarks = r->benchmarks,
+                               .transports = r->transports};
+    fb_add_panels(&chart, &wanted);
+    if (!chart.count && kind == FB_LAYERED)
+        return fb_fail(error, FB_USAGE,
+                       "no benchmark was measured through two layers on one transport; run it with "
+                       "--transport, and --api for two or more of raw or verbs, uct, ucp and mpi");
     if (!chart.count)
         return fb_fail(error, FB_USAGE,
                        "there is nothing to plot: no launch that ended well has figures for this "
@@ -100,8 +119,11 @@ static fb_status draw(const request *r, const fb_results *results, fb_image_form
                        chart.count, MOST_PANELS);
     FB_TRY(fb_render(&chart, format, r->keep, &image, error));
     if (r->output)
-        return fb_write_file(r->output, fb_text_get(&image), image.length, error);
-    puts(fb_text_get(&image));
+        FB_TRY(fb_write_file(r->output, fb_text_get(&image), image.length, error));
+    else
+        puts(fb_text_get(&image));
+    if (kind == FB_LAYERED)
+        print_layers(&wanted);
     return FB_OK;
 }
 

@@ -161,6 +161,7 @@ void fb_compare(fb_comparison *comparison, double threshold)
         fb_note_cliffs(comparison, &comparison->matches[m]);
     }
     give_verdicts(comparison);
+    fb_note_layers(comparison);
 }
 
 void fb_compare_so_far(fb_comparison *comparison, double threshold, fb_verdict sought)
@@ -219,6 +220,7 @@ void fb_comparison_free(fb_comparison *comparison)
     free(comparison->field);
     fb_strings_free(&comparison->failures);
     fb_strings_free(&comparison->what_ran);
+    fb_strings_free(&comparison->layers);
     fb_strings_free(&comparison->differences);
     fb_strings_free(&comparison->warnings);
     fb_map_free(&comparison->noted);

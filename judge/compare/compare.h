@@ -86,7 +86,8 @@ typedef struct fb_comparison {
     size_t rows, too_few, verdicts[FB_SLOWER + 1];
     size_t not_compared; /* rows of the base that another side lacks */
     fb_strings failures, what_ran, differences, warnings;
-    fb_map noted; /* those lines that may come up again */
+    fb_strings layers; /* in which of them each change lies */
+    fb_map noted;      /* those lines that may come up again */
 } fb_comparison;
 
 /* Two ways to set the sides up. `base` may be NULL, and so may `by` if one label varies. */
@@ -163,3 +164,5 @@ void fb_note_stalls(fb_comparison *comparison, const fb_match *match);
 void fb_note_mixed_hosts(fb_comparison *comparison, const fb_results *results);
 void fb_note_cliffs(fb_comparison *comparison, const fb_match *match);
 void fb_note_calls(fb_comparison *comparison, fb_match *match);
+/* Once the rows have their verdicts. */
+void fb_note_layers(fb_comparison *comparison);

@@ -86,6 +86,7 @@ void fb_write_findings(const fb_comparison *comparison, fb_document *doc)
     write_list(doc, NULL, &comparison->failures, MOST_LEADING_LINES);
     write_list(doc, NULL, &summary, MOST_LEADING_LINES);
     write_list(doc, NULL, &comparison->what_ran, MOST_LEADING_LINES);
+    write_list(doc, "In which layer", &comparison->layers, MOST_LEADING_LINES);
     fb_write_differences(comparison, doc);
 }
 
@@ -262,6 +263,8 @@ json_t *fb_comparison_json(const fb_comparison *comparison)
                   fb_json_strings(&comparison->differences), "warnings",
                   fb_json_strings(&comparison->warnings), "rows", rows);
     json_object_set_new(all, "what_ran", fb_json_strings(&comparison->what_ran));
+    if (comparison->layers.count)
+        json_object_set_new(all, "layers", fb_json_strings(&comparison->layers));
     fb_json_put_count(all, "not_compared", (int64_t)comparison->not_compared);
     fb_strings_free(&summary);
     return all;

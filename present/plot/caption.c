@@ -88,7 +88,7 @@ char *fb_panel_title(const fb_series *const *series, size_t count, int64_t size)
     return fb_text_take(&title);
 }
 
-void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t count)
+void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t count, bool as_times)
 {
     FB_AUTO(fb_map) hosts = {0}, mpi = {0}, ucx = {0}, nccl = {0}, transports = {0};
     size_t fewest = SIZE_MAX, most = 0, rates = 0;
@@ -100,7 +100,7 @@ void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t coun
         note_each(&ucx, &(fb_strings){(char **)&series->setup->stack.ucx, 1});
         note_each(&nccl, &(fb_strings){(char **)&series->setup->stack.nccl, 1});
         note_each(&transports, &used);
-        rates += curves[c]->higher_is_better;
+        rates += curves[c]->higher_is_better && !as_times;
         fewest = FB_MIN(fewest, series->good);
         most = FB_MAX(most, series->good);
     }
@@ -113,6 +113,8 @@ void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t coun
                  rates && rates < count ? " for a time, and higher for a rate" : "");
     if (most == 1)
         fb_text_add(caption, "One launch, so no spread.");
+    else if (as_times)
+        fb_text_add(caption, "Medians of up to %zu launches.", most);
     else
         fb_text_add(caption, "Medians of %.0zu%s%zu launches; bands and whiskers span %s.",
                     fewest < most ? fewest : 0, fewest < most ? " to " : "", most,

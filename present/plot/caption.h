@@ -7,6 +7,7 @@
  * FB_NO_SIZE. The caller frees it. */
 char *fb_panel_title(const fb_series *const *series, size_t count, int64_t size);
 /* Machine, software and transport, then what the spread is and which way is better. */
-void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t count);
+/* `as_times` is for a plot that draws rates as times too, with no bands. */
+void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t count, bool as_times);
 /* Breaks text into lines of at most `columns` characters, at blanks where it can. */
 fb_strings fb_wrap(const char *text, size_t columns);

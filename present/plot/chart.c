@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "catalog/cases.h"
 #include "present/plot/caption.h"
+#include "present/tables/layer_table.h"
 #include "present/tables/overview.h"
 #include "results/model/patterns.h"
 #include "results/model/series_key.h"
@@ -527,7 +528,7 @@ static void add_group(fb_chart *chart, const group *g, const fb_chart_request *r
     while (chart->count > before && !chart->panels[chart->count - 1].data.length)
         free_panel(&chart->panels[--chart->count]);
     if (chart->count > before && !first->has_links)
-        fb_add_caption(&chart->panels[before].caption, g->curves, g->count);
+        fb_add_caption(&chart->panels[before].caption, g->curves, g->count, false);
 }
 
 static bool share_a_panel(const fb_curve *a, const fb_curve *b)
@@ -541,11 +542,65 @@ static bool is_chosen(const fb_strings *chosen, const char *name)
     return !chosen->count || fb_strings_find(chosen, name) >= 0;
 }
 
+const fb_curve **fb_chosen_curves(const fb_chart_request *request, size_t *count)
+{
+    size_t all;
+    const fb_curve **curves = fb_sorted_curves(request->results, &all);
+    *count = 0;
+    for (size_t c = 0; c < all; c++)
+        if (is_chosen(&request->benchmarks, curves[c]->series->benchmark) &&
+            is_chosen(&request->transports, fb_key_value(curves[c]->series, "transport")))
+            curves[(*count)++] = curves[c];
+    return curves;
+}
+
+/* The gap between two curves is what the upper layer adds. */
+static void add_stack(fb_chart *chart, const fb_layer_stack *stack, const char *title,
+                      bool as_shares)
+{
+    const fb_curve *top = stack->layers[stack->count - 1];
+    FB_AUTO_FREE char *share = fb_format("share of %s (%%)", top->series->setup->api);
+    fb_panel *panel = curve_panel(chart, title, "size", "message size (bytes)", "log",
+                                  as_shares ? share : "time of a message (us)");
+    panel->joined = as_shares;
+    for (size_t i = 0; i < stack->count; i++) {
+        const char *api = stack->layers[i]->series->setup->api;
+        fb_text points = {0};
+        for (const fb_row *row = top->rows; row < top->rows + top->row_count; row++) {
+            double time = fb_message_time_at(stack->layers[i], row->size);
+            time = as_shares ? 100 * time / fb_message_time_at(top, row->size) : time;
+            add_point(panel, &points, (double)row->size, time, time, time);
+        }
+        add_curve(panel, as_shares ? "" : api, look_of(chart, api), &points);
+    }
+    if (!panel->data.length)
+        free_panel(&chart->panels[--chart->count]);
+    else if (!as_shares)
+        fb_add_caption(&panel->caption, stack->layers, stack->count, true);
+}
+
+static void add_layers(fb_chart *chart, const fb_curve *const *curves, size_t curve_count)
+{
+    size_t count;
+    FB_AUTO_FREE fb_layer_stack *stacks = fb_find_stacks(curves, curve_count, &count);
+    for (size_t s = 0; s < count; s++) {
+        FB_AUTO_FREE char *title = fb_stack_name(stacks, count, s);
+        add_stack(chart, &stacks[s], title, false);
+        add_stack(chart, &stacks[s], "", true);
+    }
+    if (count)
+        fb_add_caption(&chart->caption, curves, curve_count, true);
+}
+
 void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
 {
     const fb_results *results = request->results;
     size_t count;
-    FB_AUTO_FREE const fb_curve **curves = fb_sorted_curves(results, &count);
+    FB_AUTO_FREE const fb_curve **curves = fb_chosen_curves(request, &count);
+    if (request->kind == FB_LAYERED) {
+        add_layers(chart, curves, count);
+        return;
+    }
     FB_AUTO_FREE const fb_series **series = fb_alloc(count, sizeof(fb_series *));
     FB_AUTO_FREE const fb_match **by_curve = fb_alloc(results->curve_count, sizeof(fb_match *));
     FB_AUTO_FREE const fb_match **matches = fb_alloc(count, sizeof(fb_match *));
@@ -561,12 +616,6 @@ void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
             !by_curve[match->base - results->curves])
             by_curve[match->base - results->curves] = match;
     }
-    size_t all = count;
-    count = 0;
-    for (size_t c = 0; c < all; c++)
-        if (is_chosen(&request->benchmarks, curves[c]->series->benchmark) &&
-            is_chosen(&request->transports, fb_key_value(curves[c]->series, "transport")))
-            curves[count++] = curves[c];
     for (size_t c = 0; c < count; c++) {
         series[c] = curves[c]->series;
         matches[c] = by_curve[curves[c] - results->curves];
@@ -585,7 +634,7 @@ void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
         free(g.looks);
     }
     if (count && !chart->caption.length && !curves[0]->has_links)
-        fb_add_caption(&chart->caption, curves, count);
+        fb_add_caption(&chart->caption, curves, count, false);
 }
 
 void fb_chart_free(fb_chart *chart)

@@ -10,6 +10,7 @@
     X(FB_TREND, "trend") \
     X(FB_DISTRIBUTION, "distribution") \
     X(FB_SCALING, "scaling") \
+    X(FB_LAYERED, "layers") \
     X(FB_HEAT_MAP, "links")
 typedef enum fb_chart_kind { FB_ENUM(FB_CHART_KINDS) } fb_chart_kind;
 
@@ -48,6 +49,8 @@ typedef struct fb_chart_request {
     const fb_rules *rules;           /* whose fixed limits are drawn, or NULL */
 } fb_chart_request;
 
+/* Those of the request's benchmarks and transports. The caller frees the array. */
+const fb_curve **fb_chosen_curves(const fb_chart_request *request, size_t *count);
 /* Adds a panel or two for each benchmark and metric. Links always get heat maps. */
 void fb_add_panels(fb_chart *chart, const fb_chart_request *request);
 void fb_chart_free(fb_chart *chart);

@@ -7,6 +7,7 @@
 #include "present/report/fault_sheets.h"
 #include "present/report/page.h"
 #include "present/report/signing.h"
+#include "present/tables/layer_table.h"
 #include "present/tables/left_out.h"
 #include "present/tables/overview.h"
 #include "present/tables/profile_summary.h"
@@ -63,6 +64,8 @@ static fb_status write_plots(const fb_report *report, fb_document *doc, fb_error
     request.kind = FB_TREND;
     if (report->comparison && report->comparison->side_count > 2)
         fb_add_panels(&chart, &request);
+    request.kind = FB_LAYERED;
+    fb_add_panels(&chart, &request);
     request.kind = FB_SCALING;
     if (has_several(report->results, "ranks") || has_several(report->results, "nodes"))
         fb_add_panels(&chart, &request);
@@ -173,6 +176,9 @@ fb_status fb_write_report(const fb_report *report, fb_text *html, fb_error *erro
     if (report->results->sample_count) {
         fb_text_add(&doc.out, "<h2>Tables</h2>\n");
         fb_write_headlines(report->results, &doc);
+        size_t count;
+        FB_AUTO_FREE const fb_curve **curves = fb_sorted_curves(report->results, &count);
+        fb_write_layers(curves, count, &doc);
         if (report->acceptance)
             fb_write_worst(report->acceptance, &doc);
         if (report->comparison)
