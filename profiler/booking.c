@@ -17,15 +17,6 @@ static _Thread_local fb_peers matched_peers __attribute__((tls_model("initial-ex
 #define READ(member) atomic_load_explicit(&flight.member, memory_order_relaxed)
 #define RAISE(member) atomic_store_explicit(&flight.member, READ(member) + 1, memory_order_relaxed)
 
-static fb_ledger_row *count_call(const fb_call *call, int64_t size, fb_peers peers)
-{
-    fb_ledger_row *row = fb_row_for(call->ledger, call->kind, size, peers);
-    row->calls++;
-    row->ticks += call->ticks;
-    call->ledger->open.ticks += call->ticks;
-    return row;
-}
-
 static void charge_all(fb_ledger *ledger, fb_ledger_row *row)
 {
     fb_charge(ledger, row, 1);
@@ -38,14 +29,9 @@ static void note_protocol(const fb_ledger *ledger, fb_ledger_row *row)
     row->eager += !ledger->open.rendezvous && ledger->open.lane_mask;
 }
 
-void fb_book_poll(const fb_call *call)
-{
-    count_call(call, FB_NO_SIZE, FB_NO_PEER);
-}
-
 void fb_book_call(const fb_call *call)
 {
-    charge_all(call->ledger, count_call(call, FB_NO_SIZE, FB_NO_PEER));
+    charge_all(call->ledger, fb_count_call(call, FB_NO_SIZE, FB_NO_PEER));
 }
 
 void fb_book_match(const fb_call *call, MPI_Comm comm, const MPI_Status *status)
@@ -78,7 +64,7 @@ static fb_operation receive_of(fb_call_kind *kind, fb_message message)
 
 static fb_ledger_row *count_send(const fb_call *call, fb_operation *send)
 {
-    fb_ledger_row *row = count_call(call, send->size, send->peers);
+    fb_ledger_row *row = fb_count_call(call, send->size, send->peers);
     row->bytes += (uint64_t)send->bytes;
     row->blocks++;
     row->strided += send->strided;
@@ -171,7 +157,7 @@ void fb_book_collective(const fb_call *call, const fb_members *members, int64_t 
 {
     fb_operation whole = {call->kind, FB_MAX(bytes, 0),
                           bytes > 0 ? bytes / FB_MAX(blocks, 1) : bytes, .peers = members->all};
-    fb_ledger_row *row = count_call(call, whole.size, whole.peers);
+    fb_ledger_row *row = fb_count_call(call, whole.size, whole.peers);
     row->bytes += (uint64_t)whole.bytes;
     row->blocks += (uint64_t)blocks;
     row->ranks += (uint64_t)members->ranks;
@@ -183,7 +169,7 @@ void fb_book_collective(const fb_call *call, const fb_members *members, int64_t 
 
 void fb_book_one_sided(const fb_call *call, int64_t bytes)
 {
-    fb_ledger_row *row = count_call(call, bytes, FB_NO_PEER);
+    fb_ledger_row *row = fb_count_call(call, bytes, FB_NO_PEER);
     row->bytes += (uint64_t)bytes;
     row->blocks++;
     charge_all(call->ledger, row);
@@ -266,10 +252,8 @@ void fb_book_completions(const fb_call *call, fb_waited waited, int count, const
     }
     for (size_t i = 0; i < found; i++)
         fb_charge(call->ledger, ended[i].row, ended[i].weight / total);
-    if (count > 0) {
-        fb_settle(call->ledger);
-        RAISE(burst);
-    }
+    fb_settle(call->ledger);
+    RAISE(burst);
 }
 
 static void abandon(fb_ledger *ledger, const fb_operation *operation)

@@ -33,7 +33,21 @@ static inline int64_t fb_bytes_of(MPI_Count count, MPI_Datatype type)
 
 /* A call that moves no data of its own, or that failed. */
 void fb_book_call(const fb_call *call);
-void fb_book_poll(const fb_call *call);
+
+static inline fb_ledger_row *fb_count_call(const fb_call *call, int64_t size, fb_peers peers)
+{
+    fb_ledger_row *row = fb_row_for(call->ledger, call->kind, size, peers);
+    row->calls++;
+    row->ticks += call->ticks;
+    call->ledger->open.ticks += call->ticks;
+    return row;
+}
+
+static inline void fb_book_poll(const fb_call *call)
+{
+    fb_count_call(call, FB_NO_SIZE, FB_NO_PEER);
+}
+
 /* A probe that has matched a message, which the thread's next matched receive takes. */
 void fb_book_match(const fb_call *call, MPI_Comm comm, const MPI_Status *status);
 

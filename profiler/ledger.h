@@ -46,6 +46,7 @@ typedef struct fb_ledger {
         unsigned lane_mask;
         bool rendezvous;
     } open;
+    uint64_t polls;
     bool in_call;
     bool has_thread;
     struct fb_ledger *next;

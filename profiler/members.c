@@ -1,7 +1,9 @@
 #include "profiler/members.h"
 
+#include "harness/job/same_host.h"
+
 #include <pthread.h>
-#include <string.h>
+#include <unistd.h>
 
 static struct {
     pthread_mutex_t lock;
@@ -25,10 +27,10 @@ static int forget(FB_UNUSED MPI_Comm comm, FB_UNUSED int key, void *members, FB_
 
 int fb_members_start(bool alone)
 {
-    MPI_Comm node = MPI_COMM_WORLD;
+    char host[256] = "";
     int place;
-    if (!alone)
-        PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    gethostname(host, sizeof host - 1);
+    MPI_Comm node = alone ? MPI_COMM_WORLD : fb_split_by_host(MPI_COMM_WORLD, host);
     PMPI_Comm_group(node, &known.node);
     PMPI_Comm_rank(node, &place);
     if (!alone)

@@ -11,10 +11,11 @@ typedef struct entry {
     fb_operation operation;
 } entry;
 
+_Atomic uint64_t fb_request_serial;
+
 static struct {
     pthread_mutex_t lock;
     bool threaded;
-    _Atomic uint64_t serial;
     entry *chains[1 << CHAIN_BITS], *spare;
 } table = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -36,18 +37,13 @@ static void unlock(void)
         pthread_mutex_unlock(&table.lock);
 }
 
-uint64_t fb_requests_so_far(void)
-{
-    return atomic_load_explicit(&table.serial, memory_order_relaxed);
-}
-
 void fb_remember(MPI_Request request, const fb_operation *operation)
 {
     entry **chain = lock_chain(request),
           *added = table.spare ? table.spare : fb_alloc(1, sizeof *added);
     table.spare = added->next;
     *added = (entry){*chain, request, fb_requests_so_far() + 1, *operation};
-    atomic_store_explicit(&table.serial, added->serial, memory_order_relaxed);
+    atomic_store_explicit(&fb_request_serial, added->serial, memory_order_relaxed);
     *chain = added;
     unlock();
 }

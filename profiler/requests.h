@@ -24,7 +24,12 @@ typedef struct fb_operation {
 void fb_requests_start(bool threaded);
 void fb_remember(MPI_Request request, const fb_operation *operation);
 /* The serial number of the latest. */
-uint64_t fb_requests_so_far(void);
+extern _Atomic uint64_t fb_request_serial;
+static inline uint64_t fb_requests_so_far(void)
+{
+    return atomic_load_explicit(&fb_request_serial, memory_order_relaxed);
+}
+
 /* Removes the operation, if there is one. */
 bool fb_take_request(MPI_Request request, uint64_t so_far, fb_operation *operation);
 /* Removes any one. */

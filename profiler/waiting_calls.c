@@ -1,8 +1,6 @@
 /* The wrappers of the calls that take no count: those that start, wait, probe and synchronise. */
 #include "profiler/wrap.h"
 
-#include <string.h>
-
 enum { FEW = 32 };
 
 /* The requests as they were before a call, and room for their statuses. */
@@ -27,33 +25,34 @@ static inline MPI_Status *take_snapshot(snapshot *s, const MPI_Request *requests
         length > FEW ? fb_resize(NULL, length, sizeof(MPI_Request) + sizeof(MPI_Status)) : NULL;
     MPI_Status *statuses = s->allocated ? s->allocated : s->statuses;
     MPI_Request *copy = s->allocated ? (MPI_Request *)(statuses + length) : s->requests;
+    /* Volatile keeps the compiler from calling memcpy, which costs more for so few. */
     for (size_t i = 0; i < length; i++)
-        copy[i] = requests[i];
+        ((volatile MPI_Request *)copy)[i] = requests[i];
     s->waited = (fb_waited){copy, fb_requests_so_far()};
     return statuses;
 }
 
 /* clang-format off */
-#define COMPLETES(name, parameters, arguments, handed, ignored, completed, indices) \
+#define COMPLETES(name, timing, parameters, arguments, handed, ignored, completed, indices) \
     FB_WRAP(name, FB_OTHER_CALL, (FB_ITEMS parameters, MPI_Status *statuses), (FB_ITEMS arguments, statuses), \
-            (FB_AUTO(snapshot) before; MPI_Status *own = take_snapshot(&before, requests, handed); \
+            (timing; FB_AUTO(snapshot) before; MPI_Status *own = take_snapshot(&before, requests, handed); \
              statuses = statuses == (ignored) ? own : statuses), \
-            fb_book_completions(call, before.waited, completed, indices, statuses))
+            (completed) > 0 ? fb_book_completions(call, before.waited, completed, indices, statuses) : fb_book_poll(call))
 #define ALL int count, MPI_Request *requests
 #define ONE MPI_STATUS_IGNORE
 #define MANY MPI_STATUSES_IGNORE
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the MPIs differ */
-COMPLETES(Wait, (MPI_Request *requests), (requests), 1, ONE, 1, NULL)
-COMPLETES(Test, (MPI_Request *requests, int *done), (requests, done), 1, ONE, *done != 0, NULL)
-COMPLETES(Waitall, (ALL), (count, requests), count, MANY, count, NULL)
-COMPLETES(Testall, (ALL, int *done), (count, requests, done), count, MANY, *done ? count : 0, NULL)
-COMPLETES(Waitany, (ALL, int *index), (count, requests, index), count, ONE, *index != MPI_UNDEFINED, index)
-COMPLETES(Testany, (ALL, int *index, int *done), (count, requests, index, done), count, ONE,
+COMPLETES(Wait, , (MPI_Request *requests), (requests), 1, ONE, 1, NULL)
+COMPLETES(Test, FB_SAMPLE, (MPI_Request *requests, int *done), (requests, done), 1, ONE, *done != 0, NULL)
+COMPLETES(Waitall, , (ALL), (count, requests), count, MANY, count, NULL)
+COMPLETES(Testall, FB_SAMPLE, (ALL, int *done), (count, requests, done), count, MANY, *done ? count : 0, NULL)
+COMPLETES(Waitany, , (ALL, int *index), (count, requests, index), count, ONE, *index != MPI_UNDEFINED, index)
+COMPLETES(Testany, FB_SAMPLE, (ALL, int *index, int *done), (count, requests, index, done), count, ONE,
           *done && *index != MPI_UNDEFINED, index)
-COMPLETES(Waitsome, (ALL, int *done, int *indices), (count, requests, done, indices), count, MANY,
+COMPLETES(Waitsome, , (ALL, int *done, int *indices), (count, requests, done, indices), count, MANY,
           *done == MPI_UNDEFINED ? 0 : *done, indices)
-COMPLETES(Testsome, (ALL, int *done, int *indices), (count, requests, done, indices), count, MANY,
+COMPLETES(Testsome, FB_SAMPLE, (ALL, int *done, int *indices), (count, requests, done, indices), count, MANY,
           *done == MPI_UNDEFINED ? 0 : *done, indices)
 
 FB_WRAP(Request_free, FB_OTHER_CALL, (MPI_Request *request), (request),
@@ -63,12 +62,12 @@ FB_WRAP(Startall, FB_OTHER_CALL, (ALL), (count, requests), (), fb_book_starts(ca
 
 #define WANTED int source, int tag, MPI_Comm comm
 FB_WRAP(Probe, FB_OTHER_CALL, (WANTED, MPI_Status *status), (source, tag, comm, status), (), fb_book_poll(call))
-FB_WRAP(Iprobe, FB_OTHER_CALL, (WANTED, int *found, MPI_Status *status), (source, tag, comm, found, status), (),
+FB_WRAP(Iprobe, FB_OTHER_CALL, (WANTED, int *found, MPI_Status *status), (source, tag, comm, found, status), (FB_SAMPLE),
         fb_book_poll(call))
 FB_WRAP(Mprobe, FB_OTHER_CALL, (WANTED, MPI_Message *message, MPI_Status *status),
         (source, tag, comm, message, status), (FB_OWN_STATUS), fb_book_match(call, comm, status))
 FB_WRAP(Improbe, FB_OTHER_CALL, (WANTED, int *found, MPI_Message *message, MPI_Status *status),
-        (source, tag, comm, found, message, status), (FB_OWN_STATUS),
+        (source, tag, comm, found, message, status), (FB_SAMPLE; FB_OWN_STATUS),
         *found ? fb_book_match(call, comm, status) : fb_book_poll(call))
 
 FB_WRAP(Barrier, FB_COLLECTIVE_CALL, (MPI_Comm comm), (comm), (),

@@ -21,7 +21,8 @@
         if (!real) \
             looked_up = real = dlsym(RTLD_NEXT, "PMPI_" #function);
 
-/* `before` may change the arguments. `book` runs after a success, and has `call`. */
+/* `before` may change the arguments, and `weight`: the calls that this one is timed for. `book`
+ * runs after a success. Both have `call`. */
 #define FB_WRAP_AS(function, name, call_role, parameters, arguments, before, book) \
     FB_REPLACE(function, parameters) \
     static fb_call_kind kind = {#name, .role = (call_role)}; \
@@ -29,11 +30,12 @@
         return real arguments; \
     fb_call *call = &(fb_call){fb_thread_ledger, &kind, 0}; \
     call->ledger->in_call = true; \
+    uint64_t weight = 1; \
     FB_ITEMS before; \
-    uint64_t began = fb_ticks(); \
+    uint64_t began = weight ? fb_ticks() : 0; \
     int result = real arguments; \
-    uint64_t ended = fb_ticks(); \
-    call->ticks = ended > began ? ended - began : 0; \
+    uint64_t ended = weight ? fb_ticks() : 0; \
+    call->ticks = ended > began ? (ended - began) * weight : 0; \
     if (result == MPI_SUCCESS) \
         (book); \
     else \
@@ -48,3 +50,12 @@
 #define FB_OWN_STATUS \
     MPI_Status own_status; \
     status = status == MPI_STATUS_IGNORE ? &own_status : status
+
+/* For `before`. Some programs poll in their inner loop, where two readings of the clock would cost
+ * more than the poll. So after a while only a sample of the polls is timed. */
+#define FB_SAMPLE weight = fb_weight_of_poll(call->ledger)
+static inline uint64_t fb_weight_of_poll(fb_ledger *ledger)
+{
+    enum { ALL_TIMED = 20000, ONE_IN = 127 };
+    return ++ledger->polls <= ALL_TIMED ? 1 : ledger->polls % ONE_IN ? 0 : ONE_IN;
+}

@@ -41,6 +41,7 @@ fb_status fb_mix_of(const fb_profile *profile, fb_mix *mix, fb_error *error)
     /* That of the busiest rank, which waits for no other. */
     double in_mpi = fmax(profile->seconds - profile->most_outside, 0);
     mix->rest = profile->most_outside + in_mpi * fmax(1 - replayed / profile->mpi_seconds, 0);
+    mix->rest = round(1e6 * mix->rest) / 1e6;
     return FB_OK;
 }
 

@@ -11,16 +11,6 @@
 
 /* By host name rather than MPI_COMM_TYPE_SHARED, which MPICH answers with one rank per node once it
  * is told to use UCX within nodes. Two splits use 62 bits of the hash. */
-static MPI_Comm split_by_host(const fb_job *job, const char *host)
-{
-    uint64_t hash = fb_hash(host, strlen(host));
-    MPI_Comm coarse, node;
-    PMPI_Comm_split(job->control, (int)(hash >> 33), job->rank, &coarse);
-    PMPI_Comm_split(coarse, (int)(hash & 0x7fffffff), job->rank, &node);
-    PMPI_Comm_free(&coarse);
-    return node;
-}
-
 void fb_job_open(fb_job *job, MPI_Comm comm)
 {
     char host[256] = "";
@@ -31,7 +21,7 @@ void fb_job_open(fb_job *job, MPI_Comm comm)
     PMPI_Comm_dup(comm, &job->control);
     PMPI_Comm_rank(comm, &job->rank);
     PMPI_Comm_size(comm, &job->ranks);
-    job->node = split_by_host(job, host);
+    job->node = fb_split_by_host(job->control, host);
     PMPI_Comm_rank(job->node, &job->local_rank);
     PMPI_Comm_size(job->node, &job->local_ranks);
 
@@ -64,7 +54,7 @@ bool fb_job_use_slurm_names(fb_job *job)
     int namesakes;
     if (fb_job_any(job, !*name))
         return false;
-    MPI_Comm node = split_by_host(job, name);
+    MPI_Comm node = fb_split_by_host(job->control, name);
     PMPI_Comm_size(node, &namesakes);
     PMPI_Comm_free(&node);
     if (fb_job_any(job, namesakes != job->local_ranks))

@@ -63,9 +63,11 @@ def profiler() -> None:
         # One way is a send and a receive.
         report("8 B ping-pong: ns added to a call / 30", [500 * (a - b) / 30 for a, b in both if 1 / 1.7 < a / b < 1.7], high=1)
         if has_applications():
-            Path("hpccinf.txt").write_text(re.sub(r"^2( +Ps)", r"1\1", HPCC_INPUT.read_text(), flags=re.MULTILINE))
             cost_of("lammps", lammps(), lammps_result, 10)
-            cost_of("hpcc", ["hpcc"], hpcc_result, 6)
+            for size, pairs in (1000, 20), (3000, 6):
+                on_two = re.sub(r"^2( +Ps)", r"1\1", HPCC_INPUT.read_text(), flags=re.MULTILINE)
+                Path("hpccinf.txt").write_text(re.sub(r"^1000( +Ns)", rf"{size}\1", on_two, flags=re.MULTILINE))
+                cost_of(f"hpcc-{size}", ["hpcc"], hpcc_result, pairs)
         os.chdir(home)
 
 

@@ -108,3 +108,12 @@ verdict() { run "-$1" "$FB" accept --rules rules.yaml out "${@:2}"; }
     RENAME='s/.*/cn0/' sweep
     holds out/*links.jsonl 'runs[0] | .hosts == ["node0", "node1", "node2"] and .hostnames == null'
 }
+
+@test "a profile tells peers on a node from others, and says when tcp carried what a port could have" {
+    SLOTS=2 cluster -- env UCX_NET_DEVICES=eth0 UCX_TLS=self,sm,tcp OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any \
+        "$MPIRUN" -n 4 -x UCX_NET_DEVICES -x UCX_TLS "$FB" profile -o p -- "$BUILD/tests/stencil" 10 16
+    head -n 1 p/profile-summary.txt | grep '^100% of the bytes between nodes went over tcp, though every node has an active InfiniBand port'
+    run -0 "$FB" profile p --format json
+    json '.nodes == 2 and (.calls | map(select(.call == "Isend") | [.peers, .calls]) | sort == [["between nodes", 40], ["on node", 40]])'
+    json '.patterns | map(select(.call == "isend") | [.peers, .transport == ["tcp"]]) | sort == [["between nodes", true], ["on node", false]]'
+}

@@ -51,9 +51,9 @@ FLAGS=(-m 1000:1000 -i 3 -x 1)
 @test "a halo is right on grids of ranks that are not square, over UCX too" {
     need_ucx
     launch 6 fb_halo --transport shm -m 8,1000,9000 -i 1 -x 0 --output r >table
-    all_valid r 2
-    holds r '(runs | map(.params.method)) == ["3x2 ranks", "3x2x1 ranks"] and (points | map(.transmit_size)) == [8, 1000, 9000, 8, 968, 8712]'
-    holds r 'points | map(.size) == [8, 1000, 9000, 8, 1000, 9000]'
+    all_valid r 4
+    holds r 'runs | map("\(.params.method) \(.params.faces)") == ["3x2 ranks null", "3x2 ranks contiguous", "3x2x1 ranks null", "3x2x1 ranks contiguous"]'
+    holds r 'points | map(.transmit_size) == [8, 1000, 9000, 8, 1000, 9000, 8, 968, 8712, 8, 968, 8712] and map(.size) == [range(4) | 8, 1000, 9000]'
     [ "$(grep -c '^# size  *dimensions' table)" -eq 1 ]
 }
 

@@ -87,3 +87,8 @@ END
         holds r$ranks '(kind("pattern") | length == 10) and ends[0].status == "ok"'
     done
 }
+
+@test "a replay catches wrong data" {
+    run -4 faulty 2 "flip" fb_replay --calls isend:100:3:1 "${QUICK[@]}"
+    has "wrong data at size 100"
+}
