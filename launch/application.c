@@ -49,8 +49,9 @@ static fb_status take_layout(fb_plan *plan, const fb_profile *profile, fb_error 
                 profile->program, (long long)profile->nodes, nodes);
     if (nodes)
         fb_strings_add(&plan->nodes, "%zu", nodes);
-    fb_strings_add(&plan->ranks, "%lld",
-                   (long long)(profile->ranks * (int64_t)FB_MAX(nodes, 1) / profile->nodes));
+    fb_strings_add(
+        &plan->ranks, "%lld",
+        (long long)(profile->ranks * (int64_t)FB_MAX(nodes, 1) / FB_MAX(profile->nodes, 1)));
     return FB_OK;
 }
 

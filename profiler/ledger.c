@@ -39,12 +39,13 @@ fb_ledger *fb_new_ledger(void)
 fb_ledger_row *fb_new_row(fb_ledger *ledger, fb_call_kind *kind, int range, fb_peers peers)
 {
     pthread_mutex_lock(&all.lock);
-    if (!kind->number)
-        all.kinds[kind->number = ++all.kind_count] = kind;
+    int number = kind->number ? kind->number : ++all.kind_count;
+    all.kinds[number] = kind;
+    kind->number = number;
     pthread_mutex_unlock(&all.lock);
-    if (!ledger->rows[kind->number])
-        ledger->rows[kind->number] = fb_alloc(FB_SIZE_RANGES, sizeof *ledger->rows[0]);
-    return ledger->rows[kind->number][range][peers] = fb_alloc(1, sizeof(fb_ledger_row));
+    if (!ledger->rows[number])
+        ledger->rows[number] = fb_alloc(FB_SIZE_RANGES, sizeof *ledger->rows[0]);
+    return ledger->rows[number][range][peers] = fb_alloc(1, sizeof(fb_ledger_row));
 }
 
 void fb_note_transfer(int lane, size_t bytes, bool is_rendezvous)

@@ -76,7 +76,7 @@ static fb_status write_pattern(fb_run_writer *writer, fb_call_pattern pattern, f
     return fb_output_part(&writer->launch->output, &point, record, error);
 }
 
-static fb_point total_of(const fb_run_writer *writer, const fb_point *points)
+static fb_point total_of(const fb_run_writer *writer, const fb_part *part)
 {
     const fb_mix *mix = &writer->settings->mix;
     fb_point total = fb_point_empty(FB_NO_SIZE, fb_replay.metrics[0]);
@@ -85,8 +85,8 @@ static fb_point total_of(const fb_run_writer *writer, const fb_point *points)
     double unsteady = 0, variance = 0;
     total.mean = total.median = total.low = total.high = mix->rest;
     total.validated = total.converged = true;
-    for (size_t i = 0; i < mix->count; i++) {
-        const fb_point *point = &points[i];
+    for (size_t i = 0; i < part->count; i++) {
+        const fb_point *point = &part->points[i];
         double weight = mix->patterns[i].count / 1e6;
         total.mean += weight * point->mean;
         total.median += weight * point->median;
@@ -121,10 +121,10 @@ static fb_status replay(fb_run_writer *writer, fb_part *part, fb_error *error)
     FB_TRY(status);
     fb_writer_note_idle_settings(writer);
     FB_TRY(fb_writer_begin(writer, error));
-    for (size_t i = 0; !status && part->job->rank == 0 && i < mix->count; i++)
+    for (size_t i = 0; !status && part->job->rank == 0 && i < part->count; i++)
         status = write_pattern(writer, mix->patterns[i], part->points[i], error);
     FB_TRY(fb_job_agree(part->job, status, error));
-    fb_point total = total_of(writer, part->points);
+    fb_point total = total_of(writer, part);
     return fb_writer_point(writer, &total, error);
 }
 

@@ -1,6 +1,7 @@
 #include "harness/job/job.h"
 
 #include "base/alloc.h"
+#include "harness/job/same_host.h"
 
 #include <errno.h>
 #include <sched.h>

@@ -92,12 +92,13 @@ void fb_note_layers(fb_comparison *comparison)
             curves[end] = matches[end].base;
         FB_AUTO_FREE fb_layer_stack *stacks = fb_find_stacks(curves + first, end - first, &count);
         for (size_t s = 0; s < count; s++) {
-            layered stack = {.count = stacks[s].count};
-            for (size_t i = 0; i < stack.count; i++)
-                for (stack.matches[i] = matches + first;
-                     stack.matches[i]->base != stacks[s].layers[i];)
-                    stack.matches[i]++;
-            note_stack(comparison, &stack);
+            layered stack = {0};
+            for (size_t i = 0; i < stacks[s].count; i++)
+                for (const fb_match *match = matches + first; match < matches + end; match++)
+                    if (match->base == stacks[s].layers[i] && stack.count < FB_LAYERS)
+                        stack.matches[stack.count++] = match;
+            if (stack.count)
+                note_stack(comparison, &stack);
         }
     }
 }

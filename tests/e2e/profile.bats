@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The profiler and the replay, on each MPI.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2154
 load helpers
 
 TRAFFIC=$BUILD/tests/known_traffic
