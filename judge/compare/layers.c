@@ -44,19 +44,21 @@ static int changed_layer(const layered *stack, const fb_change *top)
     return -1;
 }
 
-static void add_line(fb_comparison *comparison, const layered *stack, int layer, size_t first,
+static void add_line(fb_comparison *comparison, const layered *stack, size_t layer, size_t first,
                      size_t end)
 {
     const fb_match *top = stack->matches[stack->count - 1];
     int64_t size = top->changes[end - 1].size;
     FB_AUTO(fb_text) line = fb_range_name(top, first, end);
+    const char *api = "";
     bool has_lower = false;
-    for (int i = 0; i < layer; i++)
-        has_lower |= change_at(stack->matches[i], size) != NULL;
+    for (size_t i = 0; i < stack->count && i <= layer; i++) {
+        has_lower |= i < layer && change_at(stack->matches[i], size);
+        api = stack->matches[i]->base->series->setup->api;
+    }
     fb_text_add(&line, " the %s lies in %s%s. At %s a message's time changed by",
-                top->changes[first].verdict == FB_SLOWER ? "slowdown" : "gain",
-                stack->matches[layer]->base->series->setup->api, has_lower ? "" : " or below",
-                fb_size_word((uint64_t)size).text);
+                top->changes[first].verdict == FB_SLOWER ? "slowdown" : "gain", api,
+                has_lower ? "" : " or below", fb_size_word((uint64_t)size).text);
     for (size_t i = 0, named = 0; i < stack->count; i++) {
         double more = growth(stack->matches[i], size);
         if (!isnan(more))
@@ -77,7 +79,7 @@ static void note_stack(fb_comparison *comparison, const layered *stack)
                               top->changes[end].verdict == top->changes[first].verdict;)
             end++;
         if (layer >= 0)
-            add_line(comparison, stack, layer, first, end);
+            add_line(comparison, stack, (size_t)layer, first, end);
     }
 }
 
