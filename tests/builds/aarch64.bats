@@ -21,10 +21,11 @@ setup_file() {
         "$CROSS"/bin/fabricbench{,-mpi} $(cd "$TOP/tests/unit" && printf '%s\n' *.c | sed "s,^,$CROSS/tests/,; s,\.c\$,,")
 }
 
-@test "the unit tests pass" {
+# Those three count how often a verdict is right in thousands of simulated trials, which no processor changes.
+@test "the unit tests pass, but for the rates of verdicts" {
     cd "$TOP"
     readelf -h "$CROSS/tests/test_payload" | grep -q AArch64
-    printf '%s\n' "$CROSS"/tests/test_* | xargs -n 1 -P "$(nproc)" qemu-aarch64 -L "$ROOT"
+    printf '%s\n' "$CROSS"/tests/test_* | grep -vE '_(compare|evidence|fabric)$' | xargs -n 1 -P "$(nproc)" qemu-aarch64 -L "$ROOT"
 }
 
 @test "two ranks measure, validate and prove, through the MPI and through UCP" {

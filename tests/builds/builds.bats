@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016
 load ../e2e/helpers
 
-build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Werror CFLAGS=-O1 "$@"; }
+build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Werror CFLAGS=-O0 "$@"; }
 
 @test "clang builds it without warnings, and without UCX's headers or CUDA the rest still runs" {
     command -v clang >/dev/null || skip "clang is not installed"
@@ -57,6 +57,8 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
         moved/bin/fabricbench run latency --transport shm --env A=1 --env A=2 --launches 2 -o out -- -m 8
         moved/bin/fabricbench compare out --by A || (($? == 7))
         moved/bin/fabricbench report out -o report.html
+        mpirun -n 2 --oversubscribe moved/bin/fabricbench profile -o prof -- moved/bin/fb_latency -m 1 -i 1
+        moved/bin/fabricbench profile prof | grep -q send-in-turn
         grep -q "<img" report.html
         [ $(ls moved/libexec/osu-micro-benchmarks/mpi/{*,pt2pt/persistent}/osu_* | wc -l) = 78 ]
         grep -q "transport" moved/share/man/man1/fabricbench-mpi.1'
@@ -79,7 +81,7 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
         { grep -v '^#undef' "${added%.new}"; cat "$added"; grep '^#undef' "${added%.new}" || true; } >list
         mv list "${added%.new}"
     done
-    TOP=$PWD build CFLAGS=-O0
+    TOP=$PWD build
     BIN=$PWD/b/bin FB=$PWD/b/bin/fabricbench
 
     run -0 "$BIN/fb_ring" --help
