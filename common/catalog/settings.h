@@ -11,6 +11,7 @@
 #include "catalog/traffic_matrix.h"
 #include "catalog/turn_order.h"
 #include "records/json.h"
+#include "records/pattern.h"
 #include "records/style.h"
 
 /* clang-format off */
@@ -142,6 +143,9 @@ struct fb_settings {
     fb_strings focus; /* hosts */
     int cover;
     const char *wiring, *routes; /* files */
+
+    const char *profile;
+    fb_mix mix;
 
     int format;
     bool full;

@@ -154,12 +154,14 @@ void fb_compare(fb_comparison *comparison, double threshold)
             (comparison->side_count - 1) * good_rows(comparison->sides) - comparison->rows;
     for (size_t m = 0; m < comparison->match_count; m++) {
         measure_rows(comparison, &comparison->matches[m]);
+        fb_note_calls(comparison, &comparison->matches[m]);
         fb_note_differences(comparison, &comparison->matches[m]);
         fb_note_unsteady(comparison, &comparison->matches[m]);
         fb_note_stalls(comparison, &comparison->matches[m]);
         fb_note_cliffs(comparison, &comparison->matches[m]);
     }
     give_verdicts(comparison);
+    fb_note_layers(comparison);
 }
 
 void fb_compare_so_far(fb_comparison *comparison, double threshold, fb_verdict sought)
@@ -211,12 +213,14 @@ void fb_comparison_free(fb_comparison *comparison)
             free(comparison->matches[m].changes[i].changed);
         free(comparison->matches[m].name);
         free(comparison->matches[m].changes);
+        free(comparison->matches[m].calls);
     }
     free(comparison->sides);
     free(comparison->matches);
     free(comparison->field);
     fb_strings_free(&comparison->failures);
     fb_strings_free(&comparison->what_ran);
+    fb_strings_free(&comparison->layers);
     fb_strings_free(&comparison->differences);
     fb_strings_free(&comparison->warnings);
     fb_map_free(&comparison->noted);

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "formats/document.h"
+#include "records/pattern.h"
 #include "results/model/results.h"
 #include "stats/summary.h"
 
@@ -55,6 +56,11 @@ typedef struct fb_change {
     size_t changed_count;
 } fb_change;
 
+/* A pattern of an application, on the base and on the new side. */
+typedef struct fb_call_change {
+    fb_call_pattern sides[2];
+} fb_call_change;
+
 /* A curve of the base and its like on another side. */
 typedef struct fb_match {
     const fb_side *side;
@@ -63,6 +69,10 @@ typedef struct fb_match {
     fb_change *changes;
     size_t count;
     bool paired;
+    /* Of profiles and replays: the largest change first, and a rank's time in all calls. */
+    fb_call_change *calls;
+    size_t call_count;
+    double call_seconds[2];
 } fb_match;
 
 typedef struct fb_comparison {
@@ -76,7 +86,8 @@ typedef struct fb_comparison {
     size_t rows, too_few, verdicts[FB_SLOWER + 1];
     size_t not_compared; /* rows of the base that another side lacks */
     fb_strings failures, what_ran, differences, warnings;
-    fb_map noted; /* those lines that may come up again */
+    fb_strings layers; /* in which of them each change lies */
+    fb_map noted;      /* those lines that may come up again */
 } fb_comparison;
 
 /* Two ways to set the sides up. `base` may be NULL, and so may `by` if one label varies. */
@@ -152,3 +163,6 @@ void fb_note_unsteady(fb_comparison *comparison, const fb_match *match);
 void fb_note_stalls(fb_comparison *comparison, const fb_match *match);
 void fb_note_mixed_hosts(fb_comparison *comparison, const fb_results *results);
 void fb_note_cliffs(fb_comparison *comparison, const fb_match *match);
+void fb_note_calls(fb_comparison *comparison, fb_match *match);
+/* Once the rows have their verdicts. */
+void fb_note_layers(fb_comparison *comparison);

@@ -50,7 +50,8 @@ static void add_parameters(fb_text *title, const fb_benchmark *benchmark,
                         .ranks = (int)FB_CLAMP(setup->ranks, 0, 1 << 24)};
     FB_AUTO(fb_strings) flags = {0};
     FB_FOR_FIELDS (field, series[0]->key)
-        if (fb_starts_with(field->name, "params.") && strcmp(field->name, "params.memory") != 0 &&
+        if (fb_starts_with(field->name, "params.") &&
+            !fb_list_has("params.memory,params.calls,params.rest", field->name) &&
             *shared_value(series, count, field->name))
             fb_strings_add(&test.params, "%s=%s", fb_field_name(field->name), field->value);
     fb_add_parameter_flags(&flags, &test);
@@ -87,7 +88,7 @@ char *fb_panel_title(const fb_series *const *series, size_t count, int64_t size)
     return fb_text_take(&title);
 }
 
-void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t count)
+void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t count, bool as_times)
 {
     FB_AUTO(fb_map) hosts = {0}, mpi = {0}, ucx = {0}, nccl = {0}, transports = {0};
     size_t fewest = SIZE_MAX, most = 0, rates = 0;
@@ -99,7 +100,7 @@ void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t coun
         note_each(&ucx, &(fb_strings){(char **)&series->setup->stack.ucx, 1});
         note_each(&nccl, &(fb_strings){(char **)&series->setup->stack.nccl, 1});
         note_each(&transports, &used);
-        rates += curves[c]->higher_is_better;
+        rates += curves[c]->higher_is_better && !as_times;
         fewest = FB_MIN(fewest, series->good);
         most = FB_MAX(most, series->good);
     }
@@ -112,6 +113,8 @@ void fb_add_caption(fb_text *caption, const fb_curve *const *curves, size_t coun
                  rates && rates < count ? " for a time, and higher for a rate" : "");
     if (most == 1)
         fb_text_add(caption, "One launch, so no spread.");
+    else if (as_times)
+        fb_text_add(caption, "Medians of up to %zu launches.", most);
     else
         fb_text_add(caption, "Medians of %.0zu%s%zu launches; bands and whiskers span %s.",
                     fewest < most ? fewest : 0, fewest < most ? " to " : "", most,

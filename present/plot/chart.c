@@ -4,7 +4,9 @@
 #include "base/units.h"
 #include "catalog/cases.h"
 #include "present/plot/caption.h"
+#include "present/tables/layer_table.h"
 #include "present/tables/overview.h"
+#include "results/model/patterns.h"
 #include "results/model/series_key.h"
 
 #include <float.h>
@@ -64,7 +66,7 @@ static fb_panel *curve_panel(fb_chart *chart, const char *title, const char *x_k
     fb_panel_set(panel, "x_name", x_name);
     /* An overlap of 0% is a result, and a logarithmic axis has no place for it. */
     bool is_share = !strcmp(y_kind, "log") && strstr(y_name, "(%)");
-    panel->from_zero = is_share || !strcmp(y_kind, "bars");
+    panel->from_zero = is_share || fb_list_has("bars,clusters", y_kind);
     fb_panel_set(panel, "y_kind", is_share ? "linear" : y_kind);
     fb_panel_set(panel, "y_name", y_name);
     return panel;
@@ -443,6 +445,42 @@ static void add_distribution(fb_chart *chart, const group *g, const char *title,
     }
 }
 
+/* The patterns that took longest in any series, side by side. */
+static void add_patterns(fb_chart *chart, const group *g, const fb_results *results)
+{
+    enum { MOST_PATTERNS = 8 };
+    FB_AUTO_FREE fb_profile *profiles = fb_alloc(g->count, sizeof *profiles);
+    FB_AUTO(fb_profile) longest = {0};
+    FB_AUTO(fb_strings) names = {0};
+    for (size_t c = 0; c < g->count; c++) {
+        fb_typical_profile(results, g->series[c], &profiles[c]);
+        for (size_t i = 0; i < FB_MIN(profiles[c].pattern_count, MOST_PATTERNS); i++)
+            if (!fb_like_pattern(&longest, &profiles[c].patterns[i]))
+                FB_PUSH(longest.patterns, longest.pattern_count, profiles[c].patterns[i]);
+    }
+    fb_profile_sort(&longest);
+    for (size_t i = 0; i < FB_MIN(longest.pattern_count, MOST_PATTERNS); i++) {
+        FB_AUTO_FREE char *name = fb_pattern_name(&longest.patterns[i]);
+        fb_strings_add(&names, "%s", name);
+    }
+    fb_panel *panel = names.count ? curve_panel(chart, "where a rank's time in MPI goes",
+                                                "category", "", "clusters", "time (seconds)")
+                                  : NULL;
+    if (panel)
+        name_categories(panel, &names);
+    for (size_t c = 0; c < g->count; c++) {
+        fb_text points = {0};
+        for (size_t i = 0; i < names.count; i++) {
+            const fb_call_pattern *like = fb_like_pattern(&profiles[c], &longest.patterns[i]);
+            double seconds = like ? like->seconds : 0;
+            add_point(panel, &points, (double)i + 1, seconds, seconds, seconds);
+        }
+        if (panel)
+            add_curve(panel, g->names.items[c], g->looks[c], &points);
+        fb_profile_free(&profiles[c]);
+    }
+}
+
 static void free_panel(fb_panel *panel)
 {
     fb_text_free(&panel->variables);
@@ -483,12 +521,14 @@ static void add_group(fb_chart *chart, const group *g, const fb_chart_request *r
         add_sizes(chart, g, request->comparison ? NULL : request->rules, title, y_name);
         if (request->kind == FB_RATIO)
             add_ratios(chart, g, request->comparison);
+        if (strcmp(first->metric, fb_mpi_time_metric.name) != 0)
+            add_patterns(chart, g, request->results);
     }
     /* gnuplot cannot draw an empty panel. */
     while (chart->count > before && !chart->panels[chart->count - 1].data.length)
         free_panel(&chart->panels[--chart->count]);
     if (chart->count > before && !first->has_links)
-        fb_add_caption(&chart->panels[before].caption, g->curves, g->count);
+        fb_add_caption(&chart->panels[before].caption, g->curves, g->count, false);
 }
 
 static bool share_a_panel(const fb_curve *a, const fb_curve *b)
@@ -502,11 +542,65 @@ static bool is_chosen(const fb_strings *chosen, const char *name)
     return !chosen->count || fb_strings_find(chosen, name) >= 0;
 }
 
+const fb_curve **fb_chosen_curves(const fb_chart_request *request, size_t *count)
+{
+    size_t all;
+    const fb_curve **curves = fb_sorted_curves(request->results, &all);
+    *count = 0;
+    for (size_t c = 0; c < all; c++)
+        if (is_chosen(&request->benchmarks, curves[c]->series->benchmark) &&
+            is_chosen(&request->transports, fb_key_value(curves[c]->series, "transport")))
+            curves[(*count)++] = curves[c];
+    return curves;
+}
+
+/* The gap between two curves is what the upper layer adds. */
+static void add_stack(fb_chart *chart, const fb_layer_stack *stack, const char *title,
+                      bool as_shares)
+{
+    const fb_curve *top = stack->layers[stack->count - 1];
+    FB_AUTO_FREE char *share = fb_format("share of %s (%%)", top->series->setup->api);
+    fb_panel *panel = curve_panel(chart, title, "size", "message size (bytes)", "log",
+                                  as_shares ? share : "time of a message (us)");
+    panel->joined = as_shares;
+    for (size_t i = 0; i < stack->count; i++) {
+        const char *api = stack->layers[i]->series->setup->api;
+        fb_text points = {0};
+        for (const fb_row *row = top->rows; row < top->rows + top->row_count; row++) {
+            double time = fb_message_time_at(stack->layers[i], row->size);
+            time = as_shares ? 100 * time / fb_message_time_at(top, row->size) : time;
+            add_point(panel, &points, (double)row->size, time, time, time);
+        }
+        add_curve(panel, as_shares ? "" : api, look_of(chart, api), &points);
+    }
+    if (!panel->data.length)
+        free_panel(&chart->panels[--chart->count]);
+    else if (!as_shares)
+        fb_add_caption(&panel->caption, stack->layers, stack->count, true);
+}
+
+static void add_layers(fb_chart *chart, const fb_curve *const *curves, size_t curve_count)
+{
+    size_t count;
+    FB_AUTO_FREE fb_layer_stack *stacks = fb_find_stacks(curves, curve_count, &count);
+    for (size_t s = 0; s < count; s++) {
+        FB_AUTO_FREE char *title = fb_stack_name(stacks, count, s);
+        add_stack(chart, &stacks[s], title, false);
+        add_stack(chart, &stacks[s], "", true);
+    }
+    if (count)
+        fb_add_caption(&chart->caption, curves, curve_count, true);
+}
+
 void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
 {
     const fb_results *results = request->results;
     size_t count;
-    FB_AUTO_FREE const fb_curve **curves = fb_sorted_curves(results, &count);
+    FB_AUTO_FREE const fb_curve **curves = fb_chosen_curves(request, &count);
+    if (request->kind == FB_LAYERED) {
+        add_layers(chart, curves, count);
+        return;
+    }
     FB_AUTO_FREE const fb_series **series = fb_alloc(count, sizeof(fb_series *));
     FB_AUTO_FREE const fb_match **by_curve = fb_alloc(results->curve_count, sizeof(fb_match *));
     FB_AUTO_FREE const fb_match **matches = fb_alloc(count, sizeof(fb_match *));
@@ -522,12 +616,6 @@ void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
             !by_curve[match->base - results->curves])
             by_curve[match->base - results->curves] = match;
     }
-    size_t all = count;
-    count = 0;
-    for (size_t c = 0; c < all; c++)
-        if (is_chosen(&request->benchmarks, curves[c]->series->benchmark) &&
-            is_chosen(&request->transports, fb_key_value(curves[c]->series, "transport")))
-            curves[count++] = curves[c];
     for (size_t c = 0; c < count; c++) {
         series[c] = curves[c]->series;
         matches[c] = by_curve[curves[c] - results->curves];
@@ -546,7 +634,7 @@ void fb_add_panels(fb_chart *chart, const fb_chart_request *request)
         free(g.looks);
     }
     if (count && !chart->caption.length && !curves[0]->has_links)
-        fb_add_caption(&chart->caption, curves, count);
+        fb_add_caption(&chart->caption, curves, count, false);
 }
 
 void fb_chart_free(fb_chart *chart)
