@@ -31,6 +31,8 @@ static const char *samples_of(const fb_option *option)
         {"duration", "2s|1.5m"},
         {"threshold", "1us|250ns"},
         {"cores", "1|2-5"},
+        {"calls", "allreduce:8:1:200|isend:64K:4:1000,bcast:1K:1:3"},
+        {"rest", "3s|250ms"},
         {"transport", "shm|rc|cuda_ipc|tcp"},
         {"device", "mlx5_0:1"}};
     for (size_t i = 0; i < FB_COUNT(samples); i++)
@@ -141,7 +143,8 @@ TEST(settings_survive_their_record_and_its_flags)
             fb_pick_case(&s, 0);
             check_round_trip(&s, &typed);
         }
-        assert_true(accepted >= 10);
+        if (accepted < 10)
+            fail_msg("%s takes too few commands: %s", (*benchmark)->name, error.text);
     }
 }
 
