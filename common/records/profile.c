@@ -79,7 +79,7 @@ static void take_lists(fb_profile *p, const json_t *record)
     size_t i;
     json_array_foreach (json_object_get(record, "calls"), i, each) {
         int peers = fb_choice_index(FB_CHOICES(FB_PEERS), fb_json_get(each, "peers"));
-        fb_call_total call = {.range_end = json_is_integer(json_object_get(each, "up_to"))
+        fb_call_total call = {.range_end = json_is_number(json_object_get(each, "up_to"))
                                                ? FB_MAX(fb_json_get_count(each, "up_to"), 0)
                                                : FB_NO_SIZE,
                               .peers = (fb_peers)FB_MAX(peers, 0),
@@ -189,7 +189,8 @@ fb_status fb_read_profile_records(const char *path, json_t **records, fb_error *
                              "profile -o' wrote");
         if (!strcmp(fb_json_get(record, "type"), "run"))
             json_array_clear(*records);
-        has_profile |= !strcmp(fb_json_get(record, "type"), "profile");
+        has_profile |=
+            !strcmp(fb_json_get(record, "type"), "profile") && amount(record, "seconds") > 0;
         has_end |= !strcmp(fb_json_get(record, "type"), "end");
         json_array_append_new(*records, record);
     }

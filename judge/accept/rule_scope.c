@@ -168,6 +168,7 @@ void fb_add_case(fb_text *text, const fb_run_evidence *own)
     fb_add_case_fields(&list, own->benchmark);
     FB_AUTO(fb_strings) fields = fb_split(fb_text_get(&list), ",");
     for (size_t i = 0; i < fields.count; i++)
-        fb_text_join(text, " ", "%s%s=%s", i ? "" : "with ", fb_field_name(fields.items[i]),
-                     fb_key_value(own->series, fields.items[i]));
+        if (fb_key_has(own->series, fields.items[i]))
+            fb_text_join(text, " ", "%s%s=%s", i ? "" : "with ", fb_field_name(fields.items[i]),
+                         fb_key_value(own->series, fields.items[i]));
 }

@@ -226,7 +226,7 @@ fb_allreduce --skew 2:1us|there is no rank 2
 fb_match_queue --depth 1,1|listed twice
 fb_match_queue --queue both|posted
 fb_halo -m 4:4|too small
-fb_halo --dimensions 2 -m 1M:1M|halo --dimensions 2 cannot measure any of these sizes: they are above the memory limit
+fb_halo --dimensions 2 -m 1M:1M|halo --dimensions 2 --faces strided cannot measure any of these sizes: they are above the memory limit
 fb_noise --threshold 0|above 0
 END
 }
