@@ -1,10 +1,14 @@
 #include "launch/application.h"
 
+#include "base/process.h"
 #include "catalog/replay.h"
 #include "catalog/selection.h"
 #include "launch/command_run.h"
 
+#include <math.h>
 #include <string.h>
+
+#define MOST_UNSEEN 0.5 /* of the time in MPI, for a verdict */
 
 static bool chooses_transport(const fb_plan *plan)
 {
@@ -60,22 +64,38 @@ static fb_status take_profile(fb_plan *plan, fb_error *error)
 {
     FB_AUTO(fb_profile) profile = {0};
     fb_mix mix;
-    double replayed = 0;
     FB_TRY(fb_read_profile(plan->profile, &profile, error));
     FB_TRY(fb_mix_of(&profile, &mix, error));
     FB_AUTO_FREE char *calls = fb_mix_text(&mix);
-    for (size_t i = 0; i < mix.count; i++)
-        replayed += mix.patterns[i].seconds;
-    if (replayed < 0.8 * profile.mpi_seconds)
-        fb_warn(
-            "the replay covers only %.0f%% of the time that %s spent in MPI, and takes the rest "
-            "to stay as it is; --command measures all of it",
-            100 * replayed / profile.mpi_seconds, profile.program);
+    if (fb_plan_gives_verdict(plan) && mix.unseen > MOST_UNSEEN &&
+        mix.unseen * profile.mpi_seconds > plan->threshold * profile.seconds)
+        return fb_fail(error, FB_USAGE,
+                       "%.0f%% of the time that %s spent in MPI is in calls that cannot be "
+                       "replayed, so a verdict would say little; use --command",
+                       100 * mix.unseen, profile.program);
     fb_strings_add_once(&plan->benchmarks, "replay");
     fb_strings_add(&plan->flags, "--calls=%s", calls);
     fb_strings_add(&plan->flags, "--rest=%.6f", mix.rest);
+    if (mix.unseen >= 0.01)
+        fb_strings_add(&plan->flags, "--unseen=%.0f", fmin(100 * mix.unseen, 99));
     take_transports(plan, &profile);
     return take_layout(plan, &profile, error);
+}
+
+/* Such a word would reach the program as an argument, and the wrong thing would be timed. */
+static fb_status refuse_shell_syntax(const char *command, fb_error *error)
+{
+    FB_AUTO(fb_strings) words = {0};
+    if (fb_split_command(command, &words, error))
+        return fb_error_at(error, "--command");
+    for (size_t i = 0; i < words.count; i++)
+        if (fb_list_has("<,>,>>,2>,2>&1,&>,&&,;,&", words.items[i]) ||
+            !strcmp(words.items[i], "|") || !strcmp(words.items[i], "||"))
+            return fb_fail(error, FB_USAGE,
+                           "--command is run without a shell, so '%s' would be an argument; write "
+                           "sh -c \"...\"",
+                           words.items[i]);
+    return FB_OK;
 }
 
 fb_status fb_plan_application(fb_plan *plan, fb_error *error)
@@ -85,6 +105,8 @@ fb_status fb_plan_application(fb_plan *plan, fb_error *error)
                        "--higher-is-better needs --figure, and --figure a --command that is timed");
     if (plan->figure)
         FB_TRY(fb_check_figure_pattern(plan->figure, error));
+    if (fb_plan_times_command(plan))
+        FB_TRY(refuse_shell_syntax(plan->command, error));
     if (!plan->profile)
         return FB_OK;
     if (plan->command || plan->benchmarks.count > 1 || plan->apis.count ||

@@ -95,6 +95,9 @@ static fb_status take_figure(const fb_plan *plan, char *printed, double *figure,
     if (!printed)
         return fb_fail(error, FB_ERROR, "the command printed no line that matches --figure '%s'",
                        plan->figure);
+    char *exponent = strpbrk(printed, "Dd"); /* Fortran's */
+    if (exponent && exponent > printed && strspn(exponent + 1, "+-0123456789"))
+        *exponent = 'e';
     if (!fb_parse_number(fb_trim(printed), figure) || *figure <= 0)
         return fb_fail(error, FB_ERROR, "--figure found '%.80s', which is no number above 0",
                        printed);
@@ -108,13 +111,40 @@ static fb_status check_transport(const fb_cell *cell, const json_t *used, fb_err
         return FB_OK;
     for (size_t i = 0; i < json_array_size(used); i++) {
         const char *name = json_string_value(json_array_get(used, i));
-        if (name && strcmp(name, "unknown") != 0 && !fb_selection_has(&asked, name))
+        if (name && !strcmp(name, "unknown"))
+            return fb_fail(
+                error, FB_UNAVAILABLE,
+                "--transport %s was asked for, but the command left no profile to show what "
+                "carried its data; for an unproven figure, give --env UCX_TLS=%s instead",
+                cell->transport, cell->transport);
+        if (name && !fb_selection_has(&asked, name))
             return fb_fail(error, FB_UNAVAILABLE,
                            "--transport %s was asked for, but the command sent data over %s; see "
                            "what it sets itself, or add that to the list",
                            cell->transport, name);
     }
     return FB_OK;
+}
+
+/* A script may run several jobs. Then there is only a `run`, with all that carried any of them. */
+static json_t *read_profiles(const char *folder)
+{
+    FB_AUTO(fb_strings) files = fb_list_profiles(folder), used = {0};
+    json_t *latest = NULL;
+    for (size_t i = 0; i < files.count; i++) {
+        json_auto_t *records = NULL;
+        FB_AUTO(fb_text) names = {0};
+        if (fb_read_profile_records(files.items[i], &records, &(fb_error){0}))
+            continue;
+        json_t *run = json_array_get(records, 0), *transport = json_object_get(run, "transport");
+        fb_json_show(&names, json_object_get(transport, "used"));
+        fb_add_each_once(&used, fb_text_get(&names));
+        fb_strings_sort(&used);
+        json_object_set_new(transport, "used", fb_json_strings(&used));
+        json_decref(latest);
+        latest = files.count > 1 ? json_pack("[O]", run) : json_incref(records);
+    }
+    return latest;
 }
 
 /* What the profile's own record says about the stack and the transport stays. */
@@ -154,8 +184,7 @@ fb_status fb_record_command_run(const fb_plan *plan, const fb_cell *cell,
     FB_TRY(read_output(plan, cell, launch->log_path, &found, error));
     if (plan->figure)
         FB_TRY(take_figure(plan, found.figure, &figure, error));
-    if (fb_read_profile_records(profile_folder, &profile, &(fb_error){0}))
-        json_array_clear(profile);
+    profile = read_profiles(profile_folder);
     json_auto_t *run = describe_run(plan, cell, json_array_get(profile, 0));
     const json_t *used = json_object_get(json_object_get(run, "transport"), "used");
     const char *id = fb_json_get(run, "run");

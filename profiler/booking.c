@@ -147,7 +147,11 @@ void fb_book_receive(const fb_call *call, fb_message message, const MPI_Request 
 void fb_book_sendrecv(const fb_call *call, fb_message sent, const MPI_Status *status)
 {
     fb_operation send = send_of(call->kind, sent);
-    count_send(call, &send)->two_way++;
+    /* At the edge of a grid it only receives, and the time is the receive's. */
+    if (sent.peer == MPI_PROC_NULL)
+        fb_count_call(call, 0, FB_NO_PEER);
+    else
+        count_send(call, &send)->two_way++;
     sent.peer = status->MPI_SOURCE;
     fb_book_receive(&(fb_call){call->ledger, &other_half, 0}, sent, NULL, status);
 }
@@ -160,16 +164,23 @@ void fb_book_collective(const fb_call *call, const fb_members *members, int64_t 
     fb_ledger_row *row = fb_count_call(call, whole.size, whole.peers);
     row->bytes += (uint64_t)whole.bytes;
     row->blocks += (uint64_t)blocks;
-    row->ranks += (uint64_t)members->ranks;
+    row->ranks += (uint64_t)members->ranks + (uint64_t)(members->is_inter ? members->own_ranks : 0);
     note_protocol(call->ledger, row);
     charge_all(call->ledger, row);
     if (request)
         begin(&whole, *request);
 }
 
-void fb_book_one_sided(const fb_call *call, int64_t bytes)
+void fb_book_sync(const fb_call *call)
 {
-    fb_ledger_row *row = fb_count_call(call, bytes, FB_NO_PEER);
+    fb_ledger_row *own = fb_count_call(call, FB_NO_SIZE, FB_NO_PEER);
+    charge_all(call->ledger, call->ledger->latest_one_sided ? call->ledger->latest_one_sided : own);
+}
+
+void fb_book_one_sided(const fb_call *call, int64_t bytes, int target, MPI_Win window)
+{
+    fb_ledger_row *row = call->ledger->latest_one_sided =
+        fb_count_call(call, bytes, fb_peers_of(fb_members_of_window(window), target));
     row->bytes += (uint64_t)bytes;
     row->blocks++;
     charge_all(call->ledger, row);

@@ -60,7 +60,9 @@ void fb_book_sendrecv(const fb_call *call, fb_message sent, const MPI_Status *st
 /* `bytes` are in that many blocks, or FB_NO_SIZE. */
 void fb_book_collective(const fb_call *call, const fb_members *members, int64_t bytes, int blocks,
                         const MPI_Request *request);
-void fb_book_one_sided(const fb_call *call, int64_t bytes);
+void fb_book_one_sided(const fb_call *call, int64_t bytes, int target, MPI_Win window);
+/* A fence, flush or the like, which is charged to the thread's latest one-sided call. */
+void fb_book_sync(const fb_call *call);
 
 void fb_book_persistent(const fb_call *call, bool sends, fb_message message, MPI_Request request);
 void fb_book_starts(const fb_call *call, const MPI_Request *requests, int count);

@@ -47,6 +47,7 @@ typedef struct fb_ledger {
         bool rendezvous;
     } open;
     uint64_t polls;
+    fb_ledger_row *latest_one_sided; /* or NULL */
     bool in_call;
     bool has_thread;
     struct fb_ledger *next;

@@ -8,7 +8,7 @@
 static struct {
     pthread_mutex_t lock;
     MPI_Group node;
-    int key;
+    int key, window_key;
     atomic_uint freed; /* communicators, whose handles may come again */
 } known = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -25,6 +25,13 @@ static int forget(FB_UNUSED MPI_Comm comm, FB_UNUSED int key, void *members, FB_
     return MPI_SUCCESS;
 }
 
+static int forget_window(FB_UNUSED MPI_Win window, FB_UNUSED int key, void *members,
+                         FB_UNUSED void *state)
+{
+    fb_members_release(members);
+    return MPI_SUCCESS;
+}
+
 int fb_members_start(bool alone)
 {
     char host[256] = "";
@@ -36,6 +43,7 @@ int fb_members_start(bool alone)
     if (!alone)
         PMPI_Comm_free(&node);
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &known.key, NULL);
+    PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, forget_window, &known.window_key, NULL);
     return place;
 }
 
@@ -52,12 +60,10 @@ static int count_neighbors(MPI_Comm comm, int rank)
     return topology == MPI_CART ? 2 * count : count;
 }
 
-static fb_members *describe(MPI_Comm comm)
+/* Frees the group. */
+static fb_members *describe(MPI_Group group)
 {
-    MPI_Group group;
-    int is_inter, ranks, local_ranks, here = 0;
-    PMPI_Comm_test_inter(comm, &is_inter);
-    (is_inter ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
+    int ranks, local_ranks, here = 0;
     PMPI_Group_size(group, &ranks);
     PMPI_Group_size(known.node, &local_ranks);
     fb_members *members = fb_alloc(1, sizeof *members + (size_t)ranks);
@@ -65,25 +71,49 @@ static fb_members *describe(MPI_Comm comm)
     for (int i = 0; i < local_ranks; i++)
         places[i] = i;
     PMPI_Group_translate_ranks(known.node, local_ranks, places, group, places + local_ranks);
+    PMPI_Group_rank(group, &members->rank);
     PMPI_Group_free(&group);
     memset(members->peers, FB_BETWEEN_NODES, (size_t)ranks);
     for (const int *rank = places + local_ranks; rank < places + local_ranks + local_ranks;
          rank++) {
         if (*rank != MPI_UNDEFINED)
-            members->peers[*rank] = FB_ON_NODE;
+            members->peers[*rank] = *rank == members->rank ? FB_NO_PEER : FB_ON_NODE;
         here += *rank != MPI_UNDEFINED;
     }
     members->users = 1;
-    members->ranks = ranks;
-    members->is_inter = is_inter;
-    members->all = here < ranks            ? FB_BETWEEN_NODES
-                   : ranks > 1 || is_inter ? FB_ON_NODE
-                                           : FB_NO_PEER;
-    PMPI_Comm_rank(comm, &members->rank);
-    if (!is_inter) {
-        members->peers[members->rank] = FB_NO_PEER;
-        members->neighbors = count_neighbors(comm, members->rank);
+    members->ranks = members->own_ranks = ranks;
+    members->is_inter = members->rank == MPI_UNDEFINED;
+    members->rank = members->is_inter ? 0 : members->rank;
+    members->all = here < ranks                     ? FB_BETWEEN_NODES
+                   : ranks > 1 || members->is_inter ? FB_ON_NODE
+                                                    : FB_NO_PEER;
+    return members;
+}
+
+static fb_members *describe_comm(MPI_Comm comm)
+{
+    MPI_Group group;
+    int is_inter;
+    PMPI_Comm_test_inter(comm, &is_inter);
+    (is_inter ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
+    fb_members *members = describe(group);
+    PMPI_Comm_size(comm, &members->own_ranks);
+    members->neighbors = is_inter ? 0 : count_neighbors(comm, members->rank);
+    return members;
+}
+
+fb_members *fb_members_of_window(MPI_Win window)
+{
+    fb_members *members;
+    MPI_Group group;
+    int found;
+    pthread_mutex_lock(&known.lock);
+    PMPI_Win_get_attr(window, known.window_key, &members, &found);
+    if (!found) {
+        PMPI_Win_get_group(window, &group);
+        PMPI_Win_set_attr(window, known.window_key, members = describe(group));
     }
+    pthread_mutex_unlock(&known.lock);
     return members;
 }
 
@@ -102,7 +132,7 @@ fb_members *fb_members_of(MPI_Comm comm)
     pthread_mutex_lock(&known.lock);
     PMPI_Comm_get_attr(comm, known.key, &last.members, &found);
     if (!found)
-        PMPI_Comm_set_attr(comm, known.key, last.members = describe(comm));
+        PMPI_Comm_set_attr(comm, known.key, last.members = describe_comm(comm));
     pthread_mutex_unlock(&known.lock);
     return last.members;
 }

@@ -8,7 +8,8 @@
 
 typedef struct fb_members {
     atomic_int users;
-    int rank, ranks; /* for an intercommunicator, `ranks` is of the other group */
+    int rank, ranks; /* for an intercommunicator, 0 and the size of the other group */
+    int own_ranks;   /* and this of its own */
     int neighbors;   /* that this rank sends to, if it has a topology */
     bool is_inter;
     fb_peers all;    /* the farthest */
@@ -20,6 +21,7 @@ typedef struct fb_members {
 int fb_members_start(bool alone);
 /* It lasts as long as the communicator, or until whoever has raised `users` releases it. */
 fb_members *fb_members_of(MPI_Comm comm);
+fb_members *fb_members_of_window(MPI_Win window);
 void fb_members_release(fb_members *members);
 
 static inline fb_peers fb_peers_of(const fb_members *members, int rank)

@@ -123,8 +123,8 @@ static void take_row(fb_profile *profile, json_t *rows, const json_t *row)
     fb_call_total total = total_of(row);
     fb_call_role role = role_of(row);
     FB_PUSH(profile->calls, profile->call_count, total);
-    if (role == FB_OTHER_CALL || role == FB_RECEIVE || !total.calls ||
-        (total.peers == FB_NO_PEER && role != FB_ONE_SIDED_CALL))
+    if (role == FB_OTHER_CALL || role == FB_RECEIVE || !number(row, "blocks") ||
+        total.peers == FB_NO_PEER)
         return;
     json_auto_t *lanes = json_object();
     fb_call_pattern pattern = {.size =
@@ -170,6 +170,29 @@ static double bytes_of(const fb_profile *profile, const fb_call_pattern *pattern
            (double)(fb_exchange_of(pattern->call) >= 0 ? pattern->window : 1);
 }
 
+static bool is_one_sided(const fb_call_pattern *pattern)
+{
+    return fb_list_has("put,rput,get,rget,accumulate,raccumulate,get_accumulate,rget_accumulate,"
+                       "fetch_and_op,compare_and_swap",
+                       pattern->call);
+}
+
+/* UCX may move a pattern's data during other calls: the target answers a get, and a send waits for
+ * its connection. Such a pattern gets the name of the busiest lane. */
+static void name_late_transfers(fb_profile *profile)
+{
+    fb_call_pattern *end = profile->patterns + profile->pattern_count;
+    double surplus = 0;
+    for (size_t i = 0; i < profile->carrier_count; i++)
+        surplus += profile->carriers[i].bytes;
+    for (const fb_call_pattern *p = profile->patterns; p && p < end; p++)
+        surplus -= *p->transport ? bytes_of(profile, p) : 0;
+    for (fb_call_pattern *p = profile->patterns; p && profile->carrier_count && p < end; p++)
+        if (!*p->transport && (is_one_sided(p) ? 2 * surplus >= bytes_of(profile, p)
+                                               : !strcmp(profile->component, "pml/ucx")))
+            FB_SET_TEXT(p->transport, profile->carriers->transport);
+}
+
 /* What UCX did not carry went through sockets if those sent enough, and else, within a node,
  * through the MPI's own shared memory. */
 static void explain_the_rest(fb_profile *profile, double tcp_bytes)
@@ -211,8 +234,8 @@ void fb_profile_from_totals(fb_profile *profile, const json_t *totals)
             add_carrier(profile, transport, fb_is_network(transport) ? strchr(key, '/') + 1 : "",
                         json_number_value(value));
     }
-    /* There all messages go through UCX, if only after their call has returned. */
-    if (strcmp(profile->component, "pml/ucx") != 0 || !profile->carrier_count)
-        explain_the_rest(profile, number(totals, "tcp_bytes"));
+    fb_profile_sort(profile);
+    name_late_transfers(profile);
+    explain_the_rest(profile, number(totals, "tcp_bytes"));
     fb_profile_sort(profile);
 }

@@ -77,19 +77,20 @@ FB_WRAP(Ibarrier, FB_NONBLOCKING_COLLECTIVE, (MPI_Comm comm, MPI_Request *reques
 
 FB_WRAP(Fetch_and_op, FB_ONE_SIDED_CALL,
         (const void *from, void *into, MPI_Datatype type, int target, MPI_Aint at, MPI_Op op, MPI_Win window),
-        (from, into, type, target, at, op, window), (), fb_book_one_sided(call, fb_bytes_of(1, type)))
+        (from, into, type, target, at, op, window), (), fb_book_one_sided(call, fb_bytes_of(1, type), target, window))
 FB_WRAP(Compare_and_swap, FB_ONE_SIDED_CALL,
         (const void *from, const void *old, void *into, MPI_Datatype type, int target, MPI_Aint at, MPI_Win window),
-        (from, old, into, type, target, at, window), (), fb_book_one_sided(call, fb_bytes_of(1, type)))
+        (from, old, into, type, target, at, window), (), fb_book_one_sided(call, fb_bytes_of(1, type), target, window))
 
 #define TIMED(name, parameters, arguments) FB_WRAP(name, FB_OTHER_CALL, parameters, arguments, (), fb_book_call(call))
-#define ON_WINDOW(name) TIMED(name, (MPI_Win window), (window))
-#define WITH_NUMBER(name) TIMED(name, (int number, MPI_Win window), (number, window))
-#define WITH_GROUP(name) TIMED(name, (MPI_Group group, int flags, MPI_Win window), (group, flags, window))
+#define SYNC(name, parameters, arguments) FB_WRAP(name, FB_OTHER_CALL, parameters, arguments, (), fb_book_sync(call))
+#define ON_WINDOW(name) SYNC(name, (MPI_Win window), (window))
+#define WITH_NUMBER(name) SYNC(name, (int number, MPI_Win window), (number, window))
+#define WITH_GROUP(name) SYNC(name, (MPI_Group group, int flags, MPI_Win window), (group, flags, window))
 ON_WINDOW(Win_complete) ON_WINDOW(Win_wait) ON_WINDOW(Win_unlock_all) ON_WINDOW(Win_flush_all)
 ON_WINDOW(Win_flush_local_all) WITH_NUMBER(Win_fence) WITH_NUMBER(Win_lock_all) WITH_NUMBER(Win_unlock)
 WITH_NUMBER(Win_flush) WITH_NUMBER(Win_flush_local) WITH_GROUP(Win_post) WITH_GROUP(Win_start)
-TIMED(Win_lock, (int mode, int target, int flags, MPI_Win window), (mode, target, flags, window))
+SYNC(Win_lock, (int mode, int target, int flags, MPI_Win window), (mode, target, flags, window))
 TIMED(Comm_dup, (MPI_Comm comm, MPI_Comm *made), (comm, made))
 TIMED(Comm_split, (MPI_Comm comm, int colour, int key, MPI_Comm *made), (comm, colour, key, made))
 TIMED(Comm_create, (MPI_Comm comm, MPI_Group group, MPI_Comm *made), (comm, group, made))

@@ -21,6 +21,12 @@
         if (!real) \
             looked_up = real = dlsym(RTLD_NEXT, "PMPI_" #function);
 
+/* As a clean-up, since an error handler of C++ may throw through the wrapper. */
+static inline void fb_call_free(const fb_call *call)
+{
+    call->ledger->in_call = false;
+}
+
 /* `before` may change the arguments, and `weight`: the calls that this one is timed for. `book`
  * runs after a success. Both have `call`. */
 #define FB_WRAP_AS(function, name, call_role, parameters, arguments, before, book) \
@@ -28,7 +34,8 @@
     static fb_call_kind kind = {#name, .role = (call_role)}; \
     if (!atomic_load_explicit(&fb_profiling, memory_order_relaxed) || fb_own_ledger()->in_call) \
         return real arguments; \
-    fb_call *call = &(fb_call){fb_thread_ledger, &kind, 0}; \
+    FB_AUTO(fb_call) own_call = {fb_thread_ledger, &kind, 0}; \
+    fb_call *call = &own_call; \
     call->ledger->in_call = true; \
     uint64_t weight = 1; \
     FB_ITEMS before; \
@@ -40,7 +47,6 @@
         (book); \
     else \
         fb_book_call(call); \
-    call->ledger->in_call = false; \
     return result; \
     }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#define MOST_UNSEEN 0.2
 #define LEAST_SHARE 0.001 /* of the time in MPI */
 
 const fb_benchmark *fb_collective_for(const fb_call_pattern *pattern)
@@ -35,12 +36,13 @@ fb_status fb_mix_of(const fb_profile *profile, fb_mix *mix, fb_error *error)
     }
     if (!mix->count)
         return fb_fail(error, FB_USAGE,
-                       "%s spent no time on messages or collectives between ranks, so there is "
-                       "nothing to replay; use --command",
+                       "%s spent next to no time on messages or collectives between ranks, and no "
+                       "other calls can be replayed; use --command",
                        profile->program);
     /* That of the busiest rank, which waits for no other. */
     double in_mpi = fmax(profile->seconds - profile->most_outside, 0);
-    mix->rest = profile->most_outside + in_mpi * fmax(1 - replayed / profile->mpi_seconds, 0);
+    mix->unseen = fmax(1 - replayed / profile->mpi_seconds, 0);
+    mix->rest = profile->most_outside + in_mpi * mix->unseen;
     mix->rest = round(1e6 * mix->rest) / 1e6;
     return FB_OK;
 }
@@ -60,8 +62,16 @@ static fb_status resolve(fb_settings *s, fb_error *error)
         FB_TRY(fb_read_profile(s->profile, &profile, error));
         FB_TRY(fb_mix_of(&profile, &s->mix, error));
     }
+    if (s->mix.unseen > MOST_UNSEEN)
+        fb_strings_add(&s->warnings,
+                       FB_PARTLY_REPLAYED " %.0f%% of the application's time in MPI, and takes the "
+                                          "rest to stay as it is; --command measures all of it",
+                       100 * (1 - s->mix.unseen));
     for (const fb_call_pattern *p = s->mix.patterns; p < s->mix.patterns + s->mix.count; p++)
-        if (!can_replay(p))
+        if (p->strided && fb_collective_for(p))
+            return fb_fail(error, FB_USAGE, "--calls: only messages can be strided, and not %s",
+                           p->call);
+        else if (!can_replay(p))
             return fb_fail(error, FB_USAGE,
                            "--calls: '%s' is no blocking collective, nor one of %s", p->call,
                            FB_CHOICES(FB_EXCHANGES));

@@ -406,6 +406,7 @@ const fb_option fb_benchmark_options[] = {
      .group = "replay", .parameter = &fb_calls_parameter},
     {"rest", 0, "TIME", "With --calls: the application's time outside them (0).", fb_read_seconds,
      AT(mix.rest), .group = "replay", FB_PARAMETER(0)},
+    {"unseen", 0, "PERCENT", NULL, fb_read_percent, AT(mix.unseen), .group = "replay"},
     {"cuda-target", 'r', "cpu", NULL, read_compute_target, .group = "overlap"},
     {"array-size", 'a', "N", NULL, refuse_array_size, .group = "overlap"},
     {"papi", 'P', "EVENTS", NULL, refuse_papi, TIMED},

@@ -30,12 +30,15 @@ typedef struct fb_call_pattern {
 } fb_call_pattern;
 
 enum { FB_MOST_REPLAYED = 12 };
+/* How the warning starts, for a mix that has too little of the time in MPI. */
+#define FB_PARTLY_REPLAYED "the replay covers only"
 
 /* An application's time, as patterns and all the rest. */
 typedef struct fb_mix {
     fb_call_pattern patterns[FB_MOST_REPLAYED];
     size_t count;
-    double rest; /* seconds */
+    double rest;   /* seconds */
+    double unseen; /* the share of the time in MPI that is among those */
 } fb_mix;
 
 /* Whether `call` is replayed as messages, and how; else -1. */

@@ -151,20 +151,30 @@ static int is_profile_file(const struct dirent *entry)
 }
 
 /* Their names begin with the time. */
-static fb_status find_latest(const char *path, char **file, fb_error *error)
+fb_strings fb_list_profiles(const char *path)
 {
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, is_profile_file, alphasort);
+    fb_strings files = {0};
+    if (count < 0)
+        fb_strings_add(&files, "%s", path);
+    for (int i = 0; i < count; i++) {
+        fb_strings_add(&files, "%s/%s", path, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return files;
+}
+
+static fb_status find_latest(const char *path, char **file, fb_error *error)
+{
+    FB_AUTO(fb_strings) files = fb_list_profiles(path);
     FB_AUTO_FREE char *note = fb_format("%s/" FB_NOT_PROFILED, path);
     char why[512];
-    *file = count < 0 ? fb_copy(path)
-            : count   ? fb_format("%s/%s", path, entries[count - 1]->d_name)
-                      : NULL;
-    for (int i = 0; i < count; i++)
-        free(entries[i]);
-    free(entries);
-    if (*file)
+    if (files.count) {
+        *file = fb_copy(files.items[files.count - 1]);
         return FB_OK;
+    }
     return fb_fail(error, FB_USAGE, "%s holds no profile: %s", path,
                    fb_read_first_line(note, why, sizeof why)
                        ? why

@@ -61,6 +61,8 @@ json_t *fb_profile_json(const fb_profile *profile);
 /* From an array of a run's records. False if none of them is a `profile`, though it may still get
  * patterns. */
 bool fb_profile_from_records(fb_profile *profile, const json_t *records);
+/* The files of the profiles in a folder, from the earliest; or else `path` itself. */
+fb_strings fb_list_profiles(const char *path);
 /* The records of the profile at `path`, or of the latest in that folder, with its `run` first. */
 fb_status fb_read_profile_records(const char *path, json_t **records, fb_error *error);
 fb_status fb_read_profile(const char *path, fb_profile *profile, fb_error *error);

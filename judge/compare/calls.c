@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { MOST_NAMED = 5 };
+#define LEAST_SECONDS 1e-4
 #define LEAST_SHARE 0.02 /* of the time in MPI, for a change to be named */
 
 static int largest_first(const void *a, const void *b)
@@ -43,7 +44,11 @@ static void name_change(fb_comparison *comparison, const fb_call_change *change)
     FB_AUTO_FREE char *name = fb_pattern_name(new);
     FB_AUTO(fb_text) line = {0};
     double more = new->seconds - base->seconds;
-    if (base->seconds > 0 && new->seconds > 0)
+    double calls = new->count *(double)new->window / (base->count * (double)base->window);
+    if (base->seconds > 0 && new->seconds > 0 && fabs(calls - 1) > comparison->threshold)
+        fb_text_add(&line, "%s comes %.3g times as often, and each takes %.3g times as long", name,
+                    calls, new->seconds / base->seconds / calls);
+    else if (base->seconds > 0 && new->seconds > 0)
         fb_text_add(&line, "%s is %s %s", name, fb_amount_word(new->seconds / base->seconds).text,
                     more > 0 ? "slower" : "faster");
     else
@@ -76,7 +81,7 @@ void fb_note_calls(fb_comparison *comparison, fb_match *match)
     for (size_t i = 0; i < FB_MIN(match->call_count, MOST_NAMED); i++) {
         const fb_call_pattern *both = match->calls[i].sides;
         double change = fabs(both[1].seconds - both[0].seconds);
-        if (change >= LEAST_SHARE * fmax(base, new) &&
+        if (change >= fmax(LEAST_SHARE * fmax(base, new), LEAST_SECONDS) &&
             change >= comparison->threshold * both[0].seconds)
             name_change(comparison, &match->calls[i]);
     }

@@ -189,6 +189,9 @@ static void note_what_ran(fb_comparison *comparison, const fb_match *match)
                            "%s with UCX %s, and %s has %s with UCX %s",
                            comparison->sides->name, a->stack.mpi, a->stack.ucx, match->side->name,
                            b->stack.mpi, b->stack.ucx));
+    for (size_t i = 0; i < b->warnings.count; i++)
+        if (fb_starts_with(b->warnings.items[i], FB_PARTLY_REPLAYED))
+            add_once(comparison, &comparison->what_ran, fb_copy(b->warnings.items[i]));
     if (b->origin == FB_APPLICATION &&
         (fb_list_has(a->transport.used, "unknown") || fb_list_has(b->transport.used, "unknown")))
         add_once(comparison, &comparison->what_ran,
@@ -269,7 +272,9 @@ void fb_note_unsteady(fb_comparison *comparison, const fb_match *match)
     for (size_t i = 0; i < match->count; i++) {
         figures += match->changes[i].unsteady;
         if (match->changes[i].unsteady)
-            fb_text_join(&sizes, ", ", "%s", switch_word(match->changes[i].size).text);
+            fb_text_join(&sizes, ", ", "%s",
+                         match->changes[i].size < 0 ? "its one row"
+                                                    : switch_word(match->changes[i].size).text);
     }
     if (figures)
         fb_strings_add(&comparison->warnings,
@@ -284,7 +289,9 @@ void fb_note_stalls(fb_comparison *comparison, const fb_match *match)
     FB_AUTO(fb_text) sizes = {0};
     for (size_t i = 0; i < match->count; i++)
         if (match->changes[i].stalls)
-            fb_text_join(&sizes, ", ", "%s", switch_word(match->changes[i].size).text);
+            fb_text_join(&sizes, ", ", "%s",
+                         match->changes[i].size < 0 ? "its one row"
+                                                    : switch_word(match->changes[i].size).text);
     if (sizes.length)
         fb_strings_add(&comparison->warnings,
                        "%s, %s: at %s the means are far worse than the medians, as after rare "

@@ -101,7 +101,13 @@ static void write_carriers(const fb_profile *p, fb_document *doc)
 
 static void write_time(const fb_profile *p, fb_document *doc)
 {
-    FB_AUTO_FREE char *longest = p->pattern_count ? fb_pattern_name(p->patterns) : NULL;
+    double in_patterns = 0;
+    for (size_t i = 0; i < p->pattern_count; i++)
+        in_patterns += p->patterns[i].seconds;
+    FB_AUTO_FREE char *longest = 2 * in_patterns > p->mpi_seconds && p->pattern_count
+                                     ? fb_pattern_name(p->patterns)
+                                 : p->call_count ? fb_format("MPI_%s", p->calls->call)
+                                                 : NULL;
     fb_doc_line(doc,
                 "%s ran for %s s on %" PRId64 " rank%s and %" PRId64
                 " node%s. A rank spent %s of that in MPI%s%s.",

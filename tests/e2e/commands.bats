@@ -29,6 +29,9 @@ make_program() {
     has "printed no line that matches --figure"
     run -6 "$FB" run --command ./program --figure 'rate: ([0-9.]+)' --env RATE=0 --launches 1 -o c
     has "no number above 0"
+    run -3 "$FB" run --command ./program --env RATE=1 --transport tcp --launches 1 -o e
+    has "left no profile"
+    run -2 "$FB" run --command './program > out' -o f
     for bad in 'rate: \d+' 'rate' '(rate'; do run -2 "$FB" run --command ./program --figure "$bad" -o d; done
 }
 
@@ -84,4 +87,25 @@ make_program() {
     has "the launcher comes first"
     run -7 "$FB" profile -o p -- sh -c 'exit 7'
     [ -z "$output" ]
+}
+
+@test "one-sided data is named by what carried it, and a profile of little else gives no verdict" {
+    need_ucx
+    only_on openmpi4
+    no_sanitizers "the profiler would be preloaded into a plain program"
+    launch 2 OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any UCX_TLS=tcp,self OMPI_MCA_osc=sm \
+        fabricbench profile -o p -- "$BIN/fb_put_bw" --no-probe -m 1M:1M -i 2 -x 0 >/dev/null
+    run -0 "$FB" profile p --format json
+    json '.carriers[0].transport == "mpi:shm" and (.patterns[] | select(.call == "put") | .peers == "on node" and .transport == ["mpi:shm"])'
+    sed 's/"call":"isend"/"call":"put"/' "$FIXTURES"/profile/*.jsonl >puts.jsonl
+    run -2 "$FB" gate --profile puts.jsonl --env A=1 --env A=2 -o g
+    has "cannot be replayed"
+    run -0 launch 2 fb_replay --profile puts.jsonl "${QUICK[@]}"
+    has "Warning: the replay covers only"
+}
+
+@test "compare tells more calls from slower ones" {
+    jq -c 'if .call == "isend" then .count *= 4 | .seconds *= 4 else . end | .run += "x"' "$FIXTURES"/profile/*.jsonl >more.jsonl
+    run "$FB" compare "$FIXTURES/profile" more.jsonl
+    has "2 x isend of 18K comes 4 times as often, and each takes 1 times as long"
 }

@@ -50,13 +50,14 @@ Gatherv 32 on node 2 50
 Comm_split null none 2 0
 Bcast 16 none 2 18
 Barrier null on node 2 0
+Scatter 2048 on node 2 4000
 END
     )
     run -0 "$FB" profile p --format json
     json '.patterns | map("\(.call) \(.size) \(.window) \(.count) \(.strided // false)") |
-        contains(["isend 16 40 1 false", "isend 300000 1 5 false", "send-in-turn 1000 1 7 false", "sendrecv 5000 1 1 true", "alltoall 64 1 1 false"])'
+        contains(["isend 16 40 1 false", "isend 300000 1 5 false", "send-in-turn 1000 1 7 false", "sendrecv 5000 1 1 true", "alltoall 64 1 1 false", "scatter 2000 1 1 false"])'
     json '.calls[] | select(.call == "Isend" and .up_to == 16) | .in_flight == 60.5'
-    json '([.patterns[].seconds] | add) <= .mpi_seconds * 1.001 and (.carriers | map(.transport)) == ["mpi:shm"]'
+    json '([.patterns[].seconds] | add) <= .mpi_seconds * 1.001 and .carriers[0].transport == "mpi:shm" and all(.carriers[]; .transport != "tcp")'
 }
 
 @test "Fortran's calls are counted once, under a script too" {

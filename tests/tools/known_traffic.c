@@ -87,7 +87,7 @@ static void blocking(void)
 static int collectives(void)
 {
     MPI_Request request;
-    MPI_Comm alone;
+    MPI_Comm alone, both;
     int sum = rank + 1;
     for (int i = 0; i < 3; i++)
         MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, WORLD);
@@ -99,6 +99,9 @@ static int collectives(void)
                 rank ? MPI_DATATYPE_NULL : MPI_CHAR, 0, WORLD);
     MPI_Comm_split(WORLD, rank, 0, &alone);
     MPI_Bcast(out, 9, MPI_CHAR, 0, alone);
+    MPI_Intercomm_create(alone, 0, WORLD, peer, 7, &both);
+    MPI_Scatter(out, 2000, MPI_CHAR, in, 2000, MPI_CHAR, rank ? 0 : MPI_ROOT, both);
+    MPI_Comm_free(&both);
     MPI_Comm_free(&alone);
     MPI_Barrier(WORLD);
     return sum;
