@@ -18,6 +18,8 @@ first_with = $(patsubst %/$1,%,$(firstword $(wildcard $(addsuffix /$1,$2))))
 MPI_PREFIX := $(abspath $(dir $(shell command -v $(firstword $(MPICC))))..)
 UCX_HOME ?= $(call first_with,include/ucp/api/ucp.h,$(MPI_PREFIX) $(shell $(PKG_CONFIG) --variable=prefix ucx 2>/dev/null) /usr)
 CUDA_HOME ?= $(call first_with,include/cuda.h,$(abspath $(dir $(shell command -v nvcc))..) /usr/local/cuda /usr)
+VERBS_HOME ?= $(call first_with,include/infiniband/verbs.h,$(MPI_PREFIX) $(shell $(PKG_CONFIG) --variable=prefix libibverbs 2>/dev/null) /usr)
+VERBS_INCLUDE := $(call first_with,infiniband/verbs.h,$(addsuffix /include,$(VERBS_HOME)))
 UCX_INCLUDE := $(call first_with,ucp/api/ucp.h,$(addsuffix /include,$(UCX_HOME)))
 CUDA_INCLUDE := $(call first_with,cudaTypedefs.h,$(addsuffix /include,$(CUDA_HOME)) $(addsuffix /targets/*/include,$(CUDA_HOME)))
 # OpenSHMEM must be the MPI's own.
@@ -37,7 +39,7 @@ system_include = $(addprefix -isystem ,$(filter-out /usr/include,$1))
 package = $(shell $(PKG_CONFIG) $1 $2 2>/dev/null || echo $3)
 FB_CPPFLAGS := -D_GNU_SOURCE -I. -Icommon -Ibenchmarks $(call package,--cflags,jansson) $(CPPFLAGS)
 FB_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -pthread -fPIC -fno-semantic-interposition $(CFLAGS) $(SANITIZE) $(WERROR)
-MPI_CPPFLAGS = $(call package,--cflags,hwloc) $(call system_include,$(UCX_INCLUDE) $(CUDA_INCLUDE)) \
+MPI_CPPFLAGS = $(call package,--cflags,hwloc) $(call system_include,$(UCX_INCLUDE) $(VERBS_INCLUDE) $(CUDA_INCLUDE)) \
   $(if $(filter-out /usr,$(UCX_HOME)),-DFB_UCX_LIBRARY='"$(UCX_HOME)/lib/libucp.so.0"') $(if $(CUDA_INCLUDE),-DFB_HAVE_CUDA) \
   $(strip $(file <$(BUILD)/mpi-features))
 CORE_LIBS := $(call package,--libs,jansson,-ljansson) -lm
@@ -54,12 +56,14 @@ objects = $(patsubst %.c,$(SHARED_BUILD)/obj/%.o,$(filter-out $(WITH_MPI),$1)) \
 DESCRIPTORS := $(wildcard $(addsuffix /*/*descriptor*.c,benchmarks backends))
 CORE := $(call sources,common/*) $(DESCRIPTORS)
 TOOL := $(call sources,formats results/* judge/* present/* launch commands/* cli)
-NEEDS_UCX := $(wildcard backends/ucx/uc*.c) $(call sources,backends/ucp)
+NEEDS_UCX := $(wildcard backends/ucx/uc*.c) $(call sources,backends/ucp backends/uct)
+NEEDS_VERBS := $(filter-out %/no_verbs.c,$(call sources,backends/verbs))
 NEEDS_CUDA := $(wildcard harness/memory/cuda_*.c) $(call sources,benchmarks/gpu) \
   $(filter-out $(DESCRIPTORS) %/no_cuda.c %/route.c,$(call sources,backends/nccl))
 NEEDS_SHMEM := $(filter-out $(DESCRIPTORS) %/no_shmem.c,$(call sources,backends/shmem))
 MPI_ALL := $(call sources,harness harness/* benchmarks/* backends/* cli/mpi)
-MEASURE := $(filter-out $(DESCRIPTORS) $(NEEDS_SHMEM) $(if $(UCX_INCLUDE),%/no_ucx.c %/no_intercept.c,$(NEEDS_UCX)) $(if $(CUDA_INCLUDE),%/no_cuda.c,$(NEEDS_CUDA)),$(MPI_ALL))
+MEASURE := $(filter-out $(DESCRIPTORS) $(NEEDS_SHMEM) $(if $(UCX_INCLUDE),%/no_ucx.c %/no_intercept.c,$(NEEDS_UCX)) $(if $(CUDA_INCLUDE),%/no_cuda.c,$(NEEDS_CUDA)) \
+  $(if $(VERBS_INCLUDE),%/no_verbs.c,$(NEEDS_VERBS)),$(MPI_ALL))
 PROFILER := $(filter-out %/loader.c,$(call sources,profiler))
 WITH_MPI := $(MEASURE) $(NEEDS_SHMEM) $(PROFILER)
 
@@ -78,7 +82,8 @@ LIBRARIES := $(addprefix $(BUILD)/lib/fabricbench/,profiler.so load-profiler.so)
 
 all: $(PROGRAMS) $(LIBRARIES) $(BUILD)/links
 	$(if $(OSHCC),,@rm -f $(BIN)/fabricbench-shmem; echo "Left out, for want of oshcc (set OSHCC): the OpenSHMEM benchmarks.")
-	$(if $(UCX_INCLUDE),,@echo "Left out, for want of UCX's headers (set UCX_HOME): the transport proof and --api ucp.")
+	$(if $(UCX_INCLUDE),,@echo "Left out, for want of UCX's headers (set UCX_HOME): the transport proof, --api ucp and --api uct.")
+	$(if $(VERBS_INCLUDE),,@echo "Left out, for want of the header of libibverbs (set VERBS_HOME): --api verbs.")
 	$(if $(CUDA_INCLUDE),,@echo "Left out, for want of the CUDA Toolkit (set CUDA_HOME): device buffers, the GPU benchmarks and --api nccl.")
 
 ifndef V
@@ -89,7 +94,7 @@ endif
 # Rewritten only when a setting changes, which rebuilds what depends on it.
 COMPILER := $(CC) $(FB_CPPFLAGS) $(FB_CFLAGS) $(LDFLAGS)
 $(SHARED_BUILD)/compiler: SETTINGS := $(COMPILER)
-$(BUILD)/settings: SETTINGS := $(COMPILER) $(MPICC) $(OSHCC) $(MPI_PREFIX) $(UCX_INCLUDE) $(CUDA_INCLUDE)
+$(BUILD)/settings: SETTINGS := $(COMPILER) $(MPICC) $(OSHCC) $(MPI_PREFIX) $(UCX_INCLUDE) $(VERBS_INCLUDE) $(CUDA_INCLUDE)
 $(SHARED_BUILD)/compiler $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' >$@
@@ -165,4 +170,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(patsubst %.o,%.d,$(call objects,$(CORE) $(TOOL) $(WITH_MPI))) $(BUILD)/obj/profiler/loader.d
--include tests/tests.mk packaging/install.mk
+-include tests/tests.mk tests/layers.mk packaging/install.mk

@@ -7,6 +7,7 @@ dependencies:
   - pkg-config
   - openmpi >=5
   - ucx
+  - rdma-core
   - libhwloc
   - libxml2-devel
   - jansson

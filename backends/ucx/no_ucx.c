@@ -4,9 +4,10 @@
 #include "backends/ucx/ucx_query.h"
 #include "harness/backend.h"
 
-const fb_backend fb_ucp_backend = {
-    .unavailable =
-        "this build has no --api ucp; run make again with UCX_HOME set to a UCX with headers"};
+#define LACKS(api) \
+    "this build has no --api " api "; run make again with UCX_HOME set to a UCX with headers"
+const fb_backend fb_ucp_backend = {.unavailable = LACKS("ucp")};
+const fb_backend fb_uct_backend = {.unavailable = LACKS("uct")};
 
 fb_status fb_query_ucx(FB_UNUSED const char *devices, FB_UNUSED double timeout, fb_ucx_offer *offer,
                        FB_UNUSED fb_error *error)

@@ -4,15 +4,7 @@
 
 #include <dlfcn.h>
 
-static void *look_up(const char *name, const char **missing)
-{
-    void *symbol = fb_ucp_symbol(name);
-    if (!symbol)
-        *missing = name;
-    return symbol;
-}
-
-fb_status fb_ucx_load(fb_ucx *ucx, fb_error *error)
+fb_status fb_ucx_open(fb_error *error)
 {
     bool loaded = dlsym(RTLD_DEFAULT, "ucp_init_version") || dlopen("libucp.so.0", RTLD_LAZY);
 #ifdef FB_UCX_LIBRARY
@@ -21,11 +13,22 @@ fb_status fb_ucx_load(fb_ucx *ucx, fb_error *error)
     if (!loaded)
         return fb_fail(error, FB_UNAVAILABLE,
                        "cannot load UCX: %s; install it or set LD_LIBRARY_PATH", dlerror());
-    const char *missing = NULL;
-#define LOOK_UP(name) ucx->name = look_up(#name, &missing);
-    FB_UCP_FUNCTIONS(LOOK_UP)
-    if (missing)
-        return fb_fail(error, FB_UNAVAILABLE, "this UCX has no %s; use 1.%d or later", missing,
-                       FB_OLDEST_UCX);
     return FB_OK;
+}
+
+void *fb_ucx_look_up(const char *name, fb_status *status, fb_error *error)
+{
+    void *symbol = *status ? NULL : fb_ucp_symbol(name);
+    if (!symbol && !*status)
+        *status = fb_fail(error, FB_UNAVAILABLE, "this UCX has no %s; use 1.%d or later", name,
+                          FB_OLDEST_UCX);
+    return symbol;
+}
+
+fb_status fb_ucx_load(fb_ucx *ucx, fb_error *error)
+{
+    fb_status status = fb_ucx_open(error);
+#define LOOK_UP(name) ucx->name = fb_ucx_look_up(#name, &status, error);
+    FB_UCP_FUNCTIONS(LOOK_UP)
+    return status;
 }

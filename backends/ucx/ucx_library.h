@@ -29,3 +29,6 @@ typedef struct fb_ucx {
 
 /* Takes the copy that is already loaded, if there is one. Call it after MPI_Init. */
 fb_status fb_ucx_load(fb_ucx *ucx, fb_error *error);
+/* Its two steps, for those who need other functions. The second does nothing after a failure. */
+fb_status fb_ucx_open(fb_error *error);
+void *fb_ucx_look_up(const char *name, fb_status *status, fb_error *error);
