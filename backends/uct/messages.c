@@ -2,6 +2,7 @@
 #include "backends/uct/pieces.h"
 
 enum { DATA_ID, ACK_ID };
+enum { MOST_PAUSES = 16 };
 
 static ucs_status_t on_data(void *args, void *data, size_t length, FB_UNUSED unsigned flags)
 {
@@ -72,12 +73,24 @@ static inline void acknowledge(fb_bench_args *t)
         continue;
 }
 
+static inline void pause_core(void)
+{
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
+/* A look at a queue in shared memory takes its cache line from the sender, who is about to write
+ * there. So the receiver holds back, and the longer the more messages are still to come. */
 static inline void await(fb_bench_args *t)
 {
     fb_uct_session *s = t->state;
     const int count = fb_messages_in(t);
-    while (s->arrived < count)
+    while (s->arrived < count) {
         fb_uct_poll(s);
+        for (int i = FB_MIN(count - s->arrived, MOST_PAUSES); i > 0; i--)
+            pause_core();
+    }
     s->arrived -= count;
 }
 

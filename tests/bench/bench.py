@@ -21,6 +21,7 @@ from applications import clocks, loggp, noise, openshmem
 from gate import gate_itself, gate_one, gate_six, nights, turns, upgrade
 from gpu import gpu_copies, gpu_health, gpu_messages, gpu_nccl, gpu_validation, many_ranks
 from launching import BUILD, OSU_DIR, Measurement, interleaved, launch, osu, osu_path, ours, points, print_row, report, seconds, table
+from layers import perftest, uct
 from logs import logs
 from search import bisect_commits, bisect_releases, tune_harm, tune_nothing, tune_tcp
 from verdicts import verdicts
@@ -54,21 +55,6 @@ def families() -> None:
         report("barrier", interleaved(ours("barrier", ""), osu("barrier", "", 0), 30, True), 0.95, 1.05)
         theirs = lambda: 1000 * (float(launch(osu_path("init")).split()[-2]) + 0.5)  # whole milliseconds, rounded down
         report("init", interleaved(ours("init", ""), theirs, 12), 0.95, 1.05)
-
-
-def perftest(test: str, size: int, iterations: int) -> float:
-    """Its mean latency in us, or for a bandwidth its MB/s in powers of ten."""
-    cpus = sorted(os.sched_getaffinity(0))
-    flags = ["timeout", "60", "ucx_perftest", "-p", "23337", "-t", test, "-s", str(size), "-n", str(iterations), "-w", str(iterations // 10), "-f", "-v"]
-    settings = {**os.environ, "UCX_TLS": "self,shm"}
-    with subprocess.Popen([*flags, "-c", str(cpus[0])], env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
-        for _ in range(100):
-            time.sleep(0.05)
-            client = subprocess.run([*flags, "-c", str(cpus[1]), "127.0.0.1"], env=settings, capture_output=True, text=True)
-            if client.returncode == 0:
-                break
-    row = client.stdout.splitlines()[-1].split(",")
-    return float(row[5]) * 2**20 / 1e6 if test.endswith("bw") else float(row[3])
 
 
 def ucp() -> None:
@@ -269,10 +255,10 @@ def history() -> None:
 print(f"  {'':<52} {'target':>12} {'ratio':>8}  95% interval (* the range: too few for one)")
 if not OSU_DIR:
     print("The rows beside OSU are skipped: set OSU_DIR to a build of OSU 7.4.")
-for section in (steady, busy, overhead, families, ucp, sweeps, all_sweeps, all_commands, validation, memory, scale, compact, cables, verdicts, history, logs,
+for section in (steady, busy, overhead, families, ucp, uct, sweeps, all_sweeps, all_commands, validation, memory, scale, compact, cables, verdicts, history, logs,
                 clocks, noise, loggp, openshmem, gpu_copies, gpu_validation, gpu_messages, gpu_nccl, gpu_health, many_ranks,
                 gate_itself, gate_six, gate_one, turns, upgrade, nights, bisect_releases, bisect_commits, tune_tcp, tune_harm, tune_nothing):
-    if section is ucp and not shutil.which("ucx_perftest"):
+    if section in (ucp, uct) and not shutil.which("ucx_perftest"):
         print("The rows beside ucx_perftest are skipped: it is not on PATH.")
     elif section.__name__ in sys.argv[3:] or len(sys.argv) == 3:
         print(section.__doc__, flush=True)
