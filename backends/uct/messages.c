@@ -2,7 +2,7 @@
 #include "backends/uct/pieces.h"
 
 enum { DATA_ID, ACK_ID };
-enum { MOST_PAUSES = 16 };
+enum { MOST_PAUSES = 16, LOOKS_PER_ROUND = 128 };
 
 static ucs_status_t on_data(void *args, void *data, size_t length, FB_UNUSED unsigned flags)
 {
@@ -86,8 +86,12 @@ static inline void await(fb_bench_args *t)
 {
     fb_uct_session *s = t->state;
     const int count = fb_messages_in(t);
-    while (s->arrived < count) {
-        fb_uct_poll(s);
+    for (unsigned looks = 1; s->arrived < count; looks++) {
+        /* Messages come through the interface. The worker only adds work that was put off. */
+        if (looks % LOOKS_PER_ROUND && !s->yields)
+            uct_iface_progress(s->interface);
+        else
+            fb_uct_poll(s);
         for (int i = FB_MIN(count - s->arrived, MOST_PAUSES); i > 0; i--)
             pause_core();
     }

@@ -13,6 +13,7 @@ typedef struct fb_uct_region {
 typedef struct fb_uct_session {
     /* What the timed loops touch comes first. */
     uct_ep_h endpoint;
+    uct_iface_h interface;
     uct_worker_h worker;
     fb_uct_plan plan;
     size_t received; /* bytes of the message that is arriving */
@@ -23,7 +24,6 @@ typedef struct fb_uct_session {
     ucs_async_context_t *async;
     uct_component_h component;
     uct_md_h domain;
-    uct_iface_h interface;
     uct_tl_resource_desc_t lane;
     FB_WITH_ROOM(uct_md_attr_t) memory;
     FB_WITH_ROOM(uct_iface_attr_t) offer;

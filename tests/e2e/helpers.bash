@@ -93,13 +93,13 @@ only_on() { [[ $MPI == "$1"* ]] || skip "it needs $1"; }
 need_namespaces() { unshare --user --map-root-user --mount --ipc true 2>/dev/null || skip "private namespaces cannot be made here"; }
 no_sanitizers() { ! grep -q fsanitize "$BUILD/settings" || skip "$1"; }
 
-# known RANKS NAMES ARGUMENT...: runs them in one launch on the clock of known_costs.c, into the file `known`.
+# known RANKS NAMES ARGUMENT...: runs them in one launch on the clock of known_costs.c, or of the double that CLOCK names, into the file `known`.
 known() {
     local all rest
     read -ra all <<<"${2//$'\n'/ }"
     rest=("${all[@]:1}")
     rm -f known
-    launch "$1" "LD_PRELOAD=$BUILD/tests/known_costs.so" "fb_${all[0]}" "${rest[@]/#/--with=}" --output known "${@:3}" >/dev/null
+    launch "$1" "LD_PRELOAD=$BUILD/tests/${CLOCK:-known_costs}.so" "fb_${all[0]}" "${rest[@]/#/--with=}" --output known "${@:3}" >/dev/null
     holds known "(runs | map(.benchmark) | unique | length) == ${#all[@]}"
     all_valid known "$(grep -c '"type": *"run"' known)"
 }
