@@ -2,7 +2,7 @@
 #include "backends/uct/pieces.h"
 
 enum { DATA_ID, ACK_ID };
-enum { MOST_PAUSES = 16, LOOKS_PER_ROUND = 128 };
+enum { MOST_PAUSES = 16, MISSES_PER_ROUND = 128 };
 
 static ucs_status_t on_data(void *args, void *data, size_t length, FB_UNUSED unsigned flags)
 {
@@ -81,16 +81,17 @@ static inline void pause_core(void)
 }
 
 /* A look at a queue in shared memory takes its cache line from the sender, who is about to write
- * there. So the receiver holds back, and the longer the more messages are still to come. */
+ * there. So a receiver that finds nothing holds back, and the longer the more messages are still to
+ * come. */
 static inline void await(fb_bench_args *t)
 {
     fb_uct_session *s = t->state;
     const int count = fb_messages_in(t);
-    for (unsigned looks = 1; s->arrived < count; looks++) {
+    for (unsigned misses = 0; s->arrived < count;) {
+        if (uct_iface_progress(s->interface))
+            continue;
         /* Messages come through the interface. The worker only adds work that was put off. */
-        if (looks % LOOKS_PER_ROUND && !s->yields)
-            uct_iface_progress(s->interface);
-        else
+        if (s->yields || ++misses % MISSES_PER_ROUND == 0)
             fb_uct_poll(s);
         for (int i = FB_MIN(count - s->arrived, MOST_PAUSES); i > 0; i--)
             pause_core();

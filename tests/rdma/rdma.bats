@@ -2,17 +2,10 @@
 # rc and ud on verbs. The port's own counters are the independent witness. Nothing here asserts a speed.
 # shellcheck disable=SC2016
 load ../e2e/helpers
+load port
 
-unset UCX_NET_DEVICES
-PORT=$(dirname "$(grep -l ACTIVE /sys/class/infiniband/*/ports/*/state | head -n 1)")
-DEVICE=$(basename "${PORT%/ports/*}"):${PORT##*/}
 # At least 3 iterations of 64 packets each go out per benchmark; wiring up takes about 35.
 SIZES=(-m '8,256K' -i 1 -x 0 --timeout 100)
-
-packets() {
-    sleep 0.05
-    cat "$PORT/hw_counters/sent_pkts" 2>/dev/null || cat "$PORT/counters/port_xmit_packets"
-}
 
 # on TRANSPORT API NAMES: valid data, and proof and counters that agree.
 on() {
