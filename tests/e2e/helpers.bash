@@ -109,3 +109,6 @@ every_point() {
     holds known '(runs | map({(.run): {benchmark, params}}) | add) as $runs | [points[] | . + $runs[.run] | '"$1"'] |
         length > 0 and all(. / ('"$2"') - 1 | fabs < 0.001)'
 }
+
+# figures_of PATTERN [SIZE]: JQ-VALUES for every_point, of the benchmarks with such a name.
+figures_of() { echo "select((.benchmark | test(\"$1\")) and .size == ${2:-.size}) | .mean, .median"; }

@@ -13,34 +13,33 @@ setup_file() { need_ucx; }
 
 # on_uct NAMES ARGUMENT...: as `known`, on that clock.
 on_uct() { CLOCK=layers known 2 "$1" --api uct -i 2 -x 1 "${@:2}"; }
-of() { echo "select(.benchmark | test(\"$1\")) | select(.size == $2) | .mean, .median"; }
 ways() { holds known "points | map(\"\(.transport[0]) \(.sent_as)\") | unique == $1"; }
 
 @test "uct: each figure follows its definition, and each size takes the first operation that holds it" {
     on_uct "$ALL" --transport posix -m 3,100,1000,20000
-    every_point "$(of ^latency 3)" 10.08
-    every_point "$(of ^latency 100)" 11
-    every_point "$(of ^latency 1000)" 20
-    every_point "$(of ^latency 20000)" '3 * 10 + 200'
+    every_point "$(figures_of ^latency 3)" 10.08
+    every_point "$(figures_of ^latency 100)" 11
+    every_point "$(figures_of ^latency 1000)" 20
+    every_point "$(figures_of ^latency 20000)" '3 * 10 + 200'
     # The answer to a window is a header of 8 bytes.
-    every_point "$(of ^bw 1000)" '64000 / (64 * 20 + 10.08)'
-    every_point "$(of _latency 1000)" 30
-    every_point "$(of _bw 1000)" '64000 / (64 * 20 + 10)'
+    every_point "$(figures_of ^bw 1000)" '64000 / (64 * 20 + 10.08)'
+    every_point "$(figures_of _latency 1000)" 30
+    every_point "$(figures_of _bw 1000)" '64000 / (64 * 20 + 10)'
     ways '["posix copied active message", "posix copied active message in 3 fragments", "posix copied get", "posix short active message", "posix short put"]'
     holds known 'runs | all(.api == "uct" and (.stack.ucx | length > 0) and .params.operation == null)'
 }
 
 @test "uct: --operation is kept at every size, and chooses the transport that has it" {
     on_uct "latency put_latency" --transport tcp --operation zcopy -m 1000,100000
-    every_point "$(of ^latency 100000)" '2 * 10 + 1000'
-    every_point "$(of ^put 1000)" 30
+    every_point "$(figures_of ^latency 100000)" '2 * 10 + 1000'
+    every_point "$(figures_of ^put 1000)" 30
     ways '["tcp zero-copy active message", "tcp zero-copy active message in 2 fragments", "tcp zero-copy put"]'
     holds known '(runs | all(.params.operation == "zcopy")) and (points | all(.devices == "lo" and .loopback))'
     on_uct "latency put_bw" --transport posix --operation bcopy -m 1000:1000
-    every_point "$(of ^put 1000)" '64000 / (64 * 20 + 10)'
+    every_point "$(figures_of ^put 1000)" '64000 / (64 * 20 + 10)'
     ways '["posix copied active message", "posix copied put"]'
     on_uct bw --transport posix --operation short -m 1003:1003 -W 2
-    every_point "$(of bw 1003)" '2006 / (2 * (10 * 11 + 10.08) + 10.08)'
+    every_point "$(figures_of bw 1003)" '2006 / (2 * (10 * 11 + 10.08) + 10.08)'
     ways '["posix short active message in 11 fragments"]'
 }
 
