@@ -7,7 +7,8 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
 
 @test "clang builds it without warnings, and without UCX's headers or CUDA the rest still runs" {
     command -v clang >/dev/null || skip "clang is not installed"
-    run -0 build CC=clang UCX_HOME= CUDA_HOME=
+    run -0 build CC=clang UCX_HOME= VERBS_HOME= CUDA_HOME=
+    has "Left out, for want of the header of libibverbs"
     has "Left out, for want of UCX's headers"
     has "Left out, for want of the CUDA Toolkit"
     # shellcheck disable=SC2034 # launch reads it
@@ -17,6 +18,10 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
     run -0 launch 2 fb_latency --transport shm --no-probe -m 1
     has "Transport: unknown"
     run -3 launch 2 fb_latency --api ucp
+    for api in uct verbs; do
+        run -3 "$BIN/fb_latency" --api $api
+        has "this build has no --api $api"
+    done
     run -3 launch 2 fb_d2d_bw
     build CC=clang
 }

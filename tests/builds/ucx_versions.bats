@@ -18,6 +18,18 @@ UCX=$DEPS/ucx
     has "UCX configure flags only in"
 }
 
+@test "so does UCT, whose workers differ between them" {
+    only_on openmpi4
+    flags=()
+    for version in 1.12.1 1.14.1 1.18.1 1.22.0; do flags+=(--ucx "$version=$UCX/$version"); done
+    # cma moves data only when the worker is driven.
+    "$FB" run latency put_latency get_latency --share-launch --api uct --transport cma,tcp "${flags[@]}" --launches 1 -o out -- -m 8,1M "${QUICK[@]}"
+    cat out/*.jsonl >all
+    all_valid all 12
+    holds all 'runs | all(.stack.ucx == .labels.ucx)'
+    holds all 'points | map(.transport[0]) | unique == ["cma", "tcp"]'
+}
+
 @test "a mix of two installations gives exit 3, never a curve" {
     only_on openmpi4
     # As a source build is: with nothing to stop the site's libraries from coming first.
