@@ -78,8 +78,8 @@ END
     run -3 "$BIN/fb_latency" --api verbs --device none_0
     [[ $output != *"this build has no"* ]] || skip "this build has no --api verbs"
     matches "needs an RDMA adapter|'none_0' is not an active port|cannot load libibverbs"
+    [[ $(ldd "$BIN/fb_latency"; readelf -d "$BIN/fb_latency") != *@(libibverbs|RPATH)* ]] || skip "this build has its own way to libibverbs"
     : >libibverbs.so.1
-    grep -q RPATH <(readelf -d "$BIN/fabricbench-mpi") && skip "this program's own path for libraries comes first"
     LD_LIBRARY_PATH=$PWD run -3 "$BIN/fb_latency" --api verbs
     has "cannot load libibverbs"
 }
