@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The profiler and the replay, on each MPI.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2154
 load helpers
 
 TRAFFIC=$BUILD/tests/known_traffic
@@ -86,4 +86,9 @@ END
         launch $ranks fb_replay --calls $CALLS,barrier:0:1:1,gatherv:7:1:1,reduce:20:2:1,bcast:3:2:1:between "${QUICK[@]}" --output r$ranks >/dev/null
         holds r$ranks '(kind("pattern") | length == 10) and ends[0].status == "ok"'
     done
+}
+
+@test "a replay catches wrong data" {
+    run -4 faulty 2 "flip" fb_replay --calls isend:100:3:1 "${QUICK[@]}"
+    has "wrong data at size 100"
 }

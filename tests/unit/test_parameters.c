@@ -31,6 +31,8 @@ static const char *samples_of(const fb_option *option)
         {"duration", "2s|1.5m"},
         {"threshold", "1us|250ns"},
         {"cores", "1|2-5"},
+        {"calls", "allreduce:8:1:200|isend:64K:4:1000,bcast:1K:1:3"},
+        {"rest", "3s|250ms"},
         {"transport", "shm|rc|cuda_ipc|tcp"},
         {"device", "mlx5_0:1"}};
     for (size_t i = 0; i < FB_COUNT(samples); i++)
@@ -73,7 +75,7 @@ static char *effect_of(const fb_settings *s)
 {
     return fb_format("%u %s %lld %d %lld %lld %lld %lld:%lld %lld:%lld %d %d %d %d %d %d %llu %.5g "
                      "%d %d %d %s %d "
-                     "%d>%d %d %lld %lld %g %d %d %d",
+                     "%d>%d %d %lld %lld %g %d %d %d %d %lld %d",
                      s->benchmark->sizes.kind == FB_WITHOUT_SIZE ? 0 : s->elements, s->shape.name,
                      (long long)s->window, fb_pair_count(s, RANKS), (long long)s->partitions,
                      (long long)s->test_calls, (long long)s->root, (long long)s->threads[0],
@@ -85,7 +87,8 @@ static char *effect_of(const fb_settings *s)
                      s->benchmark->sizes.kind == FB_WITHOUT_SIZE ? 0 : s->memory[0],
                      s->benchmark->sizes.kind == FB_WITHOUT_SIZE ? 0 : s->memory[1], s->engine,
                      (long long)s->rounds, (long long)s->seed, s->duration, s->serial,
-                     fb_api_option(s, 0)->choice, fb_api_option(s, 1)->choice);
+                     fb_api_option(s, 0)->choice, fb_api_option(s, 1)->choice,
+                     fb_api_option(s, 2)->choice, (long long)s->blocks, s->wait == FB_BY_SLEEPING);
 }
 
 static void check_round_trip(fb_settings *first, const fb_strings *typed)
@@ -129,7 +132,8 @@ TEST(settings_survive_their_record_and_its_flags)
     uint64_t seed = 1;
     for (const fb_benchmark *const *benchmark = fb_benchmarks; *benchmark; benchmark++) {
         int accepted = 0;
-        for (int i = 0; i < TRIES; i++) {
+        /* Many options exclude each other, so some benchmarks need more tries. */
+        for (int i = 0; i < TRIES || (accepted < 10 && i < 100 * TRIES); i++) {
             FB_AUTO(fb_strings) argv = random_command(&seed, *benchmark), typed = {0};
             FB_AUTO(fb_settings) s = {0};
             fb_strings_add_all(&typed, &argv);
@@ -139,8 +143,18 @@ TEST(settings_survive_their_record_and_its_flags)
             fb_pick_case(&s, 0);
             check_round_trip(&s, &typed);
         }
-        assert_true(accepted >= 10);
+        if (accepted < 10)
+            fail_msg("%s takes too few commands: %s", (*benchmark)->name, error.text);
     }
+}
+
+TEST(a_list_keeps_the_window_that_is_the_default_without_it)
+{
+    FB_AUTO(fb_strings) argv =
+        fb_split("fb_bw --api=ucp --blocks=3 -W64 --post=iov --wait=sleep", " ");
+    FB_AUTO(fb_settings) s = {0};
+    assert_int_equal(fb_settings_parse(&s, "fb_bw", (int)argv.count, argv.items, &error), FB_OK);
+    check_round_trip(&s, &argv);
 }
 
 TEST(a_written_value_may_have_any_unit_and_a_usual_one_need_not_be_recorded)
@@ -157,4 +171,5 @@ TEST(a_written_value_may_have_any_unit_and_a_usual_one_need_not_be_recorded)
 }
 
 RUN_TESTS(T(settings_survive_their_record_and_its_flags),
+          T(a_list_keeps_the_window_that_is_the_default_without_it),
           T(a_written_value_may_have_any_unit_and_a_usual_one_need_not_be_recorded))
