@@ -2,10 +2,11 @@
 #include "backends/uct/options.h"
 
 static const fb_option options[] = {
-    {"operation", 0, FB_CHOICES(FB_UCT_OPERATIONS),
+    {"send-as", 0, FB_CHOICES(FB_UCT_OPERATIONS),
      "With --api uct: short, copied or zero-copy operations. By default each size takes the first "
      "that holds it.",
-     fb_read_choice, FB_API_OWN(0), .group = "transport", FB_PARAMETER(.usual = "auto")},
+     fb_read_choice, FB_API_OWN(0), .group = "transport",
+     FB_PARAMETER(.key = "send_as", .usual = "auto")},
     {0},
 };
 

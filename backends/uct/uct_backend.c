@@ -25,7 +25,7 @@ static fb_status prove(fb_bench_instance *instance, fb_point *point, fb_error *e
     point->fragments = size ? (size - 1) / plan.piece + 1 : 1;
     if (size - (point->fragments - 1) * plan.piece < plan.smallest)
         return fb_fail(error, FB_UNAVAILABLE,
-                       "a %s on %s takes %zu bytes or more; raise -m, or leave out --operation",
+                       "a %s on %s takes %zu bytes or more; raise -m, or leave out --send-as",
                        point->method, s->lane.tl_name, plan.smallest);
     return FB_OK;
 }

@@ -25,7 +25,7 @@ def perftest(test: str, size: int, iterations: int, *more: str) -> float:
 def uct() -> None:
     """--api uct / ucx_perftest, by short active messages on sysv"""
     lane = "-x", "sysv", "-d", "memory", "-D", "short"
-    flags, trips, windows = "--api uct --operation short -m 8:8", 400_000, 25_000
+    flags, trips, windows = "--api uct --send-as short -m 8:8", 400_000, 25_000
     # Both count the header among the 8 bytes. Its am_bw is a stream, and ours waits for an answer to every 64 messages.
     report("am_lat 8 B", interleaved(ours("latency", f"{flags} -i {trips}"), lambda: perftest("am_lat", 8, trips, *lane), 30, True), high=0.95)
     report("am_bw 8 B, as a message rate",

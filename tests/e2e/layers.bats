@@ -26,19 +26,19 @@ ways() { holds known "points | map(\"\(.transport[0]) \(.sent_as)\") | unique ==
     every_point "$(figures_of _latency 1000)" 30
     every_point "$(figures_of _bw 1000)" '64000 / (64 * 20 + 10)'
     ways '["posix copied active message", "posix copied active message in 3 fragments", "posix copied get", "posix short active message", "posix short put"]'
-    holds known 'runs | all(.api == "uct" and (.stack.ucx | length > 0) and .params.operation == null)'
+    holds known 'runs | all(.api == "uct" and (.stack.ucx | length > 0) and .params.send_as == null)'
 }
 
-@test "uct: --operation is kept at every size, and chooses the transport that has it" {
-    on_uct "latency put_latency" --transport tcp --operation zcopy -m 1000,100000
+@test "uct: --send-as is kept at every size, and chooses the transport that has it" {
+    on_uct "latency put_latency" --transport tcp --send-as zcopy -m 1000,100000
     every_point "$(figures_of ^latency 100000)" '2 * 10 + 1000'
     every_point "$(figures_of ^put 1000)" 30
     ways '["tcp zero-copy active message", "tcp zero-copy active message in 2 fragments", "tcp zero-copy put"]'
-    holds known '(runs | all(.params.operation == "zcopy")) and (points | all(.devices == "lo" and .loopback))'
-    on_uct "latency put_bw" --transport posix --operation bcopy -m 1000:1000
+    holds known '(runs | all(.params.send_as == "zcopy")) and (points | all(.devices == "lo" and .loopback))'
+    on_uct "latency put_bw" --transport posix --send-as bcopy -m 1000:1000
     every_point "$(figures_of ^put 1000)" '64000 / (64 * 20 + 10)'
     ways '["posix copied active message", "posix copied put"]'
-    on_uct bw --transport posix --operation short -m 1003:1003 -W 2
+    on_uct bw --transport posix --send-as short -m 1003:1003 -W 2
     every_point "$(figures_of bw 1003)" '2006 / (2 * (10 * 11 + 10.08) + 10.08)'
     ways '["posix short active message in 11 fragments"]'
 }
@@ -53,7 +53,7 @@ ways() { holds known "points | map(\"\(.transport[0]) \(.sent_as)\") | unique ==
 @test "uct: one rank sends to itself, and what a transport lacks gives exit 3" {
     run -0 "$BIN/fb_bw" --api uct --transport self -m 100K:100K "${QUICK[@]}" --output r
     holds r 'points | length == 1 and all(.validated and .transport == ["self"])'
-    run -3 "$BIN/fb_latency" --api uct --transport self --operation zcopy
+    run -3 "$BIN/fb_latency" --api uct --transport self --send-as zcopy
     has "UCT's self has no zero-copy active message"
 }
 
@@ -63,7 +63,7 @@ ways() { holds known "points | map(\"\(.transport[0]) \(.sent_as)\") | unique ==
         run "-$code" "$BIN"/$words
         has "$message"
     done <<'END'
-2|fb_latency --operation short|--operation needs --api uct
+2|fb_latency --send-as short|--send-as needs --api uct
 2|fb_latency --api uct --gid 0|--gid needs --api verbs
 2|fb_put_bw --api uct -s fence|-s and -w dynamic are MPI's
 2|fb_bibw --api uct|bibw has no --api uct
