@@ -229,9 +229,8 @@ const fb_option fb_benchmark_options[] = {
      "Use these network devices, such as mlx5_0:1 or mlx5_0, or the adapter nearest to each rank.",
      fb_read_string, AT(device), .group = "transport", FB_PARAMETER(0)},
     {"api", 0, FB_APIS,
-     "Send through MPI (the default), straight on UCP, through bare shared memory, or with NCCL. "
-     "The oshm_ "
-     "benchmarks always use shmem.",
+     "Send through MPI (the default), straight on UCP, UCT or libibverbs, through bare shared "
+     "memory, or with NCCL. The oshm_ benchmarks always use shmem.",
      fb_read_choice, AT(api)},
     {"message-size", 'm', "MAX|MIN:MAX",
      "Sizes, doubling from MIN. Also MIN:, MIN:MAX:FACTOR, MIN:MAX:+STEP or a list with commas. "

@@ -21,8 +21,9 @@ from applications import clocks, loggp, noise, openshmem
 from gate import gate_itself, gate_one, gate_six, nights, turns, upgrade
 from gpu import gpu_copies, gpu_health, gpu_messages, gpu_nccl, gpu_validation, many_ranks
 from launching import BUILD, OSU_DIR, Measurement, interleaved, launch, osu, osu_path, ours, points, print_row, report, seconds, table
-from layers import perftest, uct
+from layers import changed_layer, perftest, uct
 from logs import logs
+from profiling import profiler, replays, tune_profile
 from search import bisect_commits, bisect_releases, tune_harm, tune_nothing, tune_tcp
 from verdicts import verdicts
 from whole_product import all_commands, all_sweeps
@@ -257,7 +258,8 @@ if not OSU_DIR:
     print("The rows beside OSU are skipped: set OSU_DIR to a build of OSU 7.4.")
 for section in (steady, busy, overhead, families, ucp, uct, sweeps, all_sweeps, all_commands, validation, memory, scale, compact, cables, verdicts, history, logs,
                 clocks, noise, loggp, openshmem, gpu_copies, gpu_validation, gpu_messages, gpu_nccl, gpu_health, many_ranks,
-                gate_itself, gate_six, gate_one, turns, upgrade, nights, bisect_releases, bisect_commits, tune_tcp, tune_harm, tune_nothing):
+                gate_itself, gate_six, gate_one, turns, upgrade, nights, bisect_releases, bisect_commits, tune_tcp, tune_harm, tune_nothing,
+                profiler, replays, tune_profile, changed_layer):
     if section in (ucp, uct) and not shutil.which("ucx_perftest"):
         print("The rows beside ucx_perftest are skipped: it is not on PATH.")
     elif section.__name__ in sys.argv[3:] or len(sys.argv) == 3:

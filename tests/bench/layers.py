@@ -1,9 +1,11 @@
 """The layers under MPI, beside UCX's own benchmark."""
 
+import json
 import os
 import subprocess
 import time
 
+from gate import fabricbench, fresh_folder, ucx_prefixes
 from launching import interleaved, ours, report
 
 
@@ -30,3 +32,12 @@ def uct() -> None:
     report("am_lat 8 B", interleaved(ours("latency", f"{flags} -i {trips}"), lambda: perftest("am_lat", 8, trips, *lane), 30, True), high=0.95)
     report("am_bw 8 B, as a message rate",
            interleaved(ours("bw", f"{flags} -i {windows}"), lambda: perftest("am_bw", 8, 64 * windows, *lane), 20), low=1.05)
+
+
+def changed_layer() -> None:
+    """In which layer UCX 1.16.0 is slower than 1.14.1, over tcp"""
+    if sides := ucx_prefixes("1.14.1", "1.16.0"):
+        folder = fresh_folder("layers")
+        fabricbench("run", "latency", "--api=uct", "--api=ucp", "--api=mpi", "--transport=tcp", *sides, "--launches=8", "-o", folder, "--", "-m", "16:4M:8")
+        for line in json.loads(fabricbench("compare", folder, "--by=ucx", "--format=json")[1])["layers"] or ["No layer was named."]:
+            print(f"  {line}")
