@@ -21,8 +21,8 @@ setup_file() {
         "$CROSS"/bin/fabricbench{,-mpi} $(cd "$TOP/tests/unit" && printf '%s\n' *.c | sed "s,^,$CROSS/tests/,; s,\.c\$,,")
 }
 
-# Those three count how often a verdict is right in thousands of simulated trials, which no processor changes.
-@test "the unit tests pass, but for the rates of verdicts" {
+# Three run thousands of seeded trials, which take minutes under emulation. They run natively only.
+@test "the unit tests pass, but for the three long seeded ones" {
     cd "$TOP"
     readelf -h "$CROSS/tests/test_payload" | grep -q AArch64
     printf '%s\n' "$CROSS"/tests/test_* | grep -vE '_(compare|evidence|fabric)$' | xargs -n 1 -P "$(nproc)" qemu-aarch64 -L "$ROOT"

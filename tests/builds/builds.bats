@@ -77,7 +77,7 @@ build() { MAKEFLAGS='' make -s -C "$TOP" -j"$(nproc)" BUILD="$PWD/b" WERROR=-Wer
 }
 
 @test "the examples of CONTRIBUTING.md need only their own files and a line in a list" {
-    cp -r "$TOP"/{Makefile,backends,benchmarks,cli,commands,common,formats,harness,judge,launch,plots,present,results,scripts,share} .
+    cp -r "$TOP"/{Makefile,backends,benchmarks,cli,commands,common,formats,harness,judge,launch,plots,present,profiler,results,scripts,share} .
     mkdir backends/copy
     # A block of C goes to the file that the line before it names. A list's last lines stay last.
     awk '/`[a-z_\/]+\.(c|def)`:$/ { n = split($0, part, "`"); file = part[n - 1] } /^```$/ { inside = 0 }
