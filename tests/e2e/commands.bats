@@ -43,7 +43,7 @@ make_program() {
     need_ucx
     for name in 1 2 3 4; do
         mkdir -p "ucx$name/lib"
-        ln -s "$("$BIN/fabricbench-mpi" --stack | jq -r .ucx_path)/libucp.so.0" "ucx$name/lib/"
+        ln -s "$("$BIN/fabricbench-mpi" --stack | jq -r .ucx_path)"/libuc[mpst].so.0 "ucx$name/lib/"
         sides+=(--ucx "v$name=ucx$name")
     done
     printf '#!/bin/sh\ncase $LD_PRELOAD in *ucx[34]/*) echo 20 ;; *) echo 10 ;; esac\n' >program
@@ -54,6 +54,7 @@ make_program() {
 @test "a command is profiled, so that its transport is proven and its calls compared" {
     need_ucx
     no_sanitizers "the profiler would be preloaded into a plain program"
+    PATH=$(dirname "$(command -v "$MPIRUN")"):$PATH
     "$FB" run --command "$STENCIL 20 48" -n 2 --transport tcp --transport shm --launches 1 -o r
     cat r/0*.jsonl >all
     holds all 'runs | map(.transport.used | any(. == "tcp")) | sort == [false, true]'

@@ -6,11 +6,12 @@ load helpers
 TRAFFIC=$BUILD/tests/known_traffic
 ON_UCX=(OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any MPIR_CVAR_NOLOCAL=1)
 
+can_preload() { no_sanitizers "the profiler would be preloaded into a plain program"; }
+
 # profiled FOLDER [NAME=VALUE]... -- PROGRAM...
 profiled() {
     local folder=$1 settings=()
     while shift && [ "$1" != -- ]; do settings+=("$1"); done
-    no_sanitizers "the profiler would be preloaded into a plain program"
     launch 2 "${settings[@]}" fabricbench profile -o "$folder" "$@"
 }
 
@@ -18,6 +19,7 @@ profiled() {
 rows() { "$FB" profile p --format json | jq -r '.calls[] | "\(.call) \(.up_to) \(.peers) \(.calls) \(.bytes)"' | grep -v '^Testall' | sort; }
 
 @test "a profile's counts are exact, threads included, and the program's output and exit code are its own" {
+    can_preload
     run -9 --separate-stderr profiled p -- "$TRAFFIC" 9
     [[ $output == "sum 12"* && $stderr != *fabricbench* ]]
     diff <(rows) <(sort <<'END'
@@ -61,6 +63,7 @@ END
 }
 
 @test "Fortran's calls are counted once, under a script too" {
+    can_preload
     "$(dirname "$MPIRUN")/mpif90" --version &>/dev/null || export OMPI_FC=gfortran MPICH_FC=gfortran
     "$(dirname "$MPIRUN")/mpif90" -w "$TOP/tests/tools/known_traffic.f90" -o traffic -Wl,-rpath,"$(dirname "$MPIRUN")/../lib" || skip "this MPI has no Fortran compiler here"
     profiled p -- sh -c './traffic; true'
@@ -68,6 +71,7 @@ END
 }
 
 @test "a fall back on tcp opens the summary, and a replay of that profile is proven and weighted" {
+    can_preload
     need_ucx
     profiled p "${ON_UCX[@]}" UCX_TLS=tcp,self UCX_RNDV_THRESH=8K -- "$BUILD/tests/stencil" 20 48 >/dev/null
     head -n 1 p/profile-summary.txt | grep -q '^100% of the bytes went over tcp, though all ranks are on one node'
