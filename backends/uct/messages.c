@@ -2,7 +2,7 @@
 #include "backends/uct/pieces.h"
 
 enum { DATA_ID, ACK_ID };
-enum { MOST_PAUSES = 16, MISSES_PER_ROUND = 128 };
+enum { MOST_PAUSES = 64, MISSES_PER_ROUND = 128 };
 
 static ucs_status_t on_data(void *args, void *data, size_t length, FB_UNUSED unsigned flags)
 {
