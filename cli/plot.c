@@ -106,7 +106,8 @@ static fb_status draw(const request *r, const fb_results *results, fb_image_form
     fb_add_panels(&chart, &wanted);
     if (!chart.count && kind == FB_LAYERED)
         return fb_fail(error, FB_USAGE,
-                       "no benchmark was measured through two layers on one transport; run it with "
+                       "no benchmark was measured through two layers with the same transport, "
+                       "window and labels; run it with "
                        "--transport, and --api for two or more of raw or verbs, uct, ucp and mpi");
     if (!chart.count)
         return fb_fail(error, FB_USAGE,

@@ -29,14 +29,30 @@ static bool is_allowed_device(const fb_bench_args *t, const char *device)
     return fb_list_has(list, device);
 }
 
+/* UCX_TLS has names that --transport lacks, and with a leading ^ it says what to leave out. */
+static bool site_allows(const char *transport)
+{
+    const char *list = getenv("UCX_TLS");
+    if (!list || !*list || !strcmp(list, "all"))
+        return true;
+    FB_AUTO(fb_strings) names = fb_split(list + (*list == '^'), ",");
+    bool named = false;
+    for (size_t i = 0; i < names.count; i++) {
+        fb_selection one;
+        char *name = names.items[i] + (*names.items[i] == '\\');
+        name[strcspn(name, ":")] = '\0';
+        named |=
+            !fb_parse_selection(name, &one, &(fb_error){0}) && fb_selection_has(&one, transport);
+    }
+    return named != (*list == '^');
+}
+
 static bool is_allowed(const fb_bench_args *t, const uct_tl_resource_desc_t *lane)
 {
     const fb_settings *settings = t->settings;
-    const char *transport = lane->tl_name, *site = getenv("UCX_TLS");
-    fb_selection selection = settings->transport;
-    if (!*selection.text && (!site || fb_parse_selection(site, &selection, &(fb_error){0})))
-        *selection.text = 0;
-    if (*selection.text && !fb_selection_has(&selection, transport))
+    const char *transport = lane->tl_name;
+    if (*settings->transport.text ? !fb_selection_has(&settings->transport, transport)
+                                  : !site_allows(transport))
         return false;
     if (fb_is_network(transport))
         return is_allowed_device(t, lane->dev_name);

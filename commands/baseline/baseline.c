@@ -32,7 +32,8 @@ static fb_strings fields_that_vary(const fb_results *results, const char *benchm
         }
     }
     FB_FOR_ENTRIES (field, &values)
-        if (field->number < count && fb_role_of(field->key) != FB_MEASURED &&
+        if (field->number < count &&
+            (fb_role_of(field->key) != FB_MEASURED || fb_starts_with(field->key, "params.")) &&
             !fb_list_has("labels.node,carrier", field->key) &&
             !(per_node && fb_starts_with(field->key, "stack.")))
             fb_strings_add(&varying, "%s", field->key);
@@ -60,8 +61,12 @@ static void add_where(fb_text *yaml, const fb_strings *varying, const fb_series 
         if (fb_role_of(field) == FB_MEASURED && !scales && strcmp(field, "benchmark") != 0)
             add_condition(yaml, field, each->value);
     }
-    for (size_t i = 0; i < varying->count; i++)
-        add_condition(yaml, varying->items[i], fb_key_value(series, varying->items[i]));
+    /* A parameter that only other series record would otherwise let this rule take them too. */
+    for (size_t i = 0; i < varying->count; i++) {
+        FB_AUTO_FREE char *value = fb_value_or_usual(series, varying->items[i]);
+        if (fb_role_of(varying->items[i]) != FB_MEASURED || !fb_key_has(series, varying->items[i]))
+            add_condition(yaml, varying->items[i], value);
+    }
     fb_text_add(yaml, "}\n");
 }
 

@@ -8,6 +8,19 @@
 /* Components that may hand a collective on to another, whose name is then hidden. */
 #define WRAPPERS "coll/cuda,coll/accelerator,coll/monitoring,coll/sync,coll/han,pml/monitoring"
 
+#define UCP_SETTINGS \
+    "UCX_RNDV_,UCX_MIN_RNDV_,UCX_MAX_RNDV_,UCX_MAX_EAGER_,UCX_MAX_RMA_,UCX_ZCOPY_,UCX_BCOPY_," \
+    "UCX_PROTO_,UCX_TM_,UCX_RMA_,UCX_ATOMIC_MODE,UCX_MULTI_,UCX_KEEPALIVE_,UCX_UNIFIED_MODE," \
+    "UCX_ADAPTIVE_PROGRESS"
+
+/* What cannot act on the data of an API that lies below its owner. */
+static const struct {
+    const char *apis, *prefixes, *passed;
+} bypasses[] = {
+    {"raw,verbs", "--ucx,UCX_,OMPI_MCA_", "UCX nor the MPI"},
+    {"raw,verbs,uct", "OMPI_MCA_," UCP_SETTINGS, "UCP nor the MPI"},
+};
+
 /* The settings with each prefix act only where one of these transports, or families of them, is in
  * use. */
 static const struct {
@@ -30,14 +43,15 @@ static const struct {
 
 /* What two sides were seen to use. */
 typedef struct used {
-    fb_strings families, components;
-    bool devices, all_known, all_raw;
+    fb_strings families, components, apis;
+    bool devices, all_known;
 } used;
 
 static void used_free(used *u)
 {
     fb_strings_free(&u->families);
     fb_strings_free(&u->components);
+    fb_strings_free(&u->apis);
 }
 
 static void add_used(used *u, const fb_results *results)
@@ -47,7 +61,7 @@ static void add_used(used *u, const fb_results *results)
         fb_add_each_once(&u->families, s->setup->transport.used);
         fb_add_each_once(&u->families, carrier);
         fb_add_each_once(&u->components, s->setup->transport.component);
-        u->all_raw &= !strcmp(s->setup->api, "raw");
+        fb_strings_add_once(&u->apis, s->setup->api);
         u->devices |= *s->setup->transport.devices;
         u->all_known &= *carrier && !fb_list_has(carrier, "offloaded");
     }
@@ -61,16 +75,27 @@ static bool has_any(const fb_strings *found, const char *list)
     return any;
 }
 
+static bool has_prefix(const char *setting, const char *list)
+{
+    FB_AUTO(fb_strings) prefixes = fb_split(list, ",");
+    bool found = false;
+    for (size_t i = 0; i < prefixes.count; i++)
+        found |= fb_starts_with(setting, prefixes.items[i]);
+    return found;
+}
+
 static char *unused_transport(const char *setting, const used *u)
 {
-    if (u->all_raw && (fb_starts_with(setting, "UCX_") || fb_starts_with(setting, "OMPI_MCA_")))
-        return fb_format("%s did nothing: --api raw uses neither UCX nor the MPI", setting);
+    for (size_t i = 0; i < FB_COUNT(bypasses); i++) {
+        bool all = u->apis.count && has_prefix(setting, bypasses[i].prefixes);
+        for (size_t a = 0; a < u->apis.count; a++)
+            all &= fb_list_has(bypasses[i].apis, u->apis.items[a]);
+        if (all)
+            return fb_format("%s did nothing: --api %s uses neither %s", setting, u->apis.items[0],
+                             bypasses[i].passed);
+    }
     for (size_t i = 0; u->all_known && i < FB_COUNT(owners); i++) {
-        FB_AUTO(fb_strings) prefixes = fb_split(owners[i].prefixes, ",");
-        for (size_t p = 0; p < prefixes.count; p++) {
-            if (!fb_starts_with(setting, prefixes.items[p]) ||
-                has_any(&u->families, owners[i].families))
-                continue;
+        if (has_prefix(setting, owners[i].prefixes) && !has_any(&u->families, owners[i].families)) {
             FB_AUTO_FREE char *carriers = fb_strings_join(&u->families, ",");
             return fb_format("%s did nothing: it is for %s, and the data went over %s; choose "
                              "another --transport",
@@ -121,7 +146,7 @@ static const char *ucp_of(const fb_results *results)
 
 char *fb_why_setting_did_nothing(const char *name, const fb_results *results)
 {
-    FB_AUTO(used) u = {.all_known = true, .all_raw = true};
+    FB_AUTO(used) u = {.all_known = true};
     char *why = idle_setting(name, results);
     add_used(&u, results);
     return why || !results->sample_count ? why : unused_transport(name, &u);
@@ -194,7 +219,7 @@ char *fb_why_side_did_nothing(const fb_cell_group *groups, size_t count, size_t 
                               const fb_results *base, const fb_results *new)
 {
     FB_AUTO(fb_strings) names = {0};
-    FB_AUTO(used) u = {.all_known = true, .all_raw = true};
+    FB_AUTO(used) u = {.all_known = true};
     char *why = NULL;
     add_own_options(&names, groups, count, side);
     for (size_t i = 0; !why && i < names.count; i++)

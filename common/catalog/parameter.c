@@ -19,7 +19,7 @@ static const fb_option found_out[] = {
     {0},
 };
 
-static const char *key_of(const fb_option *option)
+const char *fb_parameter_key(const fb_option *option)
 {
     return option->parameter && option->parameter->key ? option->parameter->key : option->name;
 }
@@ -29,7 +29,7 @@ static const fb_option *find_in(const fb_option *table, const char *key, bool al
 {
     const fb_option *found = NULL;
     for (const fb_option *row = table; row && row->name; row++)
-        if ((row->parameter || all_are_parameters) && !strcmp(key_of(row), key) &&
+        if ((row->parameter || all_are_parameters) && !strcmp(fb_parameter_key(row), key) &&
             (!found || fb_option_applies(row, groups)))
             found = row;
     return found;
@@ -74,12 +74,17 @@ static bool are_same(const fb_option *option, const char *a, const char *b)
     return !strcmp(a, b);
 }
 
+char *fb_usual_value(const fb_benchmark *benchmark, const char *key)
+{
+    const char *usual = usual_values(option_for(benchmark, key));
+    return fb_format("%.*s", (int)strcspn(usual, ","), usual);
+}
+
 bool fb_parameter_is(const fb_benchmark *benchmark, const char *key, const char *recorded,
                      const char *written)
 {
     const fb_option *option = option_for(benchmark, key);
-    const char *usual = usual_values(option);
-    FB_AUTO_FREE char *first = fb_format("%.*s", (int)strcspn(usual, ","), usual);
+    FB_AUTO_FREE char *first = fb_usual_value(benchmark, key);
     return (recorded || *first) && are_same(option, recorded ? recorded : first, written);
 }
 
@@ -125,7 +130,7 @@ static void record(json_t *params, const fb_option *option, const fb_setup *setu
     json_auto_t *value = value_of(option, setup->settings);
     if (value && (option->initial || !json_is_string(value) ||
                   strcmp(json_string_value(value), usual_values(option)) != 0))
-        json_object_set(params, key_of(option), value);
+        json_object_set(params, fb_parameter_key(option), value);
 }
 
 json_t *fb_params_for(const fb_setup *setup)
@@ -182,12 +187,12 @@ void fb_add_parameter_flags(fb_strings *flags, const fb_recorded *test)
     FB_AUTO_FREE fb_option *options = fb_options_of(benchmark);
     json_auto_t *so_far = params_with(&added, test);
     for (const fb_option *row = options; row->name; row++) {
-        const char *key = key_of(row), *value = fb_pairs_get(&test->params, key);
+        const char *key = fb_parameter_key(row), *value = fb_pairs_get(&test->params, key);
         const fb_option *own = find_in(benchmark->own_options, key, true, NULL);
         bool is_the_row = option_for(benchmark, key) &&
                           option_for(benchmark, key)->group == row->group &&
                           (row->parameter || own || fb_is_api_option(row));
-        if (!value || !is_the_row || !fb_option_applies(row, benchmark->options) ||
+        if (!value || !*value || !is_the_row || !fb_option_applies(row, benchmark->options) ||
             !strcmp(key, "device"))
             continue;
         FB_AUTO(fb_text) shown = {0};

@@ -6,6 +6,8 @@
 
 #include "catalog/settings.h"
 
+const char *fb_parameter_key(const fb_option *option);
+
 /* One table of a launch. */
 typedef struct fb_setup {
     const fb_settings *settings;
@@ -47,6 +49,8 @@ void fb_add_parameter_flags(fb_strings *flags, const fb_recorded *test);
 
 /* In these `benchmark` may be NULL, for one of another tool. */
 bool fb_is_parameter(const fb_benchmark *benchmark, const char *key);
+/* What a record without it means, or "". The caller frees it. */
+char *fb_usual_value(const fb_benchmark *benchmark, const char *key);
 /* Whether a recorded value, or NULL for none, is the one that a user wrote, in any unit. */
 bool fb_parameter_is(const fb_benchmark *benchmark, const char *key, const char *recorded,
                      const char *written);

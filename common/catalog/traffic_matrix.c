@@ -56,7 +56,8 @@ static fb_status add_row(char *line, fb_traffic_matrix *matrix, fb_error *error)
                        matrix->ranks, words.count);
     if (matrix->count == matrix->ranks * matrix->ranks)
         return fb_fail(error, FB_USAGE,
-                       "more rows than the %zu columns; give one of each for every rank",
+                       "more rows than the %zu columns; give one of each for every rank, with 0 in "
+                       "empty cells and no numbers as headings",
                        matrix->ranks);
     for (size_t i = 0; i < words.count; i++)
         FB_TRY(add_entry(words.items[i], matrix, error));

@@ -228,6 +228,19 @@ static void free_launch(fb_launch *launch)
     fb_strings_free(&launch->warnings);
 }
 
+/* Each rank read its own node's copy. A stale one would look like lost data. */
+static fb_status check_same_traffic(const fb_job *job, const fb_task *task, fb_error *error)
+{
+    FB_AUTO(fb_strings) all = fb_gather_text(job->comm, task->settings.traffic.name);
+    for (size_t i = 1; i < all.count; i++)
+        if (strcmp(all.items[i], all.items[0]) != 0)
+            return fb_fail(error, FB_USAGE,
+                           "--traffic: rank %zu read another matrix than rank 0; put the same file "
+                           "on every node",
+                           i);
+    return FB_OK;
+}
+
 static fb_status run_in_mpi(fb_launch *launch, fb_task *tasks, size_t count, int stream,
                             fb_status status, fb_error *error)
 {
@@ -238,6 +251,9 @@ static fb_status run_in_mpi(fb_launch *launch, fb_task *tasks, size_t count, int
         status = fb_output_open(&launch->output, stream, tasks[0].settings.output, error);
     bool is_open = opened && !status;
     status = fb_job_agree(job, status, error);
+    for (size_t i = 0; !status && i < count; i++)
+        if (tasks[i].settings.traffic.count)
+            status = fb_job_agree(job, check_same_traffic(job, &tasks[i], error), error);
     if (!status)
         status = run_tasks(launch, tasks, count, error);
     if (is_open && tasks[0].settings.count_records &&

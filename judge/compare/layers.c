@@ -8,7 +8,7 @@
 
 typedef struct layered {
     const fb_match *matches[FB_LAYERS];
-    size_t count;
+    size_t count; /* up to the top one in question */
 } layered;
 
 static const fb_change *change_at(const fb_match *match, int64_t size)
@@ -29,11 +29,17 @@ static double growth(const fb_match *match, int64_t size)
 }
 
 /* The lowest layer that is known to have changed in the same way as the top one, and by at least
- * half as much. -1 if the top one has not changed, or if a lower one may have. */
+ * half as much. -1 if the top one has not changed, if a lower one may have, or if a higher one
+ * has a verdict of its own. */
 static int changed_layer(const layered *stack, const fb_change *top)
 {
     double whole = growth(stack->matches[stack->count - 1], top->size);
     bool has_lower = false;
+    for (size_t i = stack->count; i < FB_LAYERS && stack->matches[i]; i++) {
+        const fb_change *above = change_at(stack->matches[i], top->size);
+        if (above && above->verdict != FB_UNSURE)
+            return -1;
+    }
     for (size_t i = 0; top->verdict >= FB_FASTER && i < stack->count; i++) {
         const fb_change *own = change_at(stack->matches[i], top->size);
         if (growth(stack->matches[i], top->size) / whole >= 0.5)
@@ -99,7 +105,7 @@ void fb_note_layers(fb_comparison *comparison)
                 for (const fb_match *match = matches + first; match < matches + end; match++)
                     if (match->base == stacks[s].layers[i] && stack.count < FB_LAYERS)
                         stack.matches[stack.count++] = match;
-            if (stack.count)
+            for (; stack.count > 1; stack.count--)
                 note_stack(comparison, &stack);
         }
     }

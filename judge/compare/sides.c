@@ -27,8 +27,10 @@ static void add_sides(fb_comparison *comparison, const fb_results *results,
         FB_PUSH(comparison->sides, comparison->side_count,
                 (fb_side){.name = fb_copy(names.entries[i]->key), .results = results});
     for (size_t i = 0; i < results->series_count; i++) {
-        const char *name = fb_find_field(results->series[i].key, comparison->field);
-        fb_side *side = name ? &comparison->sides[fb_map_at(&names, name)->index] : NULL;
+        FB_AUTO_FREE char *name = fb_value_or_usual(&results->series[i], comparison->field);
+        fb_side *side = *name || fb_key_has(&results->series[i], comparison->field)
+                            ? &comparison->sides[fb_map_at(&names, name)->index]
+                            : NULL;
         if (side)
             FB_PUSH(side->series, side->count, &results->series[i]);
     }
@@ -70,7 +72,14 @@ fb_status fb_sides_by(fb_comparison *comparison, const fb_results *results, cons
                        "name two sets of results, or say with --by what makes the sides, such as "
                        "--by transport");
     fb_strings values = fb_field_values(results, comparison->field);
-    long first = base ? fb_strings_find(&values, base) : 0;
+    size_t recorded = values.count;
+    for (size_t i = 0; i < results->series_count; i++) {
+        FB_AUTO_FREE char *value = fb_value_or_usual(&results->series[i], comparison->field);
+        if (*value)
+            fb_strings_add_once(&values, value);
+    }
+    /* One unusual value is held against the usual one. */
+    long first = base ? fb_strings_find(&values, base) : recorded == 1 && values.count == 2;
     char *known = fb_strings_join(&values, ", ");
     fb_status status = first < 0
                            ? fb_fail(error, FB_USAGE, "--base: no run has %s '%s'; there are: %s",

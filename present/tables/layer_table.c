@@ -4,6 +4,7 @@
 #include "results/model/series_key.h"
 
 #include <math.h>
+#include <string.h>
 
 static const fb_curve *top_of(const fb_layer_stack *stack)
 {
@@ -46,6 +47,16 @@ static void add_row(const fb_layer_stack *stack, int64_t size, fb_document *doc)
     fb_doc_cell(doc, "%s", heaviest);
 }
 
+static void note_options(const fb_series *layer, fb_document *doc)
+{
+    FB_AUTO(fb_text) options = {0};
+    FB_FOR_FIELDS (field, layer->key)
+        if (fb_is_of_a_layer(field->name) && strcmp(field->name, "api") != 0)
+            fb_text_join(&options, ", ", "%s=%s", fb_field_name(field->name), field->value);
+    if (options.length)
+        fb_doc_line(doc, "%s is with %s.", layer->setup->api, options.data);
+}
+
 size_t fb_write_layers(const fb_curve *const *curves, size_t curve_count, fb_document *doc)
 {
     size_t count;
@@ -65,6 +76,8 @@ size_t fb_write_layers(const fb_curve *const *curves, size_t curve_count, fb_doc
             if (row->good)
                 add_row(&stacks[s], row->size, doc);
         fb_doc_end_table(doc);
+        for (size_t i = 0; i < stacks[s].count; i++)
+            note_options(stacks[s].layers[i]->series, doc);
     }
     return count;
 }

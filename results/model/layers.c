@@ -1,6 +1,7 @@
 #include "results/model/layers.h"
 
 #include "catalog/api.h"
+#include "catalog/parameter.h"
 #include "results/model/series_key.h"
 
 #include <math.h>
@@ -14,13 +15,12 @@ static int layer_of(const fb_curve *curve)
     return fb_choice_index("raw|uct|ucp|mpi", strcmp(api, "verbs") ? api : "raw");
 }
 
-/* Whether it says how a layer sends, and not what. */
-static bool is_of_a_layer(const char *field)
+bool fb_is_of_a_layer(const char *field)
 {
     for (const fb_api *const *api = fb_apis; *api; api++)
         for (const fb_option *own = (*api)->own_options; own && own->name; own++)
-            if (fb_starts_with(field, "params.") && !strcmp(fb_field_name(field), own->name) &&
-                strcmp(own->name, "blocks") != 0)
+            if (fb_starts_with(field, "params.") &&
+                !strcmp(fb_field_name(field), fb_parameter_key(own)))
                 return true;
     return fb_list_has("api,params.sync,params.window_kind,params.method", field);
 }
@@ -30,7 +30,7 @@ static char *stack_of(const fb_curve *curve)
     fb_text key = {0};
     fb_text_add(&key, "%s", curve->metric);
     FB_FOR_FIELDS (field, curve->series->key)
-        if (fb_role_of(field->name) <= FB_LABEL && !is_of_a_layer(field->name))
+        if (fb_role_of(field->name) <= FB_LABEL && !fb_is_of_a_layer(field->name))
             fb_text_add(&key, "\n%s=%s", field->name, field->value);
     return fb_text_take(&key);
 }
@@ -39,7 +39,7 @@ static size_t count_options(const fb_curve *curve)
 {
     size_t count = 0;
     FB_FOR_FIELDS (field, curve->series->key)
-        count += is_of_a_layer(field->name);
+        count += fb_is_of_a_layer(field->name);
     return count;
 }
 

@@ -17,3 +17,5 @@ fb_layer_stack *fb_find_stacks(const fb_curve *const *curves, size_t curve_count
 double fb_message_time(const fb_curve *curve, int64_t size, double figure);
 /* The same for the median launch at that size, or NaN. */
 double fb_message_time_at(const fb_curve *curve, int64_t size);
+/* Whether a field says how a layer sends, and not what. */
+bool fb_is_of_a_layer(const char *field);

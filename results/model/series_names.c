@@ -1,4 +1,5 @@
 /* The fields of keys as people name them, and names for series. */
+#include "catalog/parameter.h"
 #include "results/model/series_key.h"
 
 #include "base/alloc.h"
@@ -24,6 +25,15 @@ const char *fb_field_name(const char *field)
 {
     const char *dot = strchr(field, '.');
     return dot ? dot + 1 : field;
+}
+
+char *fb_value_or_usual(const fb_series *series, const char *field)
+{
+    const fb_benchmark *benchmark = NULL;
+    if (fb_key_has(series, field) || !fb_starts_with(field, "params.") ||
+        fb_find_benchmark(series->benchmark, &benchmark, &(fb_error){0}))
+        return fb_copy(fb_key_value(series, field));
+    return fb_usual_value(benchmark, fb_field_name(field));
 }
 
 fb_strings fb_field_values(const fb_results *results, const char *field)

@@ -36,3 +36,24 @@ side() {
     run -0 "$FB" compare old.jsonl better.jsonl
     has "the gain lies in ucp. At 1M a message's time changed by +0"
 }
+
+@test "an unsure top layer leaves the word to the next" {
+    side old 100 130 135
+    side new 101 430 436
+    jq -c 'select(.run | test("new2[1-5]") | not)' new.jsonl >few.jsonl
+    run -1 "$FB" compare old.jsonl few.jsonl --format json
+    json '.layers | length == 1 and (.[0] | test("ucp tcp.*lies in ucp"))'
+}
+
+@test "an option that is not recorded has its usual value, as a side and in a baseline" {
+    side usual 100 130 135
+    side slow 300 130 135
+    jq -c 'select(.run | test("slow0")) | if .type == "run" then .params.send_as = "bcopy" | .labels.ucx = "usual" else . end' slow.jsonl >copied.jsonl
+    run -1 "$FB" compare usual.jsonl copied.jsonl --by send_as
+    has "SLOWER against auto"
+    "$FB" baseline usual.jsonl copied.jsonl >rules.yaml
+    run -0 "$FB" accept --rules rules.yaml usual.jsonl copied.jsonl
+    grep -v '"run":"usual0' usual.jsonl >upper.jsonl
+    run -0 "$FB" plot upper.jsonl copied.jsonl --kind layers -o layers.svg
+    has "uct is with send_as=bcopy"
+}

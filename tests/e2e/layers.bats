@@ -83,3 +83,13 @@ END
     LD_LIBRARY_PATH=$PWD run -3 "$BIN/fb_latency" --api verbs
     has "cannot load libibverbs"
 }
+
+@test "uct follows UCX_TLS, exclusions too, and a gate on UCP's settings is refused" {
+    need_ucx
+    for pair in '^sysv posix' '^sm tcp' 'cuda_copy,posix posix' 'all sysv'; do
+        launch 2 "UCX_TLS=${pair% *}" fb_latency --api uct -m 8:8 "${QUICK[@]}" --output "${pair#* }${#pair}"
+        holds "${pair#* }${#pair}" "points[0].transport == [\"${pair#* }\"]"
+    done
+    run -3 "$FB" gate latency --api uct --transport shm --env UCX_RNDV_THRESH=1024 --env UCX_RNDV_THRESH=inf -o g -- -m 8:8
+    has "--api uct uses neither UCP nor the MPI"
+}

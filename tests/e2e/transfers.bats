@@ -87,3 +87,10 @@ NaN,2\n3,4||matrix:1:
 4 8\n4 6|-T mpi_int|whole number of MPI_INT
 END
 }
+
+@test "ranks with different copies of a matrix are refused, not blamed" {
+    printf '0,1M\n1M,0\n' >fresh
+    printf '0,1M\n4K,0\n' >stale
+    run -2 launch 1 fb_alltoallv --traffic fresh : -n 1 "$BIN/fb_alltoallv" --traffic stale
+    has "rank 1 read another matrix"
+}
