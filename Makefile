@@ -132,7 +132,7 @@ $(BIN)/fabricbench-shmem: $(call objects,$(CORE) $(filter-out %/no_shmem.c,$(MEA
 	$(call say,LD)
 	$(Q)$(OSHCC) $(FB_CFLAGS) -rdynamic $(LDFLAGS) -o $@ $^ $(MPI_LIBS)
 
-$(call objects,$(PROFILER)): private FB_CFLAGS += -fexceptions
+$(call objects,$(PROFILER)): private FB_CFLAGS += -fexceptions -fno-plt
 # Neither is linked with the MPI: the program brings its own. The archive gives only what is needed.
 $(BUILD)/obj/profiler/shared.a: $(call objects,$(CORE) formats/document.c present/tables/profile_summary.c \
   $(addprefix harness/stack/,libraries.c mpi_stack.c ports.c port_role.c locality.c) $(filter %_intercept.c,$(MEASURE)))

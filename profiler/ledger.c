@@ -59,22 +59,6 @@ void fb_note_transfer(int lane, size_t bytes, bool is_rendezvous)
     ledger->open.lane_mask |= 1U << lane;
 }
 
-void fb_charge(const fb_ledger *ledger, fb_ledger_row *row, double share)
-{
-    row->charged += share * (double)(int64_t)ledger->open.ticks;
-    for (unsigned mask = ledger->open.lane_mask; mask; mask &= mask - 1)
-        row->lanes[__builtin_ctz(mask)] +=
-            share * (double)(int64_t)ledger->open.lanes[__builtin_ctz(mask)];
-}
-
-void fb_settle(fb_ledger *ledger)
-{
-    for (unsigned mask = ledger->open.lane_mask; mask; mask &= mask - 1)
-        ledger->open.lanes[__builtin_ctz(mask)] = 0;
-    ledger->open.ticks = ledger->open.lane_mask = 0;
-    ledger->open.rendezvous = false;
-}
-
 void fb_visit_rows(fb_row_visitor *visit, void *state)
 {
     for (const fb_ledger *ledger = all.first; ledger; ledger = ledger->next)

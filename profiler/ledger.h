@@ -58,9 +58,6 @@ extern _Thread_local fb_ledger *fb_thread_ledger __attribute__((tls_model("initi
 
 fb_ledger *fb_new_ledger(void);
 fb_ledger_row *fb_new_row(fb_ledger *ledger, fb_call_kind *kind, int range, fb_peers peers);
-/* Gives the row this share of what is open. The last to take one must settle. */
-void fb_charge(const fb_ledger *ledger, fb_ledger_row *row, double share);
-void fb_settle(fb_ledger *ledger);
 fb_follower fb_note_transfer;
 
 /* All threads' rows, once the calls have ended. `range_end` may be FB_NO_SIZE. */
@@ -92,4 +89,21 @@ static inline fb_ledger_row *fb_row_for(fb_ledger *ledger, fb_call_kind *kind, i
     int number = atomic_load_explicit(&kind->number, memory_order_relaxed);
     fb_ledger_row *row = ledger->rows[number] ? ledger->rows[number][range][peers] : NULL;
     return row ? row : fb_new_row(ledger, kind, range, peers);
+}
+
+/* Gives the row this share of what is open. The last to take one must settle. */
+static inline void fb_charge(const fb_ledger *ledger, fb_ledger_row *row, double share)
+{
+    row->charged += share * (double)(int64_t)ledger->open.ticks;
+    for (unsigned mask = ledger->open.lane_mask; mask; mask &= mask - 1)
+        row->lanes[__builtin_ctz(mask)] +=
+            share * (double)(int64_t)ledger->open.lanes[__builtin_ctz(mask)];
+}
+
+static inline void fb_settle(fb_ledger *ledger)
+{
+    for (unsigned mask = ledger->open.lane_mask; mask; mask &= mask - 1)
+        ledger->open.lanes[__builtin_ctz(mask)] = 0;
+    ledger->open.ticks = ledger->open.lane_mask = 0;
+    ledger->open.rendezvous = false;
 }

@@ -22,9 +22,9 @@
             looked_up = real = dlsym(RTLD_NEXT, "PMPI_" #function);
 
 /* As a clean-up, since an error handler of C++ may throw through the wrapper. */
-static inline void fb_call_free(const fb_call *call)
+static inline void fb_leave_call(fb_ledger **ledger)
 {
-    call->ledger->in_call = false;
+    (*ledger)->in_call = false;
 }
 
 /* `before` may change the arguments, and `weight`: the calls that this one is timed for. `book`
@@ -34,9 +34,9 @@ static inline void fb_call_free(const fb_call *call)
     static fb_call_kind kind = {#name, .role = (call_role)}; \
     if (!atomic_load_explicit(&fb_profiling, memory_order_relaxed) || fb_own_ledger()->in_call) \
         return real arguments; \
-    FB_AUTO(fb_call) own_call = {fb_thread_ledger, &kind, 0}; \
-    fb_call *call = &own_call; \
-    call->ledger->in_call = true; \
+    __attribute__((cleanup(fb_leave_call))) fb_ledger *own_ledger = fb_thread_ledger; \
+    fb_call *call = &(fb_call){own_ledger, &kind, 0}; \
+    own_ledger->in_call = true; \
     uint64_t weight = 1; \
     FB_ITEMS before; \
     uint64_t began = weight ? fb_ticks() : 0; \
