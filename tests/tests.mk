@@ -6,7 +6,7 @@ FUZZ_SECONDS ?= 300
 SUITE = BUILD='$(abspath $(BUILD))' MPIRUN='$(MPIRUN)' DEPS='$(abspath $(DEPS))' tests/run
 MPIRUN ?= $(firstword $(wildcard $(MPI_PREFIX)/bin/mpirun) mpirun)
 # These launch many jobs each, and would take `make test` past five minutes.
-LONG_E2E := $(addprefix tests/e2e/,rules_file.bats search.bats soak.bats upgrade.bats)
+LONG_E2E := $(addprefix tests/e2e/,gate.bats rules_file.bats search.bats soak.bats upgrade.bats)
 E2E ?= $(filter-out $(LONG_E2E),$(wildcard tests/e2e/*.bats))
 
 .PHONY: test test-long test-tools test-sanitizers test-mpis test-openmpi5 test-mpich test-rdma test-cuda-double test-gpu test-cluster test-sites test-fabric test-stats test-builds
