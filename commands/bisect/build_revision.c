@@ -159,7 +159,7 @@ fb_status fb_revision_prepare(const fb_revisions *revisions, fb_revision *revisi
         return FB_OK;
     if (revision->is_build && revisions->plan->command)
         return fb_fail(error, FB_USAGE,
-                       "--command can only be soaked on revisions of UCX; name a benchmark");
+                       "--command can only be run on revisions of UCX; name a benchmark");
     if (revision->is_build && fb_build_open(&programs, revisions->plan, revision->prefix, &why))
         fb_revision_skip(revision, "%s", why.text);
     if (!revision->is_build && fb_find_ucp(revision->prefix, &library, &why))
