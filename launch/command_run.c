@@ -177,14 +177,13 @@ fb_status fb_record_command_run(const fb_plan *plan, const fb_cell *cell,
                                 double seconds, int out, fb_error *error)
 {
     FB_AUTO(findings) found = {0};
-    json_auto_t *profile = NULL;
     json_t *record;
     size_t index;
     double figure = seconds;
     FB_TRY(read_output(plan, cell, launch->log_path, &found, error));
     if (plan->figure)
         FB_TRY(take_figure(plan, found.figure, &figure, error));
-    profile = read_profiles(profile_folder);
+    json_auto_t *profile = read_profiles(profile_folder);
     json_auto_t *run = describe_run(plan, cell, json_array_get(profile, 0));
     const json_t *used = json_object_get(json_object_get(run, "transport"), "used");
     const char *id = fb_json_get(run, "run");

@@ -65,7 +65,7 @@ static void add_where(fb_text *yaml, const fb_strings *varying, const fb_series 
     for (size_t i = 0; i < varying->count; i++) {
         FB_AUTO_FREE char *value = fb_value_or_usual(series, varying->items[i]);
         if (fb_role_of(varying->items[i]) != FB_MEASURED || !fb_key_has(series, varying->items[i]))
-            add_condition(yaml, varying->items[i], value);
+            add_condition(yaml, varying->items[i], value ? value : "");
     }
     fb_text_add(yaml, "}\n");
 }

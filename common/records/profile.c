@@ -55,16 +55,20 @@ json_t *fb_profile_record(const char *run, const fb_profile *p)
     return record;
 }
 
+/* Takes away what only a record in a file needs. */
+static json_t *bare(json_t *record)
+{
+    json_object_del(record, "type");
+    json_object_del(record, "run");
+    return record;
+}
+
 json_t *fb_profile_json(const fb_profile *p)
 {
-    json_t *all = fb_profile_record("", p), *patterns = json_array();
+    json_t *all = bare(fb_profile_record("", p)), *patterns = json_array();
     for (size_t i = 0; i < p->pattern_count; i++)
-        json_array_append_new(patterns, fb_pattern_record("", &p->patterns[i]));
+        json_array_append_new(patterns, bare(fb_pattern_record("", &p->patterns[i])));
     json_object_set_new(all, "patterns", patterns);
-    for (size_t i = 0; i <= p->pattern_count; i++) {
-        json_object_del(i ? json_array_get(patterns, i - 1) : all, "type");
-        json_object_del(i ? json_array_get(patterns, i - 1) : all, "run");
-    }
     return all;
 }
 
@@ -192,16 +196,19 @@ fb_status fb_read_profile_records(const char *path, json_t **records, fb_error *
     FB_TRY(find_latest(path, &file, error));
     FB_TRY(fb_lines_open(&lines, file, error));
     for (char *line; !status && (line = fb_lines_next(&lines));) {
-        json_t *record = *fb_trim(line) ? json_loads(fb_trim(line), 0, NULL) : NULL;
-        if (*fb_trim(line) && !json_is_object(record))
+        line = fb_trim(line);
+        if (!*line)
+            continue;
+        json_t *record = json_loads(line, 0, NULL);
+        const char *type = fb_json_get(record, "type");
+        if (!json_is_object(record))
             status = fb_fail(error, FB_USAGE,
                              "this is no record of a profile; name the folder that 'fabricbench "
                              "profile -o' wrote");
-        if (!strcmp(fb_json_get(record, "type"), "run"))
+        if (!strcmp(type, "run"))
             json_array_clear(*records);
-        has_profile |=
-            !strcmp(fb_json_get(record, "type"), "profile") && amount(record, "seconds") > 0;
-        has_end |= !strcmp(fb_json_get(record, "type"), "end");
+        has_profile |= !strcmp(type, "profile") && amount(record, "seconds") > 0;
+        has_end |= !strcmp(type, "end");
         json_array_append_new(*records, record);
     }
     FB_TRY(fb_lines_close(&lines, status, error));

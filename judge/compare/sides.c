@@ -28,9 +28,7 @@ static void add_sides(fb_comparison *comparison, const fb_results *results,
                 (fb_side){.name = fb_copy(names.entries[i]->key), .results = results});
     for (size_t i = 0; i < results->series_count; i++) {
         FB_AUTO_FREE char *name = fb_value_or_usual(&results->series[i], comparison->field);
-        fb_side *side = *name || fb_key_has(&results->series[i], comparison->field)
-                            ? &comparison->sides[fb_map_at(&names, name)->index]
-                            : NULL;
+        fb_side *side = name ? &comparison->sides[fb_map_at(&names, name)->index] : NULL;
         if (side)
             FB_PUSH(side->series, side->count, &results->series[i]);
     }
@@ -75,7 +73,7 @@ fb_status fb_sides_by(fb_comparison *comparison, const fb_results *results, cons
     size_t recorded = values.count;
     for (size_t i = 0; i < results->series_count; i++) {
         FB_AUTO_FREE char *value = fb_value_or_usual(&results->series[i], comparison->field);
-        if (*value)
+        if (value && *value)
             fb_strings_add_once(&values, value);
     }
     /* One unusual value is held against the usual one. */

@@ -22,7 +22,7 @@ const char *fb_why_apart(const fb_run_setup *setup);
 /* "" or false if its key lacks the field. */
 const char *fb_key_value(const fb_series *series, const char *field);
 bool fb_key_has(const fb_series *series, const char *field);
-/* The same, but a parameter that is not recorded has its usual value. The caller frees it. */
+/* The field's value, or else a parameter's usual one, or else NULL. The caller frees it. */
 char *fb_value_or_usual(const fb_series *series, const char *field);
 /* Whether each node has a series of its own. */
 bool fb_is_per_node(const fb_series *series);

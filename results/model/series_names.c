@@ -29,11 +29,15 @@ const char *fb_field_name(const char *field)
 
 char *fb_value_or_usual(const fb_series *series, const char *field)
 {
+    const char *recorded = fb_find_field(series->key, field);
     const fb_benchmark *benchmark = NULL;
-    if (fb_key_has(series, field) || !fb_starts_with(field, "params.") ||
+    if (recorded)
+        return fb_copy(recorded);
+    if (!fb_starts_with(field, "params.") ||
         fb_find_benchmark(series->benchmark, &benchmark, &(fb_error){0}))
-        return fb_copy(fb_key_value(series, field));
-    return fb_usual_value(benchmark, fb_field_name(field));
+        return NULL;
+    FB_AUTO_FREE char *usual = fb_usual_value(benchmark, fb_field_name(field));
+    return *usual ? fb_copy(usual) : NULL;
 }
 
 fb_strings fb_field_values(const fb_results *results, const char *field)
